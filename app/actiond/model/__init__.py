@@ -1,0 +1,1 @@
+"""Actions, templates, policy and the lifecycle, with no I/O."""

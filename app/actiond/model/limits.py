@@ -1,0 +1,22 @@
+"""The size limits. Each field is also the command-line option of the same name."""
+
+from dataclasses import dataclass
+
+MIB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_action_size: int = MIB
+    max_result_size: int = MIB
+    max_depth: int = 64
+    max_batch: int = 1_000
+    max_batch_size: int = 16 * MIB
+    max_upload: int = 2048 * MIB
+    max_progress_events: int = 10_000
+    max_streams: int = 10_000
+    max_wait: int = 300
+
+    def describe(self, name: str) -> str:
+        """The limit as a refusal names it, such as `1048576 (--max-action-size)`."""
+        return f"{getattr(self, name)} (--{name.replace('_', '-')})"

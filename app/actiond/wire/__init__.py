@@ -1,0 +1,1 @@
+"""The typed, versioned messages that the parts exchange over ZeroMQ."""

@@ -1,0 +1,253 @@
+"""The messages between the broker and a gateway: calls, their answers, and what is pushed.
+
+A gateway resends its unanswered requests in each session, so every call is safe to repeat. Strings
+that come from a client are `jsontext.escaped`. Where a call has `action`, that is an execution.id
+or an @id; one that the caller may not see is a 404.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from actiond.model.definition import Definition
+from actiond.model.files import Blob
+from actiond.model.problems import Fault
+from actiond.model.submission import Submission
+from actiond.wire.session import Hello, Message
+
+
+class GatewayHello(Hello):
+    pass
+
+
+class Key(Struct, frozen=True):
+    name: str
+    role: Literal["operator", "client"]
+    digest: str  # SHA-256, in hex
+
+
+class ActionView(Struct, omit_defaults=True, gc=False):
+    id: str
+    queue: str
+    document: str  # JSON, whose last member is the `execution` object
+    finished: bool = False
+    duplicate: bool = False
+
+
+class Event(Struct, omit_defaults=True, gc=False):
+    id: int  # 0 for an event that is live only
+    action: str
+    kind: Literal["status", "progress", "output"]
+    data: str  # JSON
+    final: bool = False  # the action's last event
+
+
+class Filter(Struct, frozen=True, omit_defaults=True):
+    action: str | None = None
+    type: str | None = None
+    agent: str | None = None
+    parent: str | None = None
+    status: str | None = None  # for listing only, as in `lifecycle`
+
+
+class QueueFigures(Struct, rename="camel"):
+    name: str
+    waiting: int
+    delayed: int
+    active: int
+    workers: int
+    ready_workers: int
+    paused: bool
+    oldest_waiting_seconds: float
+    completed: int
+    failed: int
+    canceled: int
+
+
+# Answers
+
+
+class Done(Message):
+    pass
+
+
+class Problem(Message):
+    status: int
+    detail: str
+    faults: tuple[Fault, ...] = ()
+
+
+class Actions(Message):
+    actions: list[ActionView]
+    next: int | None = None  # the `before` of the next page
+
+
+class Watching(Message):
+    head: int  # the last id given out; each later event is pushed
+    forgotten: int = 0  # retention has removed events up to this id
+    action: str | None = None  # the execution.id of the one action watched
+    final: int | None = None  # the id of its final event, if it has ended
+
+
+class Events(Message):
+    events: list[Event]
+    through: int  # the `after` of the next read
+    more: bool
+
+
+class Queues(Message):
+    queues: list[QueueFigures]
+
+
+class FoundBlob(Message):
+    blob: Blob
+
+
+class KeyAdded(Message):
+    added: bool
+
+
+class Health(Message):
+    pools: list[str]  # the names of those that have a worker ready
+
+
+# Calls
+
+
+class CancelOrSubmit(Struct):
+    """A CancelAction: cancels `object` if that is an action's @id, or else is `submission`."""
+
+    object: str
+    submission: Submission | None  # None if no queue admits it
+    refusal: Problem | None = None  # and then, why
+
+
+class Submit(Message):
+    """All or nothing; answered by `Actions`. In a batch, faults point at `/<index>/…`."""
+
+    items: list[Submission]
+    cancels: dict[int, CancelOrSubmit] | None = None  # by their place in the answer
+    uploads: tuple[Blob, ...] = ()  # files that came with it, already synced
+    batch: bool = False
+
+
+class Get(Message):
+    """Answered by `Actions`, when the action has ended or `wait` seconds have passed."""
+
+    action: str
+    wait: float = 0.0
+
+
+class Cancel(Message):
+    """Answered by `Actions`."""
+
+    action: str
+    force: bool = False
+
+
+class ListActions(Message):
+    """Answered by `Actions`, newest first. A page of large actions may be short of `limit`."""
+
+    filter: Filter
+    limit: int
+    before: int | None = None
+
+
+class Watch(Message):
+    """Push matching events as `Published`, until `Unwatch` or the end of the session.
+
+    Answered by `Watching`. Each `Watch` replaces any other with its `topic`.
+    """
+
+    topic: int
+    filter: Filter
+
+
+class FindByEvent(Message):
+    """The action that a stored event belongs to; answered by `Actions`."""
+
+    event: int
+
+
+class ReadEvents(Message):
+    """One page of stored events; answered by `Events`."""
+
+    filter: Filter
+    after: int
+
+
+class GetQueues(Message):
+    """Answered by `Queues`. With `watch`, `Queues` is then pushed on each change."""
+
+    watch: bool | None = None  # None leaves it as it is
+
+
+class AddBlob(Message):
+    """Record a synced upload; answered by `Done`."""
+
+    blob: Blob
+
+
+class GetBlob(Message):
+    """Answered by `FoundBlob`."""
+
+    id: str
+
+
+class AddFirstKey(Message):
+    """Store this key unless any other has existed; answered by `KeyAdded`."""
+
+    key: Key
+
+
+class CheckHealth(Message):
+    """Answered by `Health`, if the store works."""
+
+
+Call = (
+    Submit
+    | Get
+    | Cancel
+    | ListActions
+    | Watch
+    | FindByEvent
+    | ReadEvents
+    | GetQueues
+    | AddBlob
+    | GetBlob
+    | AddFirstKey
+    | CheckHealth
+)
+Answer = Done | Problem | Actions | Watching | Events | Queues | FoundBlob | KeyAdded | Health
+
+
+class Request(Message):
+    number: int
+    call: Call
+    owner: str = ""  # whose actions and files these are
+    operator: bool = True  # may reach those of every owner
+
+
+class Reply(Message):
+    number: int
+    answer: Answer
+
+
+class Unwatch(Message):
+    topic: int
+
+
+# Pushed
+
+
+class Registry(Message):
+    """Sent after the hello, and on each change."""
+
+    definitions: list[Definition]
+    keys: list[Key]
+    locked: bool  # some key has existed
+
+
+class Published(Message):
+    topic: int
+    events: list[Event]

@@ -1,0 +1,71 @@
+"""One ZeroMQ frame holds one batch: the MessagePack array `[version, [message, …]]`."""
+
+from collections.abc import Sequence
+from typing import Literal, cast
+
+import msgspec
+
+from actiond.wire import calls, session, work
+from actiond.wire.session import Message
+
+VERSION = 1
+
+ToBroker = (
+    session.Ping
+    | calls.GatewayHello
+    | calls.Request
+    | calls.Unwatch
+    | work.PoolHello
+    | work.Heartbeat
+    | work.Exited
+    | work.Recalled
+    | work.WorkerHello
+    | work.Retiring
+    | work.Began
+    | work.Progressed
+    | work.Output
+    | work.Checkpoint
+    | work.Saved
+    | work.Vetoed
+    | work.Ended
+)
+FromBroker = (
+    session.Pong
+    | session.Greeting
+    | session.Rejection
+    | calls.Reply
+    | calls.Registry
+    | calls.Published
+    | calls.Queues
+    | work.Registered
+    | work.Demand
+    | work.Kill
+    | work.Recall
+    | work.Forgotten
+    | work.Assign
+    | work.Stop
+    | work.Stored
+)
+
+_encoder = msgspec.msgpack.Encoder()
+_to_broker = msgspec.msgpack.Decoder(tuple[Literal[1], list[ToBroker]])
+_from_broker = msgspec.msgpack.Decoder(tuple[int, list[FromBroker]])
+
+
+class Malformed(Exception):
+    pass
+
+
+def encode(messages: Sequence[Message]) -> bytes:
+    return _encoder.encode((VERSION, messages))
+
+
+def decode_to_broker(frame: bytes) -> list[Message]:
+    try:
+        return cast(list[Message], _to_broker.decode(frame)[1])
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Malformed(f"not a batch of wire protocol version {VERSION}: {error}") from None
+
+
+def decode_from_broker(frame: bytes) -> list[Message]:
+    return cast(list[Message], _from_broker.decode(frame)[1])

@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.service import Cluster, Service
+from tests.support.shared_data import ABSENT
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def _launcher(kind, new_folder):
+    started = []
+
+    def launch(*arguments, **options):
+        started.append(kind(new_folder(), *arguments, **options))
+        return started[-1]
+
+    yield launch
+    for each in started:
+        each.kill()
+        each.http.close()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve(target, option…)` starts `actiond serve` in `tmp_path`, for one test."""
+    yield from _launcher(Service, lambda: tmp_path)
+
+
+@pytest.fixture(scope="module")
+def serve_for_module(tmp_path_factory):
+    yield from _launcher(Service, lambda: tmp_path_factory.mktemp("service"))
+
+
+@pytest.fixture
+def start_cluster(tmp_path):
+    yield from _launcher(Cluster, lambda: tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With FORBID_SKIPS set, only the absence of the public test files excuses a test."""
+    report = yield
+    if report.skipped and os.environ.get("FORBID_SKIPS") and ABSENT not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skips are forbidden here: {report.longrepr}"
+    return report

@@ -1,0 +1,1 @@
+"""The workers that come with actiond, built on its public API alone."""
