@@ -164,6 +164,7 @@ class Assign(Message):
     action: str  # JSON, as it will be once Active
     attempt: int
     concurrency: int
+    client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON: the actions that it waited for
 
