@@ -1,0 +1,71 @@
+"""One attempt in a worker process, joined to the messages that start, stop and report it."""
+
+from actiond.model.files import Blob
+from actiond.model.jsontext import escaped
+from actiond.pool.desk import Desk
+from actiond.pool.offspring import Household, Offspring, current_offspring
+from actiond.sdk.attempt import Attempt
+from actiond.sdk.context import Job
+from actiond.sdk.host import Host
+from actiond.sdk.roster import Performer
+from actiond.wire import work
+
+
+class Assignment:
+    def __init__(
+        self,
+        assign: work.Assign,
+        performer: Performer,
+        host: Host,
+        desk: "Desk[Assignment]",
+        household: Household,
+    ) -> None:
+        self.assign = assign
+        self.performer = performer
+        self._desk = desk
+        self._offspring = Offspring(household, assign.token)
+        self._last_request = -1
+        job = Job(assign.action, assign.attempt, assign.client_times, assign.state, assign.after)
+        self._attempt = Attempt(performer, job, host, self, self._kill_children)
+
+    async def run(self, *, hold_ending: bool = False) -> None:
+        current_offspring.set(self._offspring)
+        ending = await self._attempt.run()
+        current_offspring.set(None)
+        ended = work.Ended(
+            0,
+            self.assign.token,
+            ending.outcome,
+            ending.seconds,
+            ending.document,
+            ending.error,
+            ending.next_actions,
+        )
+        self._desk.end(ended, ending.fatal, hold=hold_ending)
+        del self._attempt  # it refers back here, so a large action would wait for the collector
+
+    def stop(self, stop: work.Stop) -> None:
+        def report_veto(reason: str) -> None:
+            self._desk.report(work.Vetoed(0, stop.token, stop.request, escaped(reason)))
+
+        is_new = stop.request > self._last_request
+        self._last_request = max(stop.request, self._last_request)
+        if is_new or not stop.vetoable:
+            self._attempt.stop(timeout=stop.timeout, on_veto=report_veto if stop.vetoable else None)
+
+    @property
+    def congested(self) -> bool:
+        return self._desk.outbox.congested
+
+    def began(self) -> None:
+        self._desk.report(work.Began(0, self.assign.token))
+
+    def progressed(self, event: str, percent: float | None) -> None:
+        self._desk.report(work.Progressed(0, self.assign.token, event, percent))
+
+    def saved(self, blob: Blob) -> None:
+        self._desk.report(work.Saved(0, self.assign.token, blob))
+
+    def _kill_children(self) -> None:
+        running = list(self._desk.running.values())
+        self._offspring.kill(each._offspring for each in running if each is not self)

@@ -1,0 +1,103 @@
+"""Keeping a pool's worker processes at their number."""
+
+import time
+from collections.abc import Callable
+
+import structlog
+
+from actiond.pool.child import Child
+from actiond.pool.control import Drain
+from actiond.pool.guardian import Guardian
+from actiond.pool.options import PoolOptions
+from actiond.pool.scratch_root import ScratchRoot
+from actiond.wire.work import Exited
+
+log = structlog.get_logger()
+
+_FIRST_BACKOFF, _MAX_BACKOFF = 0.25, 30.0
+
+
+class Crew:
+    def __init__(self, options: PoolOptions, pool: str, wake: Callable[[], None]) -> None:
+        self.children: dict[str, Child] = {}
+        self.size = options.workers or 1
+        self._options = options
+        self._pool = pool
+        self._wake = wake
+        self._scratch = ScratchRoot(pool)
+        self._guardian = Guardian(f"{pool}/", self._scratch.path)
+        self._backoff: dict[int, float] = {}  # by index
+        self._not_before: dict[int, float] = {}
+
+    def fill(self) -> bool:
+        """Start a process in each empty place that is due. Returns whether any started."""
+        before = len(self.children)
+        for index in set(range(self.size)) - {child.index for child in self.children.values()}:
+            if time.monotonic() >= self._not_before.get(index, 0):
+                self._start(index)
+        return len(self.children) > before
+
+    def collect(self) -> list[Exited]:
+        """The workers that have died, once all that they started is dead too."""
+        gone = []
+        for child in list(self.children.values()):
+            if child.buried:
+                gone.append(self._remove(child))
+            elif child.process.poll() is not None:
+                self.kill(child)
+        return gone
+
+    def kill(self, child: Child) -> None:
+        child.bury(self._wake)
+
+    def drain(self) -> None:
+        self.size = 0
+        for child in self.children.values():
+            if child.prepared:
+                child.control.send(Drain())
+            else:
+                self.kill(child)
+
+    def kill_all(self) -> None:
+        for child in self.children.values():
+            self.kill(child)
+
+    def close(self) -> None:
+        self.size = 0
+        self.kill_all()
+        while self.children:
+            time.sleep(0.01)
+            self.collect()
+        self._scratch.remove()
+        self._guardian.dismiss()
+
+    def _start(self, index: int) -> None:
+        try:
+            child = Child(self._options, self._pool, index, self._scratch.path)
+        except OSError as error:
+            log.error("cannot start a worker", cause=str(error), retry_in=self._delay(index))
+            return
+        self.children[child.id] = child
+        self._tell_guardian()
+
+    def _remove(self, child: Child) -> Exited:
+        del self.children[child.id]
+        self._tell_guardian()
+        exited = child.obituary()
+        facts = {"pool": self._options.target, "pid": child.process.pid, "cause": exited.cause}
+        if child.prepared:
+            self._backoff.pop(child.index, None)
+            if child.process.returncode:
+                log.warning("worker killed" if exited.deliberate else "worker died", **facts)
+        elif self.size:
+            log.error("worker failed to start", **facts, retry_in=self._delay(child.index))
+        return exited
+
+    def _delay(self, index: int) -> float:
+        seconds = self._backoff.get(index, _FIRST_BACKOFF)
+        self._backoff[index] = min(seconds * 2, _MAX_BACKOFF)
+        self._not_before[index] = time.monotonic() + seconds
+        return seconds
+
+    def _tell_guardian(self) -> None:
+        self._guardian.watch(child.process.pid for child in self.children.values())

@@ -1,0 +1,157 @@
+"""A worker's side of the protocol: what it holds, and what it has told the broker."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
+
+from actiond.model.problems import SetupError
+from actiond.pool.control import Launch
+from actiond.pool.outbox import Outbox
+from actiond.pool.slate import Slate
+from actiond.wire import work
+from actiond.wire.link import Link
+from actiond.wire.session import Greeting, Message, Rejection
+
+
+class Running(Protocol):
+    assign: work.Assign
+
+    def stop(self, stop: work.Stop) -> None: ...
+
+
+R = TypeVar("R", bound=Running)
+
+
+class Desk(Generic[R]):
+    """Any thread may call it. One lock covers its state and the link."""
+
+    def __init__(
+        self,
+        launch: Launch,
+        link: Link,
+        concurrency: dict[str, int],
+        on_greeting: Callable[[Greeting], None],
+    ) -> None:
+        self.outbox = Outbox()
+        self.running: dict[int, R] = {}
+        self.error: BaseException | None = None  # why it retires
+        self._launch = launch
+        self._link = link
+        self._concurrency = concurrency
+        self._on_greeting = on_greeting
+        self._slate = Slate(launch.slate)
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
+        self._waiting: deque[work.Assign] = deque()
+        self._retiring = False
+
+    def next(self, start: Callable[[work.Assign], R]) -> R | None:
+        """Wait for an assignment that has room, and take it. None when it is time to exit."""
+        with self._lock:
+            while True:
+                while self._waiting and self._has_room(self._waiting[0]):
+                    assign = self._waiting.popleft()
+                    if self._slate.take(assign.token):
+                        running = self.running[assign.token] = start(assign)
+                        return running
+                if self.outbox.unsent:
+                    self.flush()
+                elif self._retiring and not self.running and not self.outbox.unstored:
+                    return None
+                else:
+                    self._changed.wait()
+
+    def report(self, report: work.Report) -> None:
+        with self._lock:
+            while self.outbox.full and type(report) is work.Progressed:
+                self._changed.wait()
+            self.outbox.add(report)
+            self.flush()
+
+    def end(self, ended: work.Ended, fatal: BaseException | None, *, hold: bool) -> None:
+        """With `hold`, the caller goes straight to `next`, and the report may share its batch."""
+        with self._lock:
+            if fatal:
+                self.retire(fatal)
+            del self.running[ended.token]
+            self.outbox.add(ended)
+            if not hold:
+                self.flush()
+                self._changed.notify_all()
+
+    def retire(self, error: BaseException | None = None) -> None:
+        with self._lock:
+            self.error = self.error or error
+            if not self._retiring:
+                self._retiring = True
+                self._waiting.clear()
+                self.outbox.unsent.append(work.Retiring(self._slate.begun_through))
+                self.flush()
+                self._changed.notify_all()
+
+    def tend(self) -> None:
+        """Keep the session alive, and take in what has come."""
+        with self._lock:
+            self._link.ping()
+            self._receive()
+
+    def flush(self) -> None:
+        with self._lock:
+            if self.outbox.unsent:
+                self._send()
+                self._receive()
+
+    def _send(self) -> None:
+        self._link.send(self.outbox.unsent)
+        self.outbox.unsent = []
+
+    def _receive(self) -> None:
+        while messages := self._link.receive():
+            for message in messages:
+                self._on_message(message)
+            self._changed.notify_all()
+            if not self.outbox.unsent:
+                return
+            self._send()
+
+    def _on_message(self, message: Message) -> None:
+        if type(message) is work.Assign:
+            if not self._retiring:
+                self._waiting.append(message)
+        elif type(message) is work.Stored:
+            self.outbox.forget(message.through)
+        elif type(message) is work.Stop:
+            self._stop(message)
+        elif type(message) is Greeting:
+            self._say_hello(message)
+        elif type(message) is Rejection:
+            self.retire(SetupError(message.reason))
+
+    def _stop(self, stop: work.Stop) -> None:
+        if running := self.running.get(stop.token):
+            running.stop(stop)
+        elif unbegun := [each for each in self._waiting if each.token == stop.token]:
+            self._waiting.remove(unbegun[0])
+            self.outbox.add(work.Ended(0, stop.token, "stopped"))
+
+    def _say_hello(self, greeting: Greeting) -> None:
+        self._waiting.clear()
+        hello = work.WorkerHello(
+            session=greeting.session,
+            pool=self._launch.pool,
+            worker=self._launch.worker,
+            concurrency=self._concurrency,
+            running=list(self.running),
+            ended=self.outbox.ended_tokens(),
+            retiring=self._retiring,
+        )
+        self.outbox.unsent = [hello, *self.outbox.unstored]
+        self._on_greeting(greeting)
+
+    def _has_room(self, assign: work.Assign) -> bool:
+        count = len(self.running)
+        return not count or (
+            count < assign.concurrency
+            and all(count < each.assign.concurrency for each in self.running.values())
+        )

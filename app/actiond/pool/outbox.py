@@ -1,0 +1,43 @@
+"""A worker's reports, kept until the broker has stored them."""
+
+from collections import deque
+
+from actiond.wire.session import Message
+from actiond.wire.work import Ended, Progressed, Report
+
+_CONGESTED_BYTES = 256 * 1024
+_FULL_BYTES = 16 * 1024 * 1024
+
+
+class Outbox:
+    """Only progress counts toward its size: an attempt has few reports of any other kind."""
+
+    def __init__(self) -> None:
+        self.unstored: deque[Report] = deque()
+        self.unsent: list[Message] = []
+        self._last_number = 0
+        self._progress_bytes = 0
+
+    @property
+    def congested(self) -> bool:
+        return self._progress_bytes > _CONGESTED_BYTES
+
+    @property
+    def full(self) -> bool:
+        return self._progress_bytes > _FULL_BYTES
+
+    def add(self, report: Report) -> None:
+        """Gives the report its number."""
+        report.number = self._last_number = self._last_number + 1
+        self.unstored.append(report)
+        self.unsent.append(report)
+        if type(report) is Progressed:
+            self._progress_bytes += len(report.event)
+
+    def forget(self, through: int) -> None:
+        while self.unstored and self.unstored[0].number <= through:
+            if type(report := self.unstored.popleft()) is Progressed:
+                self._progress_bytes -= len(report.event)
+
+    def ended_tokens(self) -> list[int]:
+        return [report.token for report in self.unstored if type(report) is Ended]

@@ -1,0 +1,172 @@
+"""A worker process: import the target, set up, and run assignments until it retires."""
+
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+import structlog
+
+from actiond.blobs import BlobFolder
+from actiond.model.problems import SetupError
+from actiond.pool import control
+from actiond.pool.assignment import Assignment
+from actiond.pool.desk import Desk
+from actiond.pool.lineage import LINEAGE, kill_lineage
+from actiond.pool.offspring import Household, mark_subprocesses
+from actiond.sdk.discovery import handlers_of
+from actiond.sdk.errors import stack_of
+from actiond.sdk.host import Host
+from actiond.sdk.logs import configure_logging
+from actiond.sdk.loop import Loop, run_here
+from actiond.sdk.roster import Roster
+from actiond.wire import work
+from actiond.wire.link import Link
+from actiond.wire.session import PING_SECONDS, Greeting
+
+log = structlog.get_logger()
+
+_HANDLE_EXIT_SECONDS = 30.0
+_SHUTDOWN_SECONDS = 2.0  # for `atexit`, and threads that a handler left running
+
+
+class WorkerProcess:
+    def __init__(self, launch: control.Launch) -> None:
+        os.set_inheritable(launch.control, False)
+        os.set_inheritable(launch.slate, False)
+        self._launch = launch
+        self._lineage = os.environ[LINEAGE]
+        self._control = control.Control(socket.socket(fileno=launch.control))
+        self._loop = Loop()
+        self._roster = Roster(self._loop)
+        self._terminated = False
+
+    def run(self) -> int:
+        """Returns the exit status."""
+        try:
+            handlers = handlers_of(self._launch.options.target)
+        except SetupError as error:
+            self._control.send(control.Unusable(str(error).encode(errors="replace").decode()))
+            return 1
+        self._control.send(control.Imported([handler.definition for handler in handlers]))
+        try:
+            self._roster.set_up(handlers)
+        except BaseException as error:
+            log.error("setup failed", exception=stack_of(error))
+            self._exit(error)
+            return 1
+        self._control.send(control.Prepared())
+        self._exit(self._serve())
+        return 0
+
+    def _serve(self) -> BaseException | None:
+        self._household = Household(self._lineage)
+        mark_subprocesses()
+        self._retire_on_sigterm()
+        concurrency = {
+            queue: performer.handler.definition.policy.concurrency
+            for queue, performer in self._roster.performers.items()
+        }
+        link = Link(self._launch.options.broker)
+        self._desk: Desk[Assignment] = Desk(self._launch, link, concurrency, self._on_greeting)
+        self._threads = ThreadPoolExecutor(max(concurrency.values()), "handler")
+        threading.Thread(target=self._listen, args=[link], daemon=True).start()
+        while assignment := self._desk.next(self._make_assignment):
+            self._begin(assignment)
+        return self._desk.error
+
+    def _make_assignment(self, assign: work.Assign) -> Assignment:
+        performer = self._roster.performers[assign.queue]
+        return Assignment(assign, performer, self._host, self._desk, self._household)
+
+    def _begin(self, assignment: Assignment) -> None:
+        """Each attempt has its own copy of the context variables, so none sees another's."""
+        performer = assignment.performer
+        is_here = assignment.assign.concurrency == 1 and not performer.handler.is_async
+        if performer.on_active or not is_here:
+            self._desk.flush()  # the last `Ended` cannot wait for this attempt's `Began`
+        if is_here:
+            copy_context().run(run_here, assignment.run(hold_ending=True))
+        elif performer.handler.is_async:
+            self._loop.submit(assignment.run()).add_done_callback(_crash_if_failed)
+        else:
+            future = self._threads.submit(copy_context().run, run_here, assignment.run())
+            future.add_done_callback(_crash_if_failed)
+
+    def _on_greeting(self, greeting: Greeting) -> None:
+        limits, scratch = self._launch.options.limits, Path(self._launch.scratch)
+        self._host = Host(limits, BlobFolder(greeting.blobs), scratch, self._loop)
+        self._control.send(control.Greeted())
+
+    def _listen(self, link: Link) -> None:
+        poller = select.poll()
+        poller.register(link.fileno(), select.POLLIN)
+        poller.register(self._control.fileno(), select.POLLIN)
+        try:
+            while not self._control.hung_up:
+                self._desk.tend()
+                ready = dict(poller.poll(1000 * PING_SECONDS / 2))
+                if (
+                    self._control.fileno() in ready and self._control.receive()
+                ) or self._terminated:
+                    self._desk.retire()
+        except BaseException as error:
+            _crash(error)
+        # The supervisor is dead. Its guardian does this too, unless it was killed with it.
+        kill_lineage(self._lineage, sessions=[os.getpid()])
+        os._exit(1)
+
+    def _retire_on_sigterm(self) -> None:
+        """Some service managers signal every process, and not only the supervisor."""
+
+        def note(*_: object) -> None:
+            self._terminated = True
+
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, note)
+            os.register_at_fork(
+                after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            )
+
+    def _exit(self, error: BaseException | None) -> None:
+        _exit_after(max(_HANDLE_EXIT_SECONDS, self._launch.options.drain), status=1)
+        self._roster.exit(error)
+
+
+def _exit_after(seconds: float, *, status: int) -> None:
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), os._exit, [status])
+    timer.daemon = True
+    timer.start()
+
+
+def _crash_if_failed(future: Future[None]) -> None:
+    if error := future.exception():
+        _crash(error)
+
+
+def _crash(error: BaseException) -> NoReturn:
+    """Dying has the actions redelivered, where going on could leave them Active for ever."""
+    log.error("worker broke", exception=stack_of(error))
+    os._exit(1)
+
+
+def main() -> NoReturn:
+    launch = msgspec.json.decode(sys.argv.pop(), type=control.Launch)
+    configure_logging(launch.options.log_format)
+    try:
+        status = WorkerProcess(launch).run()
+    except BaseException as error:
+        _crash(error)
+    _exit_after(_SHUTDOWN_SECONDS, status=status)
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What handlers are written with, and the runner of one attempt."""

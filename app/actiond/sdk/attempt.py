@@ -1,0 +1,229 @@
+"""Running one attempt, for pools and for `actiond.testing`."""
+
+import asyncio
+import inspect
+import json
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, Literal, TypeVar
+
+import structlog
+from msgspec import Struct
+
+from actiond.model.jsontext import Document, dumps
+from actiond.sdk import errors, results
+from actiond.sdk.cancellation import Callback
+from actiond.sdk.context import AsyncContext, Context, Job
+from actiond.sdk.host import Host, Reporter
+from actiond.sdk.logs import current_action
+from actiond.sdk.loop import run_here
+from actiond.sdk.roster import Performer
+
+log = structlog.get_logger()
+
+T = TypeVar("T")
+
+
+class Ending(Struct):
+    outcome: Literal["completed", "failed", "aborted", "stopped"]
+    seconds: float = 0.0
+    document: str | None = None  # JSON: the handler's part of the handled action
+    error: str | None = None  # JSON
+    next_actions: tuple[str, ...] = ()  # JSON
+    fatal: BaseException | None = None  # the process must be replaced, because of this
+
+
+class Attempt:
+    """Its steps are coroutines, which for a `def` handler never suspend and so need no loop."""
+
+    def __init__(
+        self,
+        performer: Performer,
+        job: Job,
+        host: Host,
+        reporter: Reporter,
+        kill_children: Callable[[], None] | None = None,
+    ) -> None:
+        self._performer = performer
+        self._is_async = performer.handler.is_async
+        self._job = job
+        self._host = host
+        self._reporter = reporter
+        self._kill_children = kill_children
+        self._ctx = (AsyncContext if self._is_async else Context)(job, host, reporter)
+        self._id: str = self._ctx.action["execution"]["id"]
+        self._cancellation = self._ctx._cancellation
+        self._handled = self._ctx.action
+        self._task: asyncio.Task[Any] | None = None
+        self._stopping = threading.Lock()
+        self._timeout: str | None = None
+        self._fatal: BaseException | None = None
+
+    def run_and_wait(self) -> Ending:
+        return self._finish(self.run())
+
+    async def run(self) -> Ending:
+        started = time.monotonic()
+        outer = current_action.set(self._id)
+        try:
+            ending = await self._complete(await self._handle())
+        except BaseException as error:
+            self._note_if_fatal(error)
+            stopped = self._cancellation.requested
+            ending = await (self._wind_down(error) if stopped else self._fail(error))
+        await self._tidy()
+        current_action.reset(outer)
+        ending.seconds = time.monotonic() - started
+        ending.fatal = self._fatal
+        return ending
+
+    def stop(self, *, timeout: str | None, on_veto: Callable[[str], None] | None) -> None:
+        """Ask the attempt to end, from any thread. Without `on_veto` it cannot refuse."""
+
+        def consider() -> None:
+            current_action.set(self._id)
+            with self._stopping:
+                self._consider_stop(timeout, on_veto)
+
+        threading.Thread(target=consider, daemon=True).start()
+
+    async def _handle(self) -> Any:
+        self._task = asyncio.current_task() if self._is_async else None
+        try:
+            self._cancellation.check()
+            if hook := self._performer.on_active:
+                await self._call(hook, self._ctx.action)
+                self._cancellation.check()
+            self._reporter.began()
+            return await self._invoke()
+        finally:
+            self._cancellation.close()
+            # A stop that is under way must end here, or it could touch the next action.
+            if self._stopping.locked():
+                await self._blocking(self._stopping.acquire)
+                self._stopping.release()
+
+    async def _invoke(self) -> Any:
+        ctx, function = self._ctx, self._performer.function
+        signature = self._performer.handler.signature
+        if signature is None:
+            return await self._call(function, ctx.action, ctx)
+        if signature.takes_files:
+            arguments = await self._blocking(signature.bind, self._job.action, ctx)
+        else:
+            arguments = signature.bind(self._job.action, ctx)
+        result = await self._call(lambda: function(**arguments))
+        return None if result is None else {**ctx.action, "result": result}
+
+    async def _complete(self, returned: Any) -> Ending:
+        if self._cancellation.seen:
+            raise errors.Canceled
+        document = None
+        submitted = json.loads(self._job.action)
+        handled = submitted
+        if returned is not None:
+            document, handled = await self._accept(returned, submitted)
+        results.check_output(handled, self._performer.handler.action_type)
+        if hook := self._performer.on_completed:
+            await self._call(hook, self._handled)
+        return Ending("completed", document=document, next_actions=tuple(self._ctx._next_actions))
+
+    async def _accept(self, returned: Any, submitted: Document) -> tuple[str, Document]:
+        if not isinstance(returned, dict):
+            raise errors.InvalidResult(
+                f"handle_action returned a {type(returned).__name__}: return None, or the "
+                "handled action, such as {**action, 'result': …}"
+            )
+        self._handled = returned
+        if abort := results.abort_in(returned):
+            raise abort
+        part = results.handlers_part(returned, submitted, self._job.client_times)
+        if self._ctx._files.folder:  # so there may be large files to store
+            text = await self._blocking(results.encode_handled, part, self._ctx._files)
+        else:
+            text = results.encode_handled(part, self._ctx._files)
+        handled = json.loads(text)
+        self._handled = submitted | handled
+        results.check_limits(handled, text, self._job.action, self._host.limits)
+        return text, handled
+
+    async def _fail(self, error: BaseException) -> Ending:
+        shown = errors.error_document(error)
+        if isinstance(error, errors.Abort):
+            log.warning("attempt aborted", error=shown["name"], reason=shown["description"])
+        else:
+            log.error("attempt failed", attempt=self._job.attempt, exception=shown["stack"])
+        await self._tell_on_failed(error)
+        return Ending(
+            "aborted" if isinstance(error, errors.Abort) else "failed", error=dumps(shown)
+        )
+
+    async def _wind_down(self, error: BaseException) -> Ending:
+        if not isinstance(error, errors.Canceled | asyncio.CancelledError):
+            log.warning("attempt raised as it stopped", exception=errors.stack_of(error))
+        if self._timeout is not None:
+            await self._tell_on_failed(errors.Timeout(self._timeout))
+        if self._kill_children:
+            await self._blocking(self._kill_children)
+        return Ending("stopped")
+
+    async def _tidy(self) -> None:
+        self._ctx._feed.close()
+        if self._ctx._files.folder:
+            await self._blocking(self._ctx._files.remove)
+
+    async def _tell_on_failed(self, error: BaseException) -> None:
+        if hook := self._performer.on_failed:
+            try:
+                await self._call(hook, error, self._handled)
+            except BaseException as second:
+                log.error("on_failed raised", exception=errors.stack_of(second))
+                self._note_if_fatal(second)
+
+    def _note_if_fatal(self, error: BaseException) -> None:
+        if errors.is_fatal(error):
+            self._fatal = error
+
+    def _consider_stop(self, timeout: str | None, on_veto: Callable[[str], None] | None) -> None:
+        if self._cancellation.closed or self._cancellation.requested:
+            return
+        if on_veto and (hook := self._performer.on_cancel_request):
+            try:
+                self._host.loop.resolve(hook(self._ctx.action))
+            except BaseException as veto:
+                on_veto(errors.describe(veto))
+                return
+        self._timeout = timeout
+        if (callbacks := self._cancellation.request()) is not None:
+            self._finish(self._interrupt(callbacks))
+
+    async def _interrupt(self, callbacks: list[Callback]) -> None:
+        for callback in callbacks:
+            try:
+                await self._call(callback)
+            except BaseException as error:
+                log.error("an on_cancel callback raised", exception=errors.stack_of(error))
+        # This runs on the task's own loop, so the handler cannot end between these two lines.
+        if self._task and not self._cancellation.closed:
+            self._cancellation.observe()
+            self._task.cancel()
+
+    async def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call user code, be it `def` or `async def`."""
+        value = function(*arguments)
+        if value is None:
+            return None
+        if not self._is_async:
+            return self._host.loop.resolve(value)
+        return await value if inspect.isawaitable(value) else value
+
+    async def _blocking(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self._is_async:
+            return await asyncio.to_thread(function, *arguments)
+        return function(*arguments)
+
+    def _finish(self, steps: Coroutine[Any, Any, T]) -> T:
+        if self._is_async:
+            return self._host.loop.submit(steps).result()
+        return run_here(steps)

@@ -1,0 +1,118 @@
+"""What a handler can know and do while it runs."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from actiond.model.ids import iri_for, new_id
+from actiond.model.jsontext import Document
+from actiond.sdk.cancellation import Callback, Cancellation
+from actiond.sdk.errors import Canceled
+from actiond.sdk.files import AttemptFiles, File, MediaObject
+from actiond.sdk.host import Host, Reporter
+from actiond.sdk.progress import ProgressEvent, ProgressFeed
+from actiond.sdk.results import Encoder
+
+
+class Job(Struct, frozen=True, gc=False):
+    """What one attempt is given."""
+
+    action: str  # JSON, as it is once Active
+    attempt: int
+    client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
+    state: str | None = None  # JSON
+    after: tuple[str, ...] = ()  # JSON
+
+
+class BaseContext:
+    """The members that do not wait. Any thread may use them."""
+
+    def __init__(self, job: Job, host: Host, reporter: Reporter) -> None:
+        self.action: Document = json.loads(job.action)
+        self.attempt = job.attempt
+        self.state: Any = None if job.state is None else json.loads(job.state)
+        self.after: list[Document] = [json.loads(action) for action in job.after]
+        self._loop = host.loop
+        self._queue: str = self.action["execution"]["queue"]
+        self._cancellation = Cancellation()
+        self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
+        self._files = AttemptFiles(host, reporter)
+        self._next_actions: list[str] = []
+
+    def emit_event(self, description: str) -> ProgressEvent:
+        """Publish a step of the work."""
+        return self._feed.emit(description)
+
+    def progress(self, percent: float, description: str | None = None) -> None:
+        """Say how far the whole attempt is, from 0 to 100."""
+        self._feed.update_own(percent, description, self._queue)
+
+    @property
+    def canceled(self) -> bool:
+        """Once a handler has read this as true, its action does not complete."""
+        return self._cancellation.observe()
+
+    def on_cancel(self, callback: Callback) -> None:
+        """Call this when the attempt is asked to stop, or now if it has been."""
+        if not self._cancellation.add(callback) and inspect.iscoroutine(pending := callback()):
+            self._loop.submit(pending)
+
+    def then(self, action: Mapping[str, Any]) -> str:
+        """Queue another action if this attempt completes, and return its `@id`."""
+        iri = action.get("@id")
+        if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
+            iri = iri_for(new_id())
+        self._next_actions.append(Encoder(self._files).encode({**action, "@id": iri}))
+        return iri
+
+    @property
+    def scratch(self) -> Path:
+        """A folder for this attempt, removed afterwards."""
+        return self._files.scratch
+
+
+class Context(BaseContext):
+    """The context of a `def` handler."""
+
+    def sleep(self, seconds: float) -> None:
+        """Wait, but raise `Canceled` as soon as the attempt is asked to stop."""
+        self._cancellation.sleep(seconds)
+
+    def fetch(self, media: Mapping[str, Any] | str) -> File:
+        """Copy a MediaObject's content into `scratch`."""
+        return self._files.fetch(media)
+
+    def save(self, path: Path | str, **properties: Any) -> MediaObject:
+        """Store a file. `properties`, such as `name`, go into its MediaObject."""
+        return self._files.save(Path(path), properties)
+
+
+class _TaskCanceled(Canceled, asyncio.CancelledError):
+    """Whichever of the two a coroutine expects."""
+
+
+class AsyncContext(BaseContext):
+    """The context of an `async def` handler."""
+
+    async def sleep(self, seconds: float) -> None:
+        """As `Context.sleep`."""
+        try:
+            self._cancellation.check()
+            await asyncio.sleep(seconds)
+        except (Canceled, asyncio.CancelledError):
+            if self.canceled:
+                raise _TaskCanceled from None
+            raise
+
+    async def fetch(self, media: Mapping[str, Any] | str) -> File:
+        """As `Context.fetch`."""
+        return await asyncio.to_thread(self._files.fetch, media)
+
+    async def save(self, path: Path | str, **properties: Any) -> MediaObject:
+        """As `Context.save`."""
+        return await asyncio.to_thread(self._files.save, Path(path), properties)

@@ -1,0 +1,46 @@
+"""`@action`, which marks a function or a method as the handler of an action type."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MARK = "__actiond__"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    type: str | None
+    target: str | None
+    policy: dict[str, Any]
+
+
+@overload
+def action(type: Function, /) -> Function: ...
+@overload
+def action(
+    type: str | None = None, *, target: str | None = None, **policy: Any
+) -> Callable[[Function], Function]: ...
+def action(type: Any = None, *, target: str | None = None, **policy: Any) -> Any:
+    """Serve the function, which stays an ordinary one.
+
+    Its parameters are the action's properties, and its return value is the `result`. `type`
+    defaults to its name (`resize_image` is `ResizeImageAction`). `target` is a route such as
+    `"POST /images/{name}"`.
+    """
+    if callable(type):
+        return action(target=target, **policy)(type)
+
+    def mark(function: Function) -> Function:
+        setattr(function, _MARK, Declaration(type, target, policy))
+        return function
+
+    return mark
+
+
+def declaration_of(value: object) -> Declaration | None:
+    # A static look-up, as a module may hold proxies that answer, or raise, for any attribute.
+    found = inspect.getattr_static(value, _MARK, None)
+    return found if isinstance(found, Declaration) else None

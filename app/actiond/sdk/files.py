@@ -1,0 +1,132 @@
+"""Files as handlers see them, and their way between the blob store and an attempt's folder."""
+
+import mimetypes
+import re
+import tempfile
+import threading
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NotRequired, cast
+
+from pydantic_core import CoreSchema, core_schema
+from typing_extensions import TypedDict
+
+from actiond.model.files import BLOB_PATH, FILE_SCHEMA
+from actiond.model.jsontext import Document
+from actiond.sdk.errors import InvalidInput
+from actiond.sdk.host import Host, Reporter
+from actiond.sdk.scratch import remove_folder
+
+_UNKNOWN_FORMAT = "application/octet-stream"
+
+MediaObject = TypedDict(
+    "MediaObject",
+    {
+        "@type": str,
+        "contentUrl": str,
+        "name": NotRequired[str],
+        "encodingFormat": NotRequired[str],
+        "contentSize": NotRequired[int],
+        "sha256": NotRequired[str],
+    },
+)
+
+
+@dataclass(frozen=True)
+class File:
+    """A MediaObject's content. `path` is the attempt's own copy; `name` is the client's text."""
+
+    path: Path
+    name: str
+    encoding_format: str
+    media: Document = field(default_factory=dict, repr=False, compare=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        def fetch(media: Any, info: core_schema.ValidationInfo) -> File:
+            try:
+                return cast(AttemptFiles, info.context).fetch(media)
+            except InvalidInput as error:
+                raise ValueError(str(error)) from None
+
+        return core_schema.with_info_plain_validator_function(fetch)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> Document:
+        return dict(FILE_SCHEMA)
+
+
+class AttemptFiles:
+    def __init__(self, host: Host, reporter: Reporter) -> None:
+        self._host = host
+        self._reporter = reporter
+        self._lock = threading.Lock()
+        self.folder: Path | None = None
+
+    @property
+    def scratch(self) -> Path:
+        with self._lock:
+            if self.folder is None:
+                self._host.scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.folder = Path(tempfile.mkdtemp(prefix="", dir=self._host.scratch))
+            return self.folder
+
+    def fetch(self, media: Mapping[str, Any] | str) -> File:
+        given = dict(media) if isinstance(media, Mapping) else {"contentUrl": media}
+        url = _text(given, "contentUrl")
+        if not url:
+            raise InvalidInput("a file must be a MediaObject with a contentUrl")
+        name = _text(given, "name") or "file"
+        path = Path(tempfile.mkdtemp(prefix="input-", dir=self.scratch), _safe_name(name))
+        stated_format = self._download(url, path)
+        encoding_format = _text(given, "encodingFormat") or stated_format or format_of(name)
+        return File(path, name, encoding_format, given)
+
+    def save(self, path: Path, properties: Mapping[str, Any]) -> MediaObject:
+        name = _text(properties, "name") or path.name
+        encoding_format = _text(properties, "encodingFormat") or format_of(path.name)
+        blob = self._host.blobs.add(path, name, encoding_format)
+        self._reporter.saved(blob)
+        return cast(MediaObject, {**blob.media_object(), **properties})
+
+    def remove(self) -> None:
+        if self.folder:
+            remove_folder(self.folder)
+
+    def _download(self, url: str, path: Path) -> str | None:
+        """Returns the media type, if the URL states one."""
+        if url.startswith(BLOB_PATH):
+            try:
+                self._host.blobs.copy_to(url.removeprefix(BLOB_PATH), path)
+            except FileNotFoundError:
+                raise InvalidInput(f"there is no stored file at {url[:100]}") from None
+            return None
+        if url[:5].lower() != "data:":
+            raise InvalidInput(
+                f"cannot fetch {url[:100]!r}: upload the file, or send it as a data: URL"
+            )
+        try:
+            request = urllib.request.Request(url)
+            with urllib.request.DataHandler().data_open(request) as content:
+                path.write_bytes(content.read())
+                return str(content.headers.get_content_type())
+        except ValueError as error:
+            raise InvalidInput(f"the data: URL is malformed: {error}") from None
+
+
+def format_of(name: str) -> str:
+    encoding_format, compression = mimetypes.guess_type(_safe_name(name))
+    return encoding_format if encoding_format and not compression else _UNKNOWN_FORMAT
+
+
+def _text(properties: Mapping[str, Any], name: str) -> str | None:
+    value = properties.get(name)
+    return value if isinstance(value, str) else None
+
+
+def _safe_name(name: str) -> str:
+    """One short path segment that no shell or program reads as anything but a name."""
+    last = re.split(r"[/\\]", name)[-1]
+    return re.sub(r"[^\w.-]", "_", last[-60:]).lstrip(".-") or "file"

@@ -1,0 +1,155 @@
+"""Making a handler, with its definition, from a decorated function or a worker class."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from inspect import iscoroutinefunction
+from typing import Any
+
+from actiond.model.action_type import ActionType
+from actiond.model.definition import Definition
+from actiond.model.jsontext import Document, dumps
+from actiond.model.policy import POLICY_OPTIONS, Policy, make_policy
+from actiond.model.problems import SetupError
+from actiond.model.spellings import queue_name
+from actiond.sdk.decorator import Declaration, declaration_of
+from actiond.sdk.signature import Signature
+from actiond.sdk.worker import BaseWorker, overrides
+
+_ASYNC_CONCURRENCY = 10
+_TARGET = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(\S+)\s*")
+
+
+@dataclass(frozen=True)
+class Handler:
+    label: str  # as messages name it
+    definition: Definition
+    action_type: ActionType
+    function: Callable[..., Any]
+    is_async: bool
+    signature: Signature | None  # None for `handle_action`
+    owner: type[BaseWorker] | None = None
+    attribute: str = ""  # the method's name in its owner
+
+
+def function_handler(function: Callable[..., Any]) -> Handler:
+    declaration = declaration_of(function)
+    if declaration is None:
+        raise SetupError(f"{function!r} is not a handler: decorate it with @action")
+    return _decorated(function, declaration, None, function.__name__)
+
+
+def class_handlers(owner: type[BaseWorker]) -> list[Handler]:
+    handlers = [
+        _decorated(getattr(owner, name), declaration, owner, name)
+        for name, declaration in _declarations(owner).items()
+    ]
+    if not handlers or hasattr(owner, "template") or overrides(owner, "handle_action"):
+        handlers.append(_templated(owner))
+    return handlers
+
+
+def is_complete(owner: type[BaseWorker]) -> bool:
+    stated = hasattr(owner, "template") and overrides(owner, "handle_action")
+    return stated or bool(_declarations(owner))
+
+
+def _declarations(owner: type[BaseWorker]) -> dict[str, Declaration]:
+    found = {name: declaration_of(getattr(owner, name, None)) for name in dir(owner)}
+    return {name: declaration for name, declaration in found.items() if declaration}
+
+
+def _decorated(
+    function: Callable[..., Any],
+    declaration: Declaration,
+    owner: type[BaseWorker] | None,
+    attribute: str,
+) -> Handler:
+    label = f"{owner.__name__}.{attribute}" if owner else attribute
+    with _blaming(label):
+        takes_self = owner is not None and inspect.isfunction(
+            inspect.getattr_static(owner, attribute)
+        )
+        signature = Signature(function, skip_first=takes_self)
+        template = _template_for(function, declaration) | signature.annotations()
+        definition = Definition(
+            name=queue_name(template),
+            template=dumps(template),
+            input_schema=dumps(signature.input_schema),
+            result_schema=dumps(signature.result_schema) if signature.result_schema else None,
+            policy=_policy(function, owner, declaration.policy),
+        )
+        return _handler(label, definition, function, signature, owner, attribute)
+
+
+def _templated(owner: type[BaseWorker]) -> Handler:
+    with _blaming(owner.__name__):
+        template = getattr(owner, "template", None)
+        if not isinstance(template, dict):
+            raise SetupError("give it a `template` dict, or decorate a method with @action")
+        if not overrides(owner, "handle_action"):
+            raise SetupError("it has a template, so it needs a handle_action(self, action, ctx)")
+        try:
+            text = dumps(template)
+        except (TypeError, ValueError) as error:
+            raise SetupError(f"its template is not JSON: {error}") from None
+        function = owner.handle_action  # type: ignore[attr-defined]
+        definition = Definition(queue_name(template), text, policy=_policy(function, owner, {}))
+        return _handler(owner.__name__, definition, function, None, owner, "handle_action")
+
+
+def _handler(
+    label: str,
+    definition: Definition,
+    function: Callable[..., Any],
+    signature: Signature | None,
+    owner: type[BaseWorker] | None,
+    attribute: str,
+) -> Handler:
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise SetupError("a handler cannot yield: return its result")
+    action_type = ActionType(definition)
+    is_async = iscoroutinefunction(function)
+    return Handler(label, definition, action_type, function, is_async, signature, owner, attribute)
+
+
+def _template_for(function: Callable[..., Any], declaration: Declaration) -> Document:
+    if not isinstance(declaration.type, str | None):
+        raise SetupError(f"the type must be a string, not {declaration.type!r}")
+    template: Document = {"@type": declaration.type or _type_for(function.__name__)}
+    if description := inspect.getdoc(function):
+        template["description"] = description
+    if declaration.target is not None:
+        route = isinstance(declaration.target, str) and _TARGET.fullmatch(declaration.target)
+        if not route:
+            raise SetupError(f'write the target as "POST /path", not {declaration.target!r}')
+        method = (route[1] or "POST").upper()
+        template["target"] = {"@type": "EntryPoint", "httpMethod": method, "urlTemplate": route[2]}
+    return template
+
+
+def _type_for(function_name: str) -> str:
+    words = "".join(word[:1].upper() + word[1:] for word in function_name.split("_"))
+    return words.removesuffix("Action") + "Action"
+
+
+def _policy(
+    function: Callable[..., Any], owner: type[BaseWorker] | None, given: dict[str, Any]
+) -> Policy:
+    options: dict[str, Any] = (
+        {"concurrency": _ASYNC_CONCURRENCY} if iscoroutinefunction(function) else {}
+    )
+    for name in POLICY_OPTIONS:
+        if hasattr(owner, name) and not callable(getattr(owner, name)):
+            options[name] = getattr(owner, name)
+    return make_policy(options | given)
+
+
+@contextlib.contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise SetupError(f"{label}: {error}") from error

@@ -1,0 +1,39 @@
+"""What an attempt needs from whoever runs it: a pool's worker, or `actiond.testing`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from actiond.model.files import Blob
+from actiond.model.limits import Limits
+from actiond.sdk.loop import Loop
+
+
+class BlobStore(Protocol):
+    def add(self, source: Path, name: str, encoding_format: str) -> Blob: ...
+
+    def copy_to(self, blob_id: str, destination: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the attempts of one process share."""
+
+    limits: Limits
+    blobs: BlobStore
+    scratch: Path
+    loop: Loop
+
+
+class Reporter(Protocol):
+    """Hears what one attempt does, from any thread."""
+
+    @property
+    def congested(self) -> bool:
+        """Whether reports are piling up, so that those which can wait should."""
+
+    def began(self) -> None: ...
+
+    def progressed(self, event: str, percent: float | None) -> None: ...
+
+    def saved(self, blob: Blob) -> None: ...

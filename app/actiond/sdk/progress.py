@@ -1,0 +1,158 @@
+"""Nested ProgressEvents, and the pace at which their changes are reported."""
+
+import math
+import threading
+import time
+from typing import Self
+
+from actiond.model.ids import iri_for, new_id
+from actiond.model.jsontext import Document, dumps
+from actiond.model.timestamps import timestamp
+from actiond.sdk.cancellation import Cancellation
+from actiond.sdk.host import Reporter
+
+_INTERVAL = 0.1
+_MAX_DESCRIPTION = 8_000
+
+
+class ProgressEvent:
+    """One step of the work. As a context manager, it ends with its block."""
+
+    def __init__(self, feed: "ProgressFeed", description: str, parent: str | None) -> None:
+        self._feed = feed
+        self._id = iri_for(new_id())
+        self._parent = parent
+        self._description = _checked_description(description)
+        self._percent: float | None = None
+        self._started = time.time()
+        self._ended: float | None = None
+        self._due = 0.0
+
+    def emit_event(self, description: str) -> "ProgressEvent":
+        """Publish a step within this one."""
+        return self._feed.emit(description, self._id)
+
+    def progress(self, percent: float) -> None:
+        """Say how far this step is, from 0 to 100."""
+        self._feed.update(self, percent)
+
+    def end(self) -> None:
+        self._feed.end(self)
+
+    def to_json(self) -> Document:
+        """The event as subscribers get it."""
+        event: Document = {
+            "@context": "https://schema.org",
+            "@type": "ProgressEvent",
+            "@id": self._id,
+            "about": self._feed.about,
+            "description": self._description,
+            "startDate": timestamp(self._started),
+        }
+        if self._ended is not None:
+            event["endDate"] = timestamp(self._ended)
+        if self._parent is not None:
+            event["superEvent"] = self._parent
+        if self._percent is not None:
+            value = {"@type": "QuantitativeValue", "value": self._percent, "unitText": "%"}
+            event["progress"] = value
+        return event
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+
+class ProgressFeed:
+    """The events of one attempt. An update that comes too soon is held, and the newest is sent."""
+
+    def __init__(self, about: str, reporter: Reporter, cancellation: Cancellation) -> None:
+        self.about = about
+        self._reporter = reporter
+        self._cancellation = cancellation
+        self._lock = threading.RLock()
+        self._own: ProgressEvent | None = None
+        self._held: dict[ProgressEvent, None] = {}
+        self._percent: float | None = None  # an execution.progress that is not yet reported
+        self._timer: threading.Timer | None = None
+        self._closed = False
+
+    def emit(self, description: str, parent: str | None = None) -> ProgressEvent:
+        self._cancellation.check()
+        event = ProgressEvent(self, description, parent)
+        with self._lock:
+            self._send(event)
+        return event
+
+    def update_own(self, percent: float, description: str | None, default: str) -> None:
+        with self._lock:
+            self._own = self._own or ProgressEvent(self, default, None)
+            if description is not None:
+                self._own._description = _checked_description(description)
+            self.update(self._own, percent)
+
+    def update(self, event: ProgressEvent, percent: float) -> None:
+        self._cancellation.check()
+        percent = _checked_percent(percent)
+        with self._lock:
+            if event._ended is not None or self._closed:
+                return
+            event._percent = percent
+            if event._parent is None:
+                self._percent = percent
+            self._send_or_hold(event)
+
+    def end(self, event: ProgressEvent) -> None:
+        with self._lock:
+            if event._ended is None:
+                event._ended = time.time()
+                self._send(event)
+
+    def close(self) -> None:
+        """Send what is held. A thread that outlives the attempt reports nothing more."""
+        with self._lock:
+            if self._own:
+                self.end(self._own)
+            for event in list(self._held):
+                self._send(event)
+            if self._timer:
+                self._timer.cancel()
+            self._closed = True
+
+    def _send_or_hold(self, event: ProgressEvent) -> None:
+        now = time.monotonic()
+        if now >= event._due and not self._reporter.congested:
+            event._due = now + _INTERVAL
+            self._send(event)
+            return
+        self._held[event] = None
+        if self._timer is None:
+            self._timer = threading.Timer(_INTERVAL, self._release)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _release(self) -> None:
+        with self._lock:
+            self._timer = None
+            for event in list(self._held):
+                self._send_or_hold(event)
+
+    def _send(self, event: ProgressEvent) -> None:
+        self._held.pop(event, None)
+        if not self._closed:
+            percent, self._percent = self._percent, None
+            self._reporter.progressed(dumps(event.to_json()), percent)
+
+
+def _checked_description(description: object) -> str:
+    text = str(description)
+    return text if len(text) <= _MAX_DESCRIPTION else text[:_MAX_DESCRIPTION] + "…"
+
+
+def _checked_percent(percent: float) -> float:
+    if math.isnan(percent):
+        raise ValueError("progress takes a number from 0 to 100, not NaN")
+    value = min(max(float(percent), 0.0), 100.0)
+    return int(value) if value.is_integer() else value

@@ -1,0 +1,71 @@
+"""The handlers of one process, with the worker instances that they belong to."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+
+from actiond.sdk.errors import stack_of
+from actiond.sdk.handlers import Handler
+from actiond.sdk.loop import Loop
+from actiond.sdk.worker import BaseWorker, overrides
+
+log = structlog.get_logger()
+
+Hook = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Performer:
+    """A handler that is ready to call. A hook that its class leaves out is None."""
+
+    handler: Handler
+    function: Hook
+    on_active: Hook | None = None
+    on_completed: Hook | None = None
+    on_cancel_request: Hook | None = None
+    on_failed: Hook | None = None
+
+
+class Roster:
+    def __init__(self, loop: Loop) -> None:
+        self.performers: dict[str, Performer] = {}  # by queue
+        self._loop = loop
+        self._workers: dict[type[BaseWorker], BaseWorker] = {}
+
+    def set_up(self, handlers: Iterable[Handler], instance: BaseWorker | None = None) -> None:
+        """Make one instance of each class, unless it is given, and run its `setup`."""
+        for handler in handlers:
+            if handler.owner is None:
+                performer = Performer(handler, handler.function)
+            else:
+                worker = self._workers.get(handler.owner) or self._hire(handler.owner, instance)
+                performer = Performer(
+                    handler,
+                    getattr(worker, handler.attribute),
+                    on_active=_hook(worker, "on_active"),
+                    on_completed=_hook(worker, "on_completed"),
+                    on_cancel_request=_hook(worker, "on_cancel_request"),
+                    on_failed=_hook(worker, "on_failed"),
+                )
+            self.performers[handler.definition.name] = performer
+
+    def exit(self, error: BaseException | None) -> None:
+        """Run each `handle_exit`, last set up first."""
+        for worker in reversed(self._workers.values()):
+            if hook := _hook(worker, "handle_exit"):
+                try:
+                    self._loop.resolve(hook(error))
+                except BaseException as fault:
+                    log.error("handle_exit raised", exception=stack_of(fault))
+
+    def _hire(self, owner: type[BaseWorker], instance: BaseWorker | None) -> BaseWorker:
+        worker = self._workers[owner] = instance or owner()
+        if setup := _hook(worker, "setup"):
+            self._loop.resolve(setup())
+        return worker
+
+
+def _hook(worker: BaseWorker, name: str) -> Hook | None:
+    return getattr(worker, name) if overrides(type(worker), name) else None

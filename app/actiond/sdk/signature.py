@@ -1,0 +1,119 @@
+"""What a function's parameters say about its action, and filling them from one."""
+
+import inspect
+import json
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, create_model
+
+from actiond.model.files import FILE_SCHEMA
+from actiond.model.jsontext import Document
+from actiond.model.problems import Fault, Invalid, SetupError
+from actiond.sdk.context import BaseContext
+from actiond.sdk.errors import InvalidInput
+from actiond.sdk.schemas import paths_in, result_schema_of
+
+_RESERVED = ("target", "error", "dispatch", "execution", "actionStatus")
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any], *, skip_first: bool) -> None:
+        parameters = list(inspect.signature(function).parameters.values())[skip_first:]
+        try:
+            hints = typing.get_type_hints(function, include_extras=True)
+            self._contexts = [each.name for each in parameters if _is_context(hints.get(each.name))]
+            properties = [each for each in parameters if each.name not in self._contexts]
+            for parameter in parameters:
+                _check(parameter, hints.get(parameter.name, Any))
+            # Fields are numbered, as a parameter may have a name that BaseModel uses.
+            self._names = {f"p{place}": each.name for place, each in enumerate(properties)}
+            fields: dict[str, Any] = {
+                field: (hints.get(each.name, Any), _default_of(each))
+                for field, each in zip(self._names, properties, strict=True)
+            }
+            config = ConfigDict(alias_generator=self._names.__getitem__)
+            self._model = create_model("Input", __config__=config, **fields)
+            self.input_schema = self._model.model_json_schema()
+            returns = hints.get("return", Any)
+            typed = returns not in (Any, type(None), typing.NoReturn)
+            self.result_schema = result_schema_of(returns) if typed else None
+        except (NameError, TypeError, PydanticUserError) as error:
+            reason = str(error).partition("\n")[0].partition(" Set `arbitrary")[0]
+            raise SetupError(f"an annotation cannot be used: {reason}") from error
+        del self.input_schema["title"]
+        for name in self.input_schema["properties"]:
+            if name in _RESERVED:
+                raise SetupError(f"the service owns the property {name!r}: rename the parameter")
+        self.takes_files = _mentions_file(self.input_schema)
+
+    def annotations(self) -> Document:
+        """The `-input` annotations of the function's template."""
+        required = self.input_schema.get("required", ())
+        return {
+            f"{name}-input": _specification(schema, required=name in required)
+            for name, schema in self.input_schema["properties"].items()
+        }
+
+    def bind(self, action_text: str, ctx: BaseContext) -> dict[str, Any]:
+        arguments: dict[str, Any] = dict.fromkeys(self._contexts, ctx)
+        try:
+            values = vars(self._validate(action_text, ctx))
+        except ValidationError as error:
+            faults = [
+                Fault("".join(f"/{step}" for step in each["loc"]), each["msg"])
+                for each in error.errors(include_url=False, include_input=False)
+            ]
+            raise InvalidInput(Invalid(*faults).detail) from None
+        for field, name in self._names.items():
+            arguments[name] = values[field]
+        return arguments
+
+    def _validate(self, action_text: str, ctx: BaseContext) -> Any:
+        try:
+            return self._model.model_validate_json(action_text, context=ctx._files)
+        except ValidationError as error:
+            # pydantic's parser refuses a lone surrogate, even in a property that nobody reads.
+            if error.errors()[0]["type"] != "json_invalid":
+                raise
+        return self._model.model_validate(json.loads(action_text), context=ctx._files)
+
+
+def _is_context(annotation: Any) -> bool:
+    """Also for `Context | None`, which lets the function be called without one."""
+    if inspect.isclass(annotation) and typing.get_origin(annotation) is None:
+        return issubclass(annotation, BaseContext)
+    return any(map(_is_context, typing.get_args(annotation)))
+
+
+def _check(parameter: inspect.Parameter, annotation: Any) -> None:
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise SetupError(
+            f"the parameter {parameter.name!r} is {parameter.kind.description}: "
+            "name each property, or read ctx.action"
+        )
+    if not _is_context(annotation) and paths_in(TypeAdapter(annotation).json_schema()):
+        raise SetupError(
+            f"the parameter {parameter.name!r} takes a Path, so a client could name any "
+            "local file: use actiond.File"
+        )
+
+
+def _default_of(parameter: inspect.Parameter) -> Any:
+    return ... if parameter.default is parameter.empty else parameter.default
+
+
+def _mentions_file(schema: Any) -> bool:
+    if isinstance(schema, dict):
+        if schema.get("properties") == FILE_SCHEMA["properties"]:
+            return True
+        schema = list(schema.values())
+    return isinstance(schema, list) and any(map(_mentions_file, schema))
+
+
+def _specification(schema: Document, *, required: bool) -> Document:
+    specification = {"@type": "PropertyValueSpecification", "valueRequired": required}
+    if any(each.get("type") == "array" for each in schema.get("anyOf", [schema])):
+        specification["multipleValues"] = True
+    return specification
