@@ -1,0 +1,64 @@
+"""Turns any samples and any colour space into 8-bit sRGB, keeping transparency."""
+
+import math
+
+import pyvips
+
+Range = tuple[float, float]
+
+# Instruments store 10 to 14 bits in 16. A colour image that dim may be a real night photograph.
+_LOW_GREY, _LOW_COLOUR = 2**14, 2**12
+_PROFILE_SPACES = {1: b"GRAY", 3: b"RGB ", 4: b"CMYK"}
+_FLOATS = ("float", "double")
+_OPAQUE = {"char": 2**7 - 1, "short": 2**15 - 1, "ushort": 2**16 - 1}
+_OPAQUE |= {"int": 2**31 - 1, "uint": 2**32 - 1, "float": 1, "double": 1}
+
+
+def range_to_stretch(image: pyvips.Image) -> Range | None:
+    """The sample values to show as black and white, or None if the usual ones serve."""
+    colours = _colours(image)
+    statistics = colours.stats()
+    low, high = statistics(0, 0)[0], statistics(1, 0)[0]
+    if image.format == "ushort":
+        dim = high < (_LOW_GREY if colours.bands == 1 else _LOW_COLOUR)
+        return (low, high) if dim and low < high else None
+    if image.format in _FLOATS and low >= 0 and high <= 1:
+        return None if image.interpretation == "scrgb" else (0, 1)
+    return (low, high) if 0 < high - low < math.inf else (0, _OPAQUE[image.format])
+
+
+def to_srgb(image: pyvips.Image, stretch: Range | None) -> pyvips.Image:
+    colours = _colours(image)
+    alpha = image[colours.bands] if image.bands > colours.bands else None
+    if stretch:
+        low, high = stretch
+        space = {1: "b-w", 3: "srgb", 4: "cmyk"}[colours.bands]
+        colours = _bytes((colours - low) / (high - low)).copy(interpretation=space)
+    colours = _through_profile(colours).colourspace("srgb")
+    if alpha is None:
+        return colours
+    if alpha.format != "uchar":
+        alpha = _bytes(alpha / _OPAQUE[alpha.format])
+    return colours.bandjoin(alpha)
+
+
+def _colours(image: pyvips.Image) -> pyvips.Image:
+    if image.interpretation == "cmyk":
+        return image[:4]
+    grey = image.bands < 3 or image.interpretation in ("b-w", "grey16")
+    return image[0] if grey else image[:3]
+
+
+def _through_profile(image: pyvips.Image) -> pyvips.Image:
+    if not image.get_typeof("icc-profile-data") or image.format in _FLOATS:
+        return image
+    if image.get("icc-profile-data")[16:20] != _PROFILE_SPACES[image.bands]:
+        return image
+    try:
+        return image.icc_transform("srgb", embedded=True, depth=8)
+    except pyvips.Error:  # As in a browser, an unusable profile is ignored.
+        return image
+
+
+def _bytes(fractions: pyvips.Image) -> pyvips.Image:
+    return fractions.linear(255, 0.5, uchar=True)

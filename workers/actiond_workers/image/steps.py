@@ -1,0 +1,36 @@
+"""Runs a libvips pipeline as a step that reports its progress and can be canceled."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyvips
+
+from actiond import ProgressEvent
+
+
+@contextmanager
+def watched(image: pyvips.Image, parent: ProgressEvent, description: str) -> Iterator[pyvips.Image]:
+    """Yields the image to compute. What a progress call raises, such as `Canceled`, stops that."""
+    image = image.copy()
+    raised: list[BaseException] = []
+
+    with parent.emit_event(description) as step:
+
+        def report(running: pyvips.Image, progress: Any) -> None:
+            try:
+                step.progress(progress.percent)
+            except BaseException as error:  # It cannot pass through libvips' C frames.
+                raised.append(error)
+                running.set_kill(True)
+
+        image.set_progress(True)
+        image.signal_connect("eval", report)
+        try:
+            yield image
+        except pyvips.Error:
+            if not raised:
+                raise
+        if raised:
+            raise raised[0]
+        step.progress(100)

@@ -1,0 +1,87 @@
+"""Makes every thumbnail from one shrunken copy of the picture."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyvips
+
+from actiond import ProgressEvent
+from actiond_workers.image.margins import content_box
+from actiond_workers.image.picture import Box, Picture, resized
+from actiond_workers.image.steps import watched
+
+DEFAULT_WIDTHS = (940, 640, 320)
+MAX_WIDTH, MAX_HEIGHT = 4096, 8192
+# The copy is this much larger than the largest thumbnail, to leave room for trimming.
+_HEADROOM = 1.5
+
+
+class Frame(NamedTuple):
+    """The space that a thumbnail must fit."""
+
+    width: int
+    height: int = MAX_HEIGHT
+
+
+class Rendition(NamedTuple):
+    path: Path
+    media_type: str
+    width: int
+    height: int
+
+
+LOGO_FRAMES = tuple(Frame(138 * times, 24 * times) for times in (1, 2, 4))
+
+
+def overview_of(picture: Picture, frames: Sequence[Frame], step: ProgressEvent) -> pyvips.Image:
+    """The whole picture in memory. Small frames do not shrink it, so margins are found well."""
+    scale = _scale(picture.whole, [*frames, Frame(max(DEFAULT_WIDTHS))])
+    return picture.decode(picture.whole, min(1, scale * _HEADROOM), step)
+
+
+def trimmed(
+    picture: Picture, overview: pyvips.Image, frames: Sequence[Frame], step: ProgressEvent
+) -> tuple[pyvips.Image, Box]:
+    """The content's pixels, and where it lies in the picture."""
+    found = content_box(overview)
+    box = found.scaled(picture.width / overview.width, picture.height / overview.height)
+    scale = _scale(box, frames)
+    if scale <= overview.width / picture.width:
+        return overview.crop(*found), box
+    # The margins were so wide that what is left of the overview would have to be enlarged.
+    content = picture.decode(box, min(1, scale * _HEADROOM), step)
+    return content, box
+
+
+def write_thumbnails(
+    content: pyvips.Image,
+    box: Box,
+    frames: Sequence[Frame],
+    folder: Path,
+    step: ProgressEvent,
+    *,
+    lossless: bool,
+) -> list[Rendition]:
+    """One for each frame, in order. Frames that give the same size give one thumbnail."""
+    transparent = content.hasalpha() and content[3].min() < 255
+    if not transparent:
+        content = content[:3]
+    scales = (_scale(box, [frame]) for frame in frames)
+    sizes = (Box(0, 0, box.width, box.height).scaled(scale, scale) for scale in scales)
+    made = []
+    for _, _, width, height in dict.fromkeys(sizes):
+        with watched(resized(content, width, height), step, f"{width} x {height}") as image:
+            if transparent or lossless:
+                path, media_type = folder / f"{width}x{height}.png", "image/png"
+                image.pngsave(str(path), filter="up", keep="none")
+            else:
+                path, media_type = folder / f"{width}x{height}.jpg", "image/jpeg"
+                image.jpegsave(str(path), Q=85, optimize_coding=True, keep="none")
+        made.append(Rendition(path, media_type, width, height))
+    return made
+
+
+def _scale(box: Box, frames: Sequence[Frame]) -> float:
+    """What the largest frame asks for, but never an enlargement."""
+    return max(min(1, frame.width / box.width, frame.height / box.height) for frame in frames)
