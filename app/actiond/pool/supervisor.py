@@ -147,6 +147,7 @@ class Supervisor:
                 host=socket.gethostname(),
                 pid=os.getpid(),
                 definitions=self._definitions,
+                returning=self._registered,
             )
             self._send(hello, *self._unforgotten.values())
 

@@ -1,5 +1,6 @@
 """Files as handlers see them, and their way between the blob store and an attempt's folder."""
 
+import copy
 import mimetypes
 import re
 import tempfile
@@ -55,7 +56,7 @@ class File:
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: object) -> Document:
-        return dict(FILE_SCHEMA)
+        return copy.deepcopy(FILE_SCHEMA)
 
 
 class AttemptFiles:
@@ -81,12 +82,12 @@ class AttemptFiles:
         name = _text(given, "name") or "file"
         path = Path(tempfile.mkdtemp(prefix="input-", dir=self.scratch), _safe_name(name))
         stated_format = self._download(url, path)
-        encoding_format = _text(given, "encodingFormat") or stated_format or format_of(name)
+        encoding_format = _text(given, "encodingFormat") or stated_format or _format_of(name)
         return File(path, name, encoding_format, given)
 
     def save(self, path: Path, properties: Mapping[str, Any]) -> MediaObject:
         name = _text(properties, "name") or path.name
-        encoding_format = _text(properties, "encodingFormat") or format_of(path.name)
+        encoding_format = _text(properties, "encodingFormat") or _format_of(path.name)
         blob = self._host.blobs.add(path, name, encoding_format)
         self._reporter.saved(blob)
         return cast(MediaObject, {**blob.media_object(), **properties})
@@ -116,7 +117,7 @@ class AttemptFiles:
             raise InvalidInput(f"the data: URL is malformed: {error}") from None
 
 
-def format_of(name: str) -> str:
+def _format_of(name: str) -> str:
     encoding_format, compression = mimetypes.guess_type(_safe_name(name))
     return encoding_format if encoding_format and not compression else _UNKNOWN_FORMAT
 

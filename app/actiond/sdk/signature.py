@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, create_model
 
-from actiond.model.files import FILE_SCHEMA
+from actiond.model.files import FILE_MARK
 from actiond.model.jsontext import Document
 from actiond.model.problems import Fault, Invalid, SetupError
 from actiond.sdk.context import BaseContext
@@ -46,7 +46,7 @@ class Signature:
         for name in self.input_schema["properties"]:
             if name in _RESERVED:
                 raise SetupError(f"the service owns the property {name!r}: rename the parameter")
-        self.takes_files = _mentions_file(self.input_schema)
+        self.takes_files = FILE_MARK in json.dumps(self.input_schema)
 
     def annotations(self) -> Document:
         """The `-input` annotations of the function's template."""
@@ -102,14 +102,6 @@ def _check(parameter: inspect.Parameter, annotation: Any) -> None:
 
 def _default_of(parameter: inspect.Parameter) -> Any:
     return ... if parameter.default is parameter.empty else parameter.default
-
-
-def _mentions_file(schema: Any) -> bool:
-    if isinstance(schema, dict):
-        if schema.get("properties") == FILE_SCHEMA["properties"]:
-            return True
-        schema = list(schema.values())
-    return isinstance(schema, list) and any(map(_mentions_file, schema))
 
 
 def _specification(schema: Document, *, required: bool) -> Document:

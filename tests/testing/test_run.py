@@ -1,0 +1,51 @@
+import asyncio
+
+import pytest
+
+from actiond import Abort, Context, Worker, action
+from actiond.testing import run
+from workers.examples.tasks import count
+
+
+def test_the_example_counts():
+    done = run(count, {"name": "ada", "steps": 1})
+    assert done.action["result"] == {"counted": 1}
+    assert [kind for kind, _ in done.events] == ["status"] * 2 + ["progress"] * 3 + ["status"]
+    assert done.events[-1].data == done.action
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "attempts"),
+    [(OSError(), "CompletedActionStatus", 3), (Abort(), "FailedActionStatus", 1)],
+)
+def test_a_failure_is_retried_at_once_and_an_abort_is_not(error, status, attempts):
+    @action(retries=5, backoff=3600)
+    def flaky(ctx: Context):
+        if ctx.attempt < 3:
+            raise error
+
+    done = run(flaky).action
+    assert (done["actionStatus"], done["execution"]["attempt"]) == (status, attempts)
+
+
+def test_an_async_test_can_run_an_async_handler():
+    @action()
+    async def answer():
+        return 42
+
+    async def test():
+        return run(answer).action["result"]
+
+    assert asyncio.run(test()) == 42
+
+
+def test_a_failing_setup_raises_in_the_test():
+    class Unready(Worker):
+        def setup(self):
+            raise FileNotFoundError("model.bin")
+
+        @action()
+        def predict(self): ...
+
+    with pytest.raises(FileNotFoundError, match=r"model\.bin"):
+        run(Unready)
