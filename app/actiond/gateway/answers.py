@@ -1,0 +1,91 @@
+"""Responses: documents as the broker wrote them, and problems."""
+
+import asyncio
+from http import HTTPStatus
+
+from starlette.responses import Response
+
+from actiond.gateway.exchange import JSON, JSON_LD, Exchange
+from actiond.model.jsontext import Document, dumps
+from actiond.model.problems import Refused
+from actiond.wire.calls import ActionView
+
+PROBLEM = "application/problem+json"
+
+_HEADERS_BY_STATUS = {
+    401: (b"www-authenticate", b"Bearer"),
+    429: (b"retry-after", b"1"),
+    503: (b"retry-after", b"1"),
+}
+
+
+class JsonText(Response):
+    """JSON that is already text. It skips `Response.__init__`, which costs several microseconds."""
+
+    background = None
+
+    def __init__(self, text: str, status: int = 200, media_type: str = JSON) -> None:
+        self.status_code = status
+        self.body = text.encode()
+        self.raw_headers = [
+            (b"content-type", media_type.encode()),
+            (b"content-length", b"%d" % len(self.body)),
+        ]
+
+
+def linked_data(exchange: Exchange, text: str, status: int = 200, default: str = JSON) -> Response:
+    return JsonText(text, status, JSON_LD if exchange.accepted == JSON_LD else default)
+
+
+def problem(refusal: Refused) -> Response:
+    body: Document = {
+        "type": "about:blank",
+        "title": HTTPStatus(refusal.status).phrase,
+        "status": refusal.status,
+        "detail": refusal.detail,
+    }
+    if refusal.faults:
+        body["errors"] = [{"pointer": f.pointer, "detail": f.detail} for f in refusal.faults]
+    elif refusal.status == 422:
+        body["errors"] = [{"pointer": "", "detail": refusal.detail}]
+    response = JsonText(dumps(body), refusal.status, PROBLEM)
+    if header := _HEADERS_BY_STATUS.get(refusal.status):
+        response.raw_headers.append(header)
+    return response
+
+
+def location_of(view: ActionView) -> str:
+    return f"/actions/{view.id}"
+
+
+async def action_answer(
+    exchange: Exchange, view: ActionView, wait: float, media_type: str = JSON
+) -> Response:
+    """The answer to a request that made or changed one action."""
+    if wait and not view.finished:
+        view = await _awaited(exchange, view, wait)
+    response = linked_data(exchange, _text(view), 200 if view.finished else 202, media_type)
+    response.raw_headers.append((b"location", location_of(view).encode()))
+    return response
+
+
+async def batch_answer(exchange: Exchange, views: list[ActionView]) -> Response:
+    if wait := exchange.wait_seconds():
+        views = await asyncio.gather(*(_awaited(exchange, view, wait) for view in views))
+    status = 200 if all(view.finished for view in views) else 202
+    return linked_data(exchange, f"[{','.join(map(_text, views))}]", status)
+
+
+async def _awaited(exchange: Exchange, view: ActionView, seconds: float) -> ActionView:
+    if view.finished:
+        return view
+    try:
+        later = await exchange.gateway.broker.hold(view.id, exchange.caller, seconds)
+    except Refused:
+        return view  # it was accepted, and an error would tell the client otherwise
+    later.duplicate = view.duplicate
+    return later
+
+
+def _text(view: ActionView) -> str:
+    return view.document[:-2] + ',"duplicate":true}}' if view.duplicate else view.document

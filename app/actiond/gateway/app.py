@@ -1,0 +1,140 @@
+"""The ASGI application: checks access, then sends a request to a submit or a built-in route."""
+
+import re
+from functools import lru_cache
+from typing import cast
+
+import structlog
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from actiond.gateway.answers import JsonText, problem
+from actiond.gateway.exchange import HTML, Exchange
+from actiond.gateway.openapi import build_document
+from actiond.gateway.routes import PUBLIC_ROUTES, ROUTES
+from actiond.gateway.routes.declaring import EXCHANGE, Current
+from actiond.gateway.state import Gateway
+from actiond.gateway.submit import Submitter
+from actiond.model.catalog import Catalog
+from actiond.model.jsontext import dumps
+from actiond.model.problems import Fault, Invalid, Refused
+
+log = structlog.get_logger()
+
+_FAILURE = Refused(500, "the gateway failed on this request; its log has the cause")
+
+
+class GatewayApp(FastAPI):
+    """Submits go round FastAPI's middleware and routing, which would double their cost."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        super().__init__(routes=list(ROUTES), openapi_url=None, redirect_slashes=False)
+        self.add_api_route("/openapi.json", _openapi_document)
+        for kind in (Refused, RequestValidationError, HTTPException, Exception):
+            self.add_exception_handler(kind, _on_route_error)
+        self._gateway = gateway
+        self._public = _Paths(PUBLIC_ROUTES)
+        self._built_in = _Paths(cast(list[APIRoute], self.routes))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        exchange = Exchange(self._gateway, scope, receive)
+        try:
+            respond = await self._route(exchange, scope)
+        except ClientDisconnect:
+            return
+        except Refused as refusal:
+            respond = problem(refusal)
+        except Exception:
+            log.exception("request failed", method=scope["method"])
+            respond = problem(_FAILURE)
+        try:
+            await respond(scope, receive, send)
+        except Refused as refusal:  # a stream, before its first byte
+            await problem(refusal)(scope, receive, send)
+        except ClientDisconnect:
+            return
+
+    async def _route(self, exchange: Exchange, scope: Scope) -> ASGIApp:
+        gateway = self._gateway
+        method, path = scope["method"], scope["raw_path"].decode("latin-1")
+        if self._public.has(method, path):
+            gateway.access.check_public(exchange.headers)
+            return self._built_in_route(exchange, scope, path)
+        query = scope["query_string"].decode("latin-1")
+        if path == "/" and method == "GET" and not query and exchange.accepted == HTML:
+            gateway.access.check_public(exchange.headers)
+            return RedirectResponse("docs")
+
+        if not gateway.registered:
+            await gateway.until_registered()
+        exchange.caller = gateway.access.identify(exchange.headers)
+        if path == "/actions" and method == "POST":
+            return await Submitter(exchange).respond()
+        if self._built_in.has(method, path):
+            return self._built_in_route(exchange, scope, path)
+        if matched := gateway.catalog.match(method, path, query):
+            return await Submitter(exchange, *matched).respond()
+        return self._no_route(method, path, query)
+
+    def _built_in_route(self, exchange: Exchange, scope: Scope, path: str) -> ASGIApp:
+        scope[EXCHANGE] = exchange
+        scope["path"] = path  # still encoded, so that %2F stays inside one parameter
+        return super().__call__
+
+    def _no_route(self, method: str, path: str, query: str) -> Response:
+        allowed = {
+            *self._built_in.methods(path),
+            *self._gateway.catalog.allowed_methods(path, query),
+            *(["POST"] if path == "/actions" else []),
+        }
+        if not allowed:
+            return problem(Refused(404, f"nothing is at {path}; GET / lists the EntryPoints"))
+        allow = ", ".join(sorted(allowed))
+        response = problem(Refused(405, f"{path} does not take {method}; use {allow}"))
+        response.headers["allow"] = allow
+        return response
+
+
+class _Paths:
+    """Tells in one match whether a request belongs to any of these routes."""
+
+    def __init__(self, routes: list[APIRoute]) -> None:
+        patterns: dict[str, list[str]] = {}
+        for route in routes:
+            for method in route.methods or ():
+                pattern = re.sub(r"\?P<\w+>", "?:", route.path_regex.pattern)
+                patterns.setdefault(method, []).append(pattern)
+        self._patterns = {method: re.compile("|".join(each)) for method, each in patterns.items()}
+
+    def has(self, method: str, path: str) -> bool:
+        pattern = self._patterns.get(method)
+        return pattern is not None and pattern.match(path) is not None
+
+    def methods(self, path: str) -> list[str]:
+        return [method for method in self._patterns if self.has(method, path)]
+
+
+async def _openapi_document(exchange: Current) -> Response:
+    return JsonText(_document_text(exchange.gateway.catalog, exchange.gateway.access.needs_key))
+
+
+@lru_cache(maxsize=1)
+def _document_text(catalog: Catalog, secured: bool) -> str:
+    return dumps(build_document(catalog, secured))
+
+
+async def _on_route_error(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        faults = (
+            Fault(f"/{each['loc'][-1]}", f"{each['loc'][0]} parameter: {each['msg']}")
+            for each in error.errors()
+        )
+        return problem(Invalid(*faults))
+    if isinstance(error, HTTPException):
+        return problem(Refused(error.status_code, error.detail))
+    return problem(error if isinstance(error, Refused) else _FAILURE)

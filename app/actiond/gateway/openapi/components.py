@@ -1,0 +1,95 @@
+"""Turns an action type's JSON Schemas into named components that client generators accept."""
+
+import re
+from collections.abc import Callable, Container
+from typing import Any
+
+from actiond.gateway.routes.declaring import ref
+from actiond.model.files import FILE_MARK
+from actiond.model.jsontext import Document
+
+_HOLDS_SCHEMAS = frozenset(
+    {"additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}
+    | {"prefixItems", "propertyNames", "then"}
+)
+_HOLDS_SCHEMAS_BY_NAME = frozenset({"properties", "patternProperties"})
+# Generators name a class for its title, and two with one title clash.
+_LEFT_OUT = frozenset({"$defs", "$id", "$schema", "title", "discriminator"})
+
+
+def pascal_case(text: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}{number}"
+    return candidate
+
+
+def rewritten(schema: Any, change: Callable[[Document], Document]) -> Any:
+    """A copy with `change` applied to each schema in it, from the inside out."""
+    if isinstance(schema, list):
+        return [rewritten(each, change) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    copy = dict(schema)
+    for keyword, value in schema.items():
+        if keyword in _HOLDS_SCHEMAS:
+            copy[keyword] = rewritten(value, change)
+        elif keyword in _HOLDS_SCHEMAS_BY_NAME:
+            copy[keyword] = {name: rewritten(each, change) for name, each in value.items()}
+    return change(copy)
+
+
+def without_clashes(schema: Document) -> Document:
+    """Generators give `@id` and `id` one name, so the keyword yields to the property."""
+    properties = schema.get("properties", {})
+    clashing = {f"@{name}" for name in properties}.intersection(properties)
+    return without(schema, clashing) if clashing else schema
+
+
+def without(schema: Document, names: Container[str]) -> Document:
+    properties = {k: v for k, v in schema.get("properties", {}).items() if k not in names}
+    required = [name for name in schema.get("required", ()) if name not in names]
+    rest = {keyword: value for keyword, value in schema.items() if keyword != "required"}
+    return rest | {"properties": properties} | ({"required": required} if required else {})
+
+
+class Components:
+    def __init__(self, built_in: dict[str, Document]) -> None:
+        self.schemas = dict(built_in)
+
+    def add(self, name: str, schema: Document) -> Document:
+        """Returns a reference to it."""
+        if self.schemas.get(name) != schema:
+            name = unused(name, self.schemas)
+            self.schemas[name] = schema
+        return ref(name)
+
+    def adopt(self, schema: Document, prefix: str) -> Callable[[Document], Document]:
+        """Move its `$defs` here. Returns what makes it, or any part of it, refer to them."""
+        names: dict[str, str] = {}
+        for name in schema.get("$defs", ()):
+            names[name] = unused(prefix + pascal_case(name), self.schemas)
+            self.schemas[names[name]] = {}
+
+        def fit(each: Document) -> Document:
+            if FILE_MARK in each:
+                return ref("MediaObject")
+            each = {keyword: value for keyword, value in each.items() if keyword not in _LEFT_OUT}
+            if (target := each.get("$ref", "").removeprefix("#/$defs/")) in names:
+                each |= ref(names[target])
+            if each.get("type") == "array" and "prefixItems" not in each:
+                each.setdefault("items", {})
+            return without_clashes(each)
+
+        for name, definition in schema.get("$defs", {}).items():
+            self.schemas[names[name]] = rewritten(definition, fit)
+        return lambda part: rewritten(part, fit)
+
+    def resolve(self, schema: Document) -> Document:
+        target = schema.get("$ref", "").rpartition("/")[2]
+        return self.schemas[target] | schema if target in self.schemas else schema

@@ -1,0 +1,45 @@
+"""Puts the document together."""
+
+from importlib.metadata import version
+
+from fastapi.openapi.utils import get_openapi
+
+from actiond.gateway.openapi.components import Components
+from actiond.gateway.openapi.operations import TypeOperations, submit_by_type
+from actiond.gateway.openapi.shapes import SHAPES
+from actiond.gateway.routes import ROUTES
+from actiond.model.catalog import Catalog
+from actiond.model.jsontext import Document
+
+
+def build_document(catalog: Catalog, secured: bool = False) -> Document:
+    """`secured` says that requests need a key."""
+    document = get_openapi(
+        title="actiond",
+        version=version("actiond"),
+        description="Send a schema.org Action to its EntryPoint, and watch it run.",
+        routes=ROUTES,
+    )
+    built_in = document["paths"]
+    built_in["/actions"]["post"] = submit_by_type()
+    operation_ids = {each["operationId"] for path in built_in.values() for each in path.values()}
+    components = Components(SHAPES)
+    paths: Document = {}
+    for _, action_type in sorted(catalog.types.items()):
+        operations = TypeOperations(action_type, components, operation_ids)
+        for entry_point in action_type.entry_points:
+            methods = paths.setdefault(entry_point.openapi_path, {})
+            # OpenAPI cannot tell apart two routes that differ only in their query.
+            if entry_point.method.lower() not in methods:
+                methods[entry_point.method.lower()] = operations.describe(entry_point)
+    for path, methods in built_in.items():
+        paths.setdefault(path, {}).update(methods)
+    return document | {
+        "paths": paths,
+        "components": {
+            "schemas": components.schemas,
+            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+        },
+        # A client made from an open service's document should also work with a key.
+        "security": [{"bearer": []}] if secured else [{}, {"bearer": []}],
+    }

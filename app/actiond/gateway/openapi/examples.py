@@ -1,0 +1,50 @@
+"""The least that a client could send, as an example for the docs page to start from."""
+
+from typing import Any
+
+from actiond.gateway.openapi.components import Components
+from actiond.model.jsontext import Document
+
+_MAX_DEPTH = 8
+_TEXT_BY_FORMAT = {
+    "date": "2027-01-05",
+    "date-time": "2027-01-05T10:00:00Z",
+    "duration": "PT5M",
+    "email": "ada@example.com",
+    "time": "10:00:00Z",
+    "uri": "https://example.com/",
+    "uuid": "01940000-0000-7000-8000-000000000000",
+}
+
+
+def example_of(schema: Any, components: Components, depth: int = 0) -> Any:
+    if not isinstance(schema, dict) or depth > _MAX_DEPTH:
+        return "text"
+    schema = components.resolve(schema)
+    for keyword in ("const", "default"):
+        if keyword in schema:
+            return schema[keyword]
+    if values := schema.get("examples") or schema.get("enum"):
+        return values[0]
+    if "properties" not in schema and (options := schema.get("anyOf") or schema.get("oneOf")):
+        return example_of(options[0], components, depth + 1)
+    kind = schema.get("type", "object" if "properties" in schema else "string")
+    match kind[0] if isinstance(kind, list) else kind:
+        case "object":
+            return _object_example(schema, components, depth)
+        case "array":
+            return [example_of(schema.get("items"), components, depth + 1)]
+        case "integer" | "number":
+            least = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
+            return min(least, schema.get("maximum", least))
+        case "boolean":
+            return True
+    return _TEXT_BY_FORMAT.get(schema.get("format", ""), "text")
+
+
+def _object_example(schema: Document, components: Components, depth: int) -> Document:
+    properties = schema.get("properties", {})
+    return {
+        name: example_of(properties.get(name), components, depth + 1)
+        for name in schema.get("required", ())
+    }

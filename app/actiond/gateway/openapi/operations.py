@@ -1,0 +1,173 @@
+"""The operations that submit: one for each EntryPoint, and `POST /actions`."""
+
+from actiond.gateway.exchange import JSON, JSON_LD
+from actiond.gateway.openapi import shapes
+from actiond.gateway.openapi.components import Components, pascal_case, rewritten, unused, without
+from actiond.gateway.openapi.examples import example_of
+from actiond.gateway.routes.declaring import (
+    BINARY,
+    MULTIPART_FORM,
+    PREFER,
+    PROBLEMS,
+    action_responses,
+    header_parameter,
+    ref,
+    stream_of,
+)
+from actiond.model.action_type import ActionType
+from actiond.model.entry_point import FORM, EntryPoint, Parameter
+from actiond.model.jsontext import Document
+
+_HEADERS = [PREFER, header_parameter("Idempotency-Key", "Stands in for a missing `@id`.")]
+_FIT_FOR_A_FORM = ("string", "integer", "number", "boolean")
+
+
+def submit_by_type() -> Document:
+    def one_or_many(name: str) -> Document:
+        return {"anyOf": [ref(name), {"type": "array", "items": ref(name)}]}
+
+    return {
+        "operationId": "submitActions",
+        "summary": "Submit Actions",
+        "description": "Submit by `@type`. An array is stored whole or not at all. A "
+        "`CancelAction` whose `object` is an action's `@id` cancels that action.",
+        "tags": ["actions"],
+        "parameters": _HEADERS,
+        # With two media types, Python's generator cannot tell a list's members apart.
+        "requestBody": {
+            "required": True,
+            "content": {JSON: {"schema": one_or_many("ActionInput")}},
+        },
+        "responses": _responses(one_or_many("Action")),
+    }
+
+
+class TypeOperations:
+    """Describes the EntryPoints of one action type."""
+
+    def __init__(
+        self, action_type: ActionType, components: Components, operation_ids: set[str]
+    ) -> None:
+        self._type = action_type
+        self._components = components
+        self._operation_ids = operation_ids
+        name = pascal_case(action_type.name).removesuffix("Action")
+        self._stem = name if name[:1].isalpha() else f"Any{name}"
+        self._fit = components.adopt(action_type.input_schema, self._stem)
+        self._input = self._fit(action_type.input_schema)
+        self._input["properties"]["dispatch"] = ref("Dispatch")
+        self._action = components.add(f"{self._stem}Action", self._action_schema())
+
+    def describe(self, entry_point: EntryPoint) -> Document:
+        operation_id = unused(self._stem[0].lower() + self._stem[1:], self._operation_ids)
+        self._operation_ids.add(operation_id)
+        fixed_query = [
+            {"name": key, "in": "query", "required": True, "schema": {"const": value}}
+            for key, value in entry_point.url.fixed_query.items()
+        ]
+        operation = {
+            "operationId": operation_id,
+            "summary": self._type.name,
+            "description": self._type.description or f"Submit an action to {self._type.name}.",
+            "tags": ["submit"],
+            "parameters": [*map(self._parameter, entry_point.parameters), *fixed_query, *_HEADERS],
+            "responses": _responses(self._action),
+        }
+        if entry_point.method != "GET":
+            operation["requestBody"] = self._request_body(entry_point)
+        return operation
+
+    def _action_schema(self) -> Document:
+        # Inputs are left untyped here: they come back as any client spelled them.
+        action = shapes.SHAPES["Action"]
+        if self._type.result_schema is None:
+            return action
+        fit = self._components.adopt(self._type.result_schema, f"{self._stem}Result")
+        result = fit(self._type.result_schema)
+        if "result" in self._type.template:  # so a waiting action has a part of its result
+            result = rewritten(result, _with_nothing_required)
+        if result.get("type") == "object":
+            result = self._components.add(f"{self._stem}Result", result)
+        return action | {"properties": action["properties"] | {"result": result}}
+
+    def _parameter(self, parameter: Parameter) -> Document:
+        return {
+            "name": parameter.name if parameter.location == "path" else parameter.url_name,
+            "in": parameter.location,
+            "required": parameter.required,
+            "schema": self._fit(parameter.schema),
+        }
+
+    def _request_body(self, entry_point: EntryPoint) -> Document:
+        schema = self._input
+        for parameter in entry_point.parameters:
+            schema = _without_path(schema, parameter.path)
+        media = {
+            "schema": self._components.add(f"{self._stem}Request", schema),
+            "example": example_of(schema, self._components),
+        }
+        content: Document = {JSON: media}
+        if entry_point.encoding_type == JSON_LD:
+            content[JSON_LD] = media
+        if entry_point.takes_form:
+            content[FORM] = self._form("Form", self._text_fields(schema))
+        if files := [name for name in self._type.file_properties if name in schema["properties"]]:
+            fields = self._text_fields(without(schema, files))
+            for name in files:
+                is_list = "array" in self._type.shape.child(name).types
+                fields[name] = {"type": "array", "items": BINARY} if is_list else BINARY
+            fields["action"] = {"type": "string", "description": "The other properties, as JSON."}
+            content[MULTIPART_FORM] = self._form("Upload", fields)
+        return {"required": bool(schema.get("required")), "content": content}
+
+    def _form(self, suffix: str, fields: Document) -> Document:
+        required = [name for name in fields if self._type.requires(tuple(name.split(".")))]
+        form: Document = {"type": "object", "properties": fields}
+        if required:
+            form["required"] = required
+        return {"schema": self._components.add(self._stem + suffix, form)}
+
+    def _text_fields(self, schema: Document, prefix: str = "") -> Document:
+        """The properties that a form can carry, by dotted name."""
+        fields: Document = {}
+        for name, each in schema.get("properties", {}).items():
+            if name.startswith("@") or not isinstance(each, dict):
+                continue
+            each = _without_null(each)
+            if "properties" in each:
+                fields |= self._text_fields(each, f"{prefix}{name}.")
+            elif (kind := self._components.resolve(each).get("type")) in _FIT_FOR_A_FORM:
+                fields[prefix + name] = each
+            elif kind is None and not {"anyOf", "oneOf", "allOf"} & each.keys():
+                fields[prefix + name] = {"type": "string"}
+        return fields
+
+
+def _responses(action: Document) -> Document:
+    responses = action_responses(action)
+    responses["200"]["content"] |= stream_of("", ref("EventData"))["content"]
+    return {str(status): each for status, each in (responses | PROBLEMS).items()}
+
+
+def _with_nothing_required(schema: Document) -> Document:
+    return {keyword: value for keyword, value in schema.items() if keyword != "required"}
+
+
+def _without_null(schema: Document) -> Document:
+    """An optional parameter's own type: a form leaves the field out to say null."""
+    options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    only: Document = options[0] if len(options) == 1 else schema
+    return only
+
+
+def _without_path(schema: Document, path: tuple[str, ...]) -> Document:
+    """The body's schema, less a property that the URL fills."""
+    name, inner = path[0], schema.get("properties", {}).get(path[0])
+    if len(path) == 1:
+        return without(schema, [name])
+    if not isinstance(inner, dict) or "properties" not in inner:
+        return schema
+    inner = _without_path(inner, path[1:])
+    if not inner.get("required"):
+        schema = without(schema, [name])
+    return schema | {"properties": schema["properties"] | {name: inner}}

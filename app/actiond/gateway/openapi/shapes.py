@@ -1,0 +1,118 @@
+"""The schemas of what the service itself writes."""
+
+import msgspec
+
+from actiond.gateway.routes.declaring import ref
+from actiond.model import lifecycle
+from actiond.model.dispatch import DISPATCH_SCHEMA
+from actiond.model.jsontext import Document
+from actiond.wire.calls import QueueFigures
+
+_TEXT = {"type": "string"}
+_INTEGER = {"type": "integer"}
+_NUMBER = {"type": "number"}
+_TIME = {"type": "string", "format": "date-time"}
+_ANY: Document = {}
+
+
+def _object(properties: Document, *required: str) -> Document:
+    schema = {"type": "object", "properties": properties}
+    return schema | {"required": list(required)} if required else schema
+
+
+def _array(items: Document) -> Document:
+    return {"type": "array", "items": items}
+
+
+_SENT_BY_CLIENTS: Document = {
+    "@context": _ANY,
+    "@id": _TEXT | {"description": "Sending it again with the same content adds nothing."},
+    "@type": _ANY,
+    "agent": {"description": "A label for whoever asked: an IRI, or a node."},
+    "dispatch": ref("Dispatch"),
+}
+_SET_BY_THE_SERVICE: Document = {
+    "actionStatus": ref("ActionStatus"),
+    "error": ref("ActionError"),
+    "execution": ref("Execution"),
+}
+_TIMES: Document = {"startTime": _ANY, "endTime": _ANY}  # a client's own come back as sent
+
+SHAPES: dict[str, Document] = {
+    "ActionInput": _object(_SENT_BY_CLIENTS),
+    "Action": _object(
+        _SENT_BY_CLIENTS | _TIMES | {"result": _ANY} | _SET_BY_THE_SERVICE,
+        "@id",
+        "actionStatus",
+        "execution",
+    ),
+    "ActionStatus": {"type": "string", "enum": list(dict.fromkeys(lifecycle.STATUS.values()))},
+    "ActionError": _object(
+        {"@type": _TEXT, "name": _TEXT, "description": _TEXT, "errorCode": _ANY, "stack": _TEXT}
+    ),
+    "ActionList": _object(
+        {"@type": _TEXT, "itemListElement": _array(ref("Action")), "next": _TEXT},
+        "itemListElement",
+    ),
+    "Dispatch": DISPATCH_SCHEMA,
+    "Execution": _object(
+        {
+            "id": _TEXT,
+            "url": _TEXT,
+            "eventsUrl": _TEXT,
+            "queue": _TEXT,
+            "attempt": _INTEGER,
+            "progress": _NUMBER,
+            "submitTime": _TIME,
+            "waitingFor": _TEXT,
+            "duplicate": {"type": "boolean", "description": "The request added nothing."},
+        },
+        *("id", "url", "eventsUrl", "queue"),
+    ),
+    "ProgressEvent": _object(
+        {
+            "@type": _TEXT,
+            "@id": _TEXT,
+            "about": _TEXT,
+            "description": _TEXT,
+            "startDate": _TIME,
+            "endDate": _TIME,
+            "superEvent": _TEXT,
+            "progress": _object({"@type": _TEXT, "value": _NUMBER, "unitText": _TEXT}, "value"),
+        },
+        *("@id", "about", "startDate"),
+    ),
+    "OutputEvent": _object(
+        {"about": _TEXT, "attempt": _INTEGER, "chunks": _array(_ANY)}, "about", "attempt", "chunks"
+    ),
+    "ResetEvent": _object({"description": _TEXT}, "description"),
+    "EventData": {
+        "anyOf": [ref(name) for name in ("Action", "ProgressEvent", "OutputEvent", "ResetEvent")]
+    },
+    "MediaObject": _object(
+        {
+            "@type": _TEXT,
+            "contentUrl": _TEXT | {"examples": ["data:text/plain,hello"]},
+            "name": _TEXT,
+            "encodingFormat": _TEXT,
+            "contentSize": _INTEGER,
+            "sha256": _TEXT,
+        },
+        "contentUrl",
+    ),
+    "Queue": msgspec.json.schema_components([QueueFigures])[1]["QueueFigures"] | {"title": "Queue"},
+    "Queues": _array(ref("Queue")),
+    "WebAPI": _object({"@type": _TEXT, "potentialAction": _array(_ANY)}, "potentialAction"),
+    "Health": _object({"status": _TEXT}, "status"),
+    "Fault": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),
+    "Problem": _object(
+        {
+            "type": _TEXT,
+            "title": _TEXT,
+            "status": _INTEGER,
+            "detail": _TEXT,
+            "errors": _array(ref("Fault")),
+        },
+        *("title", "status", "detail"),
+    ),
+}

@@ -1,0 +1,105 @@
+"""Reading, listing and canceling actions."""
+
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Query, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from actiond.gateway.answers import action_answer, linked_data
+from actiond.gateway.routes.declaring import (
+    PREFER,
+    ActionId,
+    Current,
+    action_responses,
+    json_of,
+    new_router,
+    ref,
+)
+from actiond.model import lifecycle
+from actiond.model.jsontext import dumps, escaped, index_text
+from actiond.model.problems import Fault, Invalid, suggest
+from actiond.wire import calls
+
+router = new_router("actions")
+
+_STATUSES = {
+    spelling.lower(): status
+    for status in lifecycle.STATUS.values()
+    for spelling in (status, status.removesuffix("ActionStatus"))
+}
+
+
+class ActionFilter(BaseModel):
+    # A mistyped filter must not pass for no filter.
+    model_config = ConfigDict(extra="forbid")
+
+    type: str = Field("", description="An `@type`, or the name of a queue.")
+    agent: str = Field("", description="The `@id` of an agent.")
+    parent: str = Field("", description="The `@id` or `execution.id` of a parent action.")
+
+    def for_broker(self, iri: str = "", status: str | None = None) -> calls.Filter:
+        return calls.Filter(
+            action=escaped(iri) or None,
+            type=index_text(self.type) if self.type else None,
+            agent=index_text(self.agent) if self.agent else None,
+            parent=escaped(self.parent) or None,
+            status=status,
+        )
+
+
+class Page(ActionFilter):
+    status: str = Field("", description="An `actionStatus`, in full or as in `failed`.")
+    id: str = Field("", description="An `@id`.")
+    limit: int = Field(50, ge=1, le=1_000)
+    before: int = Field(0, ge=0, lt=2**63, description="Set by `next`.")
+
+
+@router.get("/actions", responses={200: json_of("One page.", ref("ActionList"), linked=True)})
+async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Response:
+    """Actions, newest first. Follow `next` until it is absent."""
+    wanted = page.for_broker(page.id, _status_named(page.status) if page.status else None)
+    call = calls.ListActions(wanted, page.limit, page.before or None)
+    found = await exchange.ask(call, calls.Actions)
+    members = [
+        '"@context":"https://schema.org","@type":"ItemList"',
+        f'"itemListElement":[{",".join(view.document for view in found.actions)}]',
+    ]
+    if found.next is not None:
+        query = urlencode(page.model_dump(exclude_defaults=True) | {"before": found.next})
+        members.append(f'"next":{dumps(f"/actions?{query}")}')
+    return linked_data(exchange, f"{{{','.join(members)}}}")
+
+
+@router.get(
+    "/actions/{id}",
+    responses={200: json_of("The action.", ref("Action"), linked=True)},
+    openapi_extra={"parameters": [PREFER]},
+)
+async def get_action(exchange: Current, action: ActionId) -> Response:
+    """One action, as it is now."""
+    view = await exchange.gateway.broker.hold(action, exchange.caller, exchange.wait_seconds())
+    return linked_data(exchange, view.document)
+
+
+@router.post(
+    "/actions/{id}/cancel",
+    responses=action_responses(ref("Action")),
+    openapi_extra={"parameters": [PREFER]},
+)
+async def cancel_action(
+    exchange: Current,
+    action: ActionId,
+    force: Annotated[bool, Query(description="Kill the handler at once, past a veto.")] = False,
+) -> Response:
+    """Cancel an action. One that has completed or failed is a 409."""
+    found = await exchange.ask(calls.Cancel(action, force), calls.Actions)
+    return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
+
+
+def _status_named(name: str) -> str:
+    status = _STATUSES.get(name.rpartition("/")[2].removeprefix("schema:").lower())
+    if status is None:
+        hint = suggest(name, set(_STATUSES.values()))
+        raise Invalid(Fault("/status", f"query parameter: no such status; {hint}"))
+    return status

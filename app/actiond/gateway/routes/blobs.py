@@ -1,0 +1,119 @@
+"""Uploading and downloading files."""
+
+import asyncio
+import re
+from typing import Annotated
+
+from fastapi import Path, Query, Response
+from starlette.responses import FileResponse
+from starlette.types import Message, Receive, Scope, Send
+
+from actiond.gateway.answers import linked_data, problem
+from actiond.gateway.routes.declaring import (
+    BINARY,
+    MULTIPART_FORM,
+    Current,
+    json_of,
+    new_router,
+    ref,
+)
+from actiond.gateway.uploads import Upload, is_multipart
+from actiond.model.files import BLOB_ID, BLOB_PATH
+from actiond.model.jsontext import dumps, unescaped
+from actiond.model.problems import Fault, Invalid, Refused
+from actiond.wire import calls
+
+router = new_router("files")
+
+_BYTES = {"application/octet-stream": {"schema": BINARY}}
+_ONE_FILE = {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
+_UPLOAD = {"required": True, "content": {MULTIPART_FORM: {"schema": _ONE_FILE}, **_BYTES}}
+_FIT_FOR_A_HEADER = re.compile(r"[ -~]+")
+
+
+@router.post(
+    "/blobs",
+    status_code=201,
+    responses={201: json_of("The file is stored.", ref("MediaObject"), linked=True)},
+    openapi_extra={"requestBody": _UPLOAD},
+)
+async def upload_file(
+    exchange: Current,
+    name: Annotated[str, Query(description="The name of a file sent as the whole body.")] = "",
+) -> Response:
+    """Store one file, for later actions to name by its `contentUrl`."""
+    upload = Upload(exchange)
+    await (upload.read_parts() if is_multipart(exchange) else upload.read_file(name))
+    with upload.discarded_if_refused():
+        if len(upload.files) != 1:
+            count = len(upload.files)
+            raise Invalid(Fault("", f"send one part with a filename; this body has {count}"))
+        blob = upload.files[0][1]
+        await exchange.ask(calls.AddBlob(blob), calls.Done)
+    response = linked_data(exchange, dumps(blob.media_object()), 201)
+    response.headers["location"] = BLOB_PATH + blob.id
+    return response
+
+
+@router.head("/blobs/{id}", include_in_schema=False)
+@router.get(
+    "/blobs/{id}",
+    responses={
+        200: {"description": "The file.", "content": _BYTES},
+        206: {"description": "The bytes that `Range` asked for.", "content": _BYTES},
+        304: {"description": "`If-None-Match` has its ETag."},
+    },
+)
+async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="id")]) -> Response:
+    """A stored file. `{id}` is the end of its `contentUrl`."""
+    missing = Refused(404, f"there is no file at {BLOB_PATH}{blob_id}")
+    if not BLOB_ID.fullmatch(blob_id):
+        raise missing
+    blob = (await exchange.ask(calls.GetBlob(blob_id), calls.FoundBlob)).blob
+    headers = {
+        "etag": f'"{blob.sha256}"',
+        "cache-control": "private, no-cache",
+        "x-content-type-options": "nosniff",
+        "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
+        "img-src 'self' data:; media-src 'self'",
+    }
+    cached = exchange.header(b"if-none-match") or ""
+    if cached == "*" or headers["etag"] in cached:
+        return Response(status_code=304, headers=headers)
+    path = exchange.gateway.blobs.path(blob.id)
+    try:
+        found = await asyncio.to_thread(path.stat)
+    except FileNotFoundError:
+        raise missing from None
+    media_type = unescaped(blob.encoding_format)
+    if not _FIT_FOR_A_HEADER.fullmatch(media_type):  # a handler may have set any text
+        media_type = "application/octet-stream"
+    return _Download(
+        path,
+        headers=headers,
+        media_type=media_type,
+        filename=unescaped(blob.name).encode(errors="replace").decode(),
+        stat_result=found,
+        content_disposition_type="inline",
+    )
+
+
+class _Download(FileResponse):
+    """Answers a bad `Range` with a problem, where Starlette sends plain text."""
+
+    chunk_size = 256 * 1024
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_unless_refusal(message: Message) -> None:
+            if message.get("status") in (400, 416):
+                detail = f"the Range is malformed, or outside the file's {size} bytes"
+                raise Refused(message["status"], detail)
+            await send(message)
+
+        size = self.headers["content-length"]
+        try:
+            await super().__call__(scope, receive, send_unless_refusal)
+        except Refused as refusal:
+            response = problem(refusal)
+            response.headers["content-range"] = f"bytes */{size}"
+            await response(scope, receive, send)

@@ -1,0 +1,81 @@
+"""What a route declares itself with."""
+
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, Path, Request
+from fastapi.routing import APIRoute
+from pydantic import AfterValidator
+from starlette.responses import Response
+
+from actiond.gateway.answers import PROBLEM
+from actiond.gateway.exchange import EVENT_STREAM, JSON, JSON_LD, Exchange
+from actiond.gateway.uploads import MULTIPART
+from actiond.model.jsontext import Document, escaped
+
+EXCHANGE = "actiond.exchange"  # its key in the ASGI scope
+BINARY = {"type": "string", "format": "binary"}
+MULTIPART_FORM = MULTIPART.decode()
+
+
+async def _exchange(request: Request) -> Exchange:
+    exchange: Exchange = request.scope[EXCHANGE]
+    return exchange
+
+
+Current = Annotated[Exchange, Depends(_exchange)]
+Segment = Annotated[str, AfterValidator(unquote)]
+ActionId = Annotated[
+    Segment, AfterValidator(escaped), Path(alias="id", description="The action's `execution.id`.")
+]
+
+
+def ref(name: str) -> Document:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def json_of(description: str, schema: Document, *, linked: bool = False) -> Document:
+    kinds = (JSON, JSON_LD) if linked else (JSON,)
+    return {"description": description, "content": {kind: {"schema": schema} for kind in kinds}}
+
+
+def stream_of(description: str, schema: Document) -> Document:
+    # Generators read a stream either as text or event by event.
+    either = {"anyOf": [schema, {"type": "string"}]}
+    return {"description": description, "content": {EVENT_STREAM: {"schema": either}}}
+
+
+def action_responses(schema: Document) -> dict[int | str, Any]:
+    location = {"Location": {"description": "The action's URL.", "schema": {"type": "string"}}}
+    return {
+        status: json_of(description, schema, linked=True) | {"headers": location}
+        for status, description in (
+            ("200", "The action has ended: completed, failed or canceled."),
+            ("202", "The action is stored, and has not ended."),
+        )
+    }
+
+
+def header_parameter(name: str, description: str) -> Document:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
+
+
+PREFER = header_parameter(
+    "Prefer", "`wait=N` holds the answer until the action ends or N seconds pass."
+)
+_PROBLEM = {"description": "A problem.", "content": {PROBLEM: {"schema": ref("Problem")}}}
+PROBLEMS: dict[int | str, Any] = {"4XX": _PROBLEM, "503": _PROBLEM}
+
+
+def new_router(tag: str) -> APIRouter:
+    return APIRouter(
+        tags=[tag],
+        responses=PROBLEMS,
+        default_response_class=Response,
+        generate_unique_id_function=_operation_id,
+    )
+
+
+def _operation_id(route: APIRoute) -> str:
+    first, *rest = route.name.split("_")
+    return first + "".join(word.title() for word in rest)

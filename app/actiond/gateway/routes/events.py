@@ -1,0 +1,53 @@
+"""The event streams of one action and of all."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from actiond.gateway.exchange import Exchange
+from actiond.gateway.routes.actions import ActionFilter
+from actiond.gateway.routes.declaring import (
+    ActionId,
+    Current,
+    header_parameter,
+    new_router,
+    ref,
+    stream_of,
+)
+from actiond.gateway.streams import EventStream, check_room_for_stream, position_in
+from actiond.wire import calls
+
+router = new_router("events")
+
+_AFTER = "Resume after the event with this id."
+_RESUMABLE = {"parameters": [header_parameter("Last-Event-ID", f"{_AFTER} It outranks `after`.")]}
+_EVENTS = stream_of("`status`, `progress`, `output` and `reset` events.", ref("EventData"))
+
+
+class EventFilter(ActionFilter):
+    after: str = Field("", description=_AFTER)
+
+
+@router.get(
+    "/actions/{id}/events",
+    responses={200: _EVENTS, 204: {"description": "The position is at or past the final event."}},
+    openapi_extra=_RESUMABLE,
+)
+async def watch_action(
+    exchange: Current, action: ActionId, after: Annotated[str, Query(description=_AFTER)] = ""
+) -> Response:
+    """Every event of one action, from its first to its final status."""
+    return _stream(exchange, calls.Filter(action=action), after)
+
+
+@router.get("/events", responses={200: _EVENTS}, openapi_extra=_RESUMABLE)
+async def watch_actions(exchange: Current, wanted: Annotated[EventFilter, Query()]) -> Response:
+    """The events of all actions, from now on."""
+    return _stream(exchange, wanted.for_broker(), wanted.after)
+
+
+def _stream(exchange: Exchange, wanted: calls.Filter, after: str) -> Response:
+    check_room_for_stream(exchange.gateway)
+    position = exchange.header(b"last-event-id") or after
+    return EventStream(exchange, wanted, position_in(position) if position else None)

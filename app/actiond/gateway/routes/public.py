@@ -1,0 +1,61 @@
+"""What needs no key: the probes, and the static pages."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from fastapi import Response
+from starlette.responses import FileResponse
+
+from actiond.gateway.access import OPERATOR
+from actiond.gateway.answers import JsonText
+from actiond.gateway.routes.declaring import Current, json_of, new_router, ref
+from actiond.model.problems import Refused
+from actiond.wire import calls
+
+router = new_router("service")
+
+_OK = '{"status":"ok"}'
+_KEYLESS = {"security": [{}]}  # type: ignore[var-annotated]
+_PAGES = Path(__file__).parent.parent / "pages"
+_SWAGGER = Path(str(files("fastapi_swagger.resources")))
+_ASSETS = {
+    "start.js": _PAGES,
+    "swagger-ui-bundle.js": _SWAGGER,
+    "swagger-ui.css": _SWAGGER,
+    "favicon-32x32.png": _SWAGGER,
+}
+_THIS_HOST_ONLY = (
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "frame-ancestors 'none'"
+)
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz", responses={200: json_of("It does.", ref("Health"))}, openapi_extra=_KEYLESS)
+async def check_health() -> Response:
+    """Whether this gateway lives."""
+    return JsonText(_OK)
+
+
+@router.head("/readyz", include_in_schema=False)
+@router.get("/readyz", responses={200: json_of("They do.", ref("Health"))}, openapi_extra=_KEYLESS)
+async def check_readiness(exchange: Current) -> Response:
+    """Whether the broker and the store answer, and the pools that `serve` started are ready."""
+    gateway = exchange.gateway
+    health = await gateway.broker.ask(calls.CheckHealth(), OPERATOR, calls.Health)
+    await gateway.until_registered()
+    if absent := set(gateway.options.required_pools).difference(health.pools):
+        raise Refused(503, f"pools that are not ready yet: {len(absent)}")
+    return JsonText(_OK)
+
+
+@router.get("/docs", include_in_schema=False)
+async def docs_page() -> Response:
+    return FileResponse(_PAGES / "docs.html", headers={"content-security-policy": _THIS_HOST_ONLY})
+
+
+@router.get("/docs/assets/{name}", include_in_schema=False)
+async def docs_asset(name: str) -> Response:
+    if name not in _ASSETS:
+        raise Refused(404, f"/docs has no file {name!r}")
+    return FileResponse(_ASSETS[name] / name)

@@ -1,0 +1,82 @@
+"""What a running gateway knows, kept current by what the broker pushes."""
+
+import asyncio
+import secrets
+
+from actiond.blobs import BlobFolder
+from actiond.gateway.access import OPERATOR, Access, digest_of
+from actiond.gateway.broker_client import BrokerAway, BrokerClient
+from actiond.gateway.options import GatewayOptions
+from actiond.gateway.queue_feed import QueueFeed
+from actiond.gateway.subscriptions import Topics
+from actiond.model.catalog import Catalog
+from actiond.wire import calls
+from actiond.wire.session import Greeting, Message, Rejection
+
+
+class Gateway:
+    blobs: BlobFolder  # known once `registered`
+
+    def __init__(self, options: GatewayOptions) -> None:
+        self.options = options
+        self.limits = options.limits
+        self.access = Access(options)
+        self.catalog = Catalog([])
+        self.broker = BrokerClient(options.broker, self._on_push)
+        self.topics = Topics(self.broker)
+        self.queue_feed = QueueFeed(self.broker)
+        self.open_streams = 0
+        self.registered = False
+        self.closing = False
+        self.rejection: str | None = None
+        self._first_key: str | None = None
+
+    async def until_registered(self) -> None:
+        while not self.registered:
+            if self.broker.away:
+                raise BrokerAway
+            await asyncio.sleep(0.02)
+
+    def begin_closing(self) -> None:
+        """End every stream and held answer, so that none of them delays the exit."""
+        self.closing = True
+        self.broker.begin_closing()
+        self.topics.invalidate()
+        self.queue_feed.close()
+
+    def _on_push(self, message: Message) -> None:
+        match message:
+            case calls.Published():
+                self.topics.publish(message)
+            case calls.Queues():
+                self.queue_feed.update(message)
+            case calls.Registry():
+                self.access.follow(message)
+                self.catalog = Catalog(message.definitions, self.catalog)
+                self.registered = True
+                self._see_to_first_key(message)
+            case calls.KeyAdded(added=True):
+                self._show_first_key()
+            case Greeting():
+                self.blobs = BlobFolder(message.blobs)
+                self.topics.invalidate()
+                self.queue_feed.watch()
+            case Rejection():
+                self.rejection = message.reason
+
+    def _see_to_first_key(self, registry: calls.Registry) -> None:
+        """Offer a key in each session until one is stored, if nobody could get in without it."""
+        if self.access.needs_key and not self.options.api_key and not registry.locked:
+            self._first_key = self._first_key or f"actiond_{secrets.token_urlsafe(32)}"
+        if self._first_key is None:
+            return
+        key = calls.Key("first", "operator", digest_of(self._first_key.encode()))
+        if key in registry.keys:
+            self._show_first_key()  # even if the broker died before it could answer
+        elif not registry.locked:
+            self.broker.tell(calls.AddFirstKey(key), OPERATOR)
+
+    def _show_first_key(self) -> None:
+        key, self._first_key = self._first_key, None
+        if key is not None:
+            print(f"Your API key, shown only this once: {key}", flush=True)

@@ -1,0 +1,181 @@
+"""Streams the files of a request to disk, off the loop and in constant memory."""
+
+import asyncio
+import mimetypes
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+
+from actiond.blobs import BlobWriter
+from actiond.gateway.exchange import Exchange
+from actiond.model.files import Blob
+from actiond.model.problems import Refused
+
+MULTIPART = b"multipart/form-data"
+MAX_PARTS = 1_000
+
+_MAX_NAME = 255
+_MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,126}", re.ASCII)
+_BYTES = "application/octet-stream"
+_SAYS_NOTHING = (_BYTES, "application/x-www-form-urlencoded")  # the defaults of curl
+
+
+def is_multipart(exchange: Exchange) -> bool:
+    return exchange.headers.get(b"content-type", b"")[: len(MULTIPART)].lower() == MULTIPART
+
+
+class Upload:
+    """The parts of one request. If reading it fails, it leaves nothing on disk."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self.action = b""
+        self.texts: dict[str, list[str]] = {}
+        self.files: list[tuple[str, Blob]] = []  # each with the name of its part
+        self._exchange = exchange
+        self._writer: BlobWriter | None = None
+        self._file_bytes = self._text_bytes = self._parts = 0
+        self._headers: list[tuple[bytearray, bytearray]] = []
+        self._part = self._file_name = ""
+        self._text = bytearray()
+        self._complete = False
+
+    async def read_file(self, name: str) -> None:
+        """The whole body is one file."""
+        self._exchange.check_size(self._exchange.declared_size, "the upload", "max_upload")
+        with self._all_or_nothing():
+            self._file_name = name
+            self._writer = await asyncio.to_thread(self._exchange.gateway.blobs.create)
+            await self._pour(lambda chunk: self._on_data(chunk, 0, len(chunk)), overhead=0)
+            declared = self._exchange.headers.get(b"content-type", b"")
+            await asyncio.to_thread(self._finish_file, self._writer, declared)
+
+    async def read_parts(self) -> None:
+        _, options = parse_options_header(self._exchange.headers[b"content-type"])
+        if not options.get(b"boundary"):
+            raise Refused(400, "the multipart Content-Type has no boundary; let the client set it")
+        overhead = 2 * self._exchange.gateway.limits.max_action_size + 1024
+        declared = self._exchange.declared_size
+        self._exchange.check_size(declared - overhead, "the upload", "max_upload")
+        with self._all_or_nothing():
+            await self._pour(self._parser(options[b"boundary"]).write, overhead)
+            if not self._complete:
+                raise Refused(400, "the multipart body ends before its closing boundary")
+
+    def discard(self) -> None:
+        if self._writer is not None:
+            with suppress(OSError):
+                self._writer.discard()
+        for _, blob in self.files:
+            with suppress(OSError):  # the broker sweeps up files that nothing records
+                self._exchange.gateway.blobs.remove(blob.id)
+
+    @contextmanager
+    def discarded_if_refused(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            if refusal.status != 503:  # after which the broker may have recorded the files
+                self.discard()
+            raise
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.discard()
+            if isinstance(error, OSError):
+                raise Refused(503, f"the upload cannot be stored: {error.strerror}") from None
+            if isinstance(error, FormParserError):
+                raise Refused(400, f"the multipart body is malformed: {error}") from None
+            raise
+
+    async def _pour(self, write: Callable[[bytes], object], overhead: int) -> None:
+        received = 0
+        async for chunk in self._exchange.chunks():
+            received += len(chunk)
+            self._exchange.check_size(received - overhead, "the upload", "max_upload")
+            await asyncio.to_thread(write, chunk)
+
+    def _parser(self, boundary: bytes) -> MultipartParser:
+        headers = self._headers
+        return MultipartParser(
+            boundary,
+            {
+                "on_part_begin": headers.clear,
+                "on_header_begin": lambda: headers.append((bytearray(), bytearray())),
+                "on_header_field": lambda data, start, end: headers[-1][0].extend(data[start:end]),
+                "on_header_value": lambda data, start, end: headers[-1][1].extend(data[start:end]),
+                "on_headers_finished": self._on_headers,
+                "on_part_data": self._on_data,
+                "on_part_end": self._on_part_end,
+                "on_end": self._on_end,
+            },
+        )
+
+    def _header(self, name: bytes) -> bytes:
+        return next((bytes(value) for key, value in self._headers if key.lower() == name), b"")
+
+    def _on_headers(self) -> None:
+        self._parts += 1
+        if self._parts > MAX_PARTS:
+            raise Refused(413, f"the multipart body is over the limit of {MAX_PARTS} parts")
+        _, options = parse_options_header(self._header(b"content-disposition"))
+        if not options.get(b"name"):
+            raise Refused(400, f"part {self._parts} has no name in its Content-Disposition")
+        self._part = utf8_text(options[b"name"], f"the name of part {self._parts}")
+        if b"filename" in options and self._part != "action":
+            self._file_name = options[b"filename"].decode(errors="replace")
+            self._writer = self._exchange.gateway.blobs.create()
+
+    def _on_data(self, data: bytes, start: int, end: int) -> None:
+        if self._writer is None:
+            self._text_bytes += end - start
+            self._exchange.check_size(self._text_bytes, "the action", "max_action_size")
+            self._text += data[start:end]
+        else:
+            self._file_bytes += end - start
+            self._exchange.check_size(self._file_bytes, "the upload", "max_upload")
+            self._writer.write(data[start:end])
+
+    def _on_part_end(self) -> None:
+        text, self._text = bytes(self._text), bytearray()
+        if self._writer is None and self._part == "action":
+            if self.action:
+                raise Refused(400, "two parts are named `action`; send one")
+            self.action = text
+        elif self._writer is None:
+            value = utf8_text(text, f"the part {self._part!r}, which has no filename,")
+            self.texts.setdefault(self._part, []).append(value)
+        elif self._file_name or self._writer.size:
+            self._finish_file(self._writer, self._header(b"content-type"))
+        else:  # how a browser sends a file input that was left empty
+            self._writer.discard()
+        self._writer = None
+
+    def _on_end(self) -> None:
+        self._complete = True
+
+    def _finish_file(self, writer: BlobWriter, content_type: bytes) -> None:
+        name = re.split(r"[/\\]", self._file_name)[-1][-_MAX_NAME:]
+        name = name if name.strip(". ") else "upload"
+        self.files.append((self._part, writer.finish(name, _media_type(content_type, name))))
+
+
+def utf8_text(raw: bytes, what: str) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError as error:
+        raise Refused(400, f"{what} is not UTF-8 text, at byte {error.start}") from None
+
+
+def _media_type(content_type: bytes, name: str) -> str:
+    declared = content_type.decode("latin-1").partition(";")[0].strip().lower()
+    if _MEDIA_TYPE.fullmatch(declared) and declared not in _SAYS_NOTHING:
+        return declared
+    guessed, compression = mimetypes.guess_type(f"/{name}")
+    return guessed if guessed and not compression else _BYTES
