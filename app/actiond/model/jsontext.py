@@ -1,9 +1,20 @@
 """JSON as it is stored and sent: one ASCII line, so any string or integer survives any store."""
 
+import hashlib
 import json
-from typing import Any, TypeAlias
+import math
+import re
+import sys
+from typing import Any, NoReturn, TypeAlias
+
+from actiond.model.limits import Limits
+from actiond.model.problems import Refused
 
 Document: TypeAlias = dict[str, Any]
+
+MAX_INDEX_TEXT = 2000
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
+_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 
 dumps = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
@@ -15,3 +26,103 @@ def escaped(text: str) -> str:
 
 def unescaped(text: str) -> str:
     return str(json.loads(f'"{text}"'))
+
+
+def index_text(text: str) -> str:
+    """`text` as an index holds it, and as a filter must ask for it: escaped, or hashed if long."""
+    safe = escaped(text)
+    if len(safe) <= MAX_INDEX_TEXT:
+        return safe
+    return f"sha256:{hashlib.sha256(safe.encode()).hexdigest()}"
+
+
+def clipped(text: str, length: int = 100) -> str:
+    """The start of a user's text, fit for a message."""
+    start = text[:length].encode(errors="backslashreplace").decode().replace("\0", "\\0")
+    return start + "..." if len(text) > length else start
+
+
+def quoted(value: Any, length: int = 100) -> str:
+    """The start of a user's value as JSON, fit for a message."""
+    return clipped(json.dumps(value, ensure_ascii=False, default=repr), length)
+
+
+def pointer(*path: str | int) -> str:
+    """The JSON Pointer of a path, fit for a `Fault`."""
+    return "".join("/" + clipped(str(step)).replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def as_number(value: Any) -> int | float | None:
+    """The finite number that `value` is, or spells as text."""
+    if isinstance(value, str) and (spelled := _NUMBER.fullmatch(value.strip())):
+        try:
+            value = float(value) if any(spelled.groups()) else int(value)
+        except ValueError:
+            return None
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
+        return value
+    return None
+
+
+def too_deep(value: Any, max_depth: int) -> bool:
+    """Whether more than `max_depth` objects and arrays lie inside one another."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(max_depth):
+        if not level:
+            break
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (dict, list))
+        ]
+    return bool(level)
+
+
+def depth_refusal(limits: Limits) -> Refused:
+    return Refused(413, f"the JSON is nested deeper than {limits.describe('max_depth')}")
+
+
+def parse_body(raw: bytes, limits: Limits) -> Any:
+    """The JSON in a request's body. No body is an empty action."""
+    try:
+        text = raw.decode(json.detect_encoding(raw), "surrogatepass")
+        if not text or text.isspace():
+            return {}
+        value = _decode(text)
+    except UnicodeDecodeError as error:
+        where = f"byte {error.start} is not {error.encoding}"
+        raise Refused(400, f"the body is not JSON: {where}; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise Refused(400, f"the body is not JSON: {error}") from None
+    except _NotJson:
+        found = next(match for match in _STRING_OR_CONSTANT.finditer(text) if match[1])
+        fault = json.JSONDecodeError(f"{found[1]} is no JSON value", text, found.start())
+        raise Refused(400, f"the body is not JSON: {fault}") from None
+    except ValueError:
+        most = sys.get_int_max_str_digits()
+        raise Refused(400, f"an integer has over {most} digits; send it as a string") from None
+    except RecursionError:
+        raise depth_refusal(limits) from None
+    max_depth = limits.max_depth + isinstance(value, list)
+    if text.count("{") + text.count("[") > max_depth and too_deep(value, max_depth):
+        raise depth_refusal(limits)
+    return value
+
+
+class _NotJson(Exception):
+    """NaN or Infinity, which Python's parser would take."""
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise _NotJson
+
+
+def _double(text: str) -> float:
+    number = float(text)
+    if math.isinf(number) or (not number and text.lower().partition("e")[0].strip("-0.")):
+        raise Refused(400, f"the number {clipped(text)} is out of range; send it as a string")
+    return number
+
+
+_decode = json.JSONDecoder(parse_float=_double, parse_constant=_refuse_constant).decode

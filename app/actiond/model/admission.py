@@ -1,0 +1,248 @@
+"""Turns what a client sent into a submission, or says everything that is wrong with it."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from actiond.model.action_type import ActionType
+from actiond.model.dispatch import Dispatch, parse_dispatch
+from actiond.model.entry_point import EntryPoint
+from actiond.model.fields import Fields
+from actiond.model.files import BLOB_PATH, blobs_named_in
+from actiond.model.ids import iri_for
+from actiond.model.jsontext import (
+    MAX_INDEX_TEXT,
+    Document,
+    clipped,
+    depth_refusal,
+    dumps,
+    escaped,
+    index_text,
+    quoted,
+    too_deep,
+)
+from actiond.model.limits import Limits
+from actiond.model.policy import KEY_VARIABLE
+from actiond.model.problems import Fault, Invalid, Refused
+from actiond.model.spellings import (
+    OWNED,
+    PLAIN_ACTION,
+    SCHEMA_ORG,
+    Spelling,
+    as_list,
+    bare,
+    open_action,
+    single,
+)
+from actiond.model.submission import Submission
+from actiond.model.url_template import Value
+
+_IDEMPOTENCY_KEYS = uuid.uuid5(uuid.NAMESPACE_URL, "urn:actiond:idempotency-key")
+_USUAL_CONTEXTS = (None, SCHEMA_ORG, f"{SCHEMA_ORG}/", "http://schema.org", "http://schema.org/")
+_canonical = json.JSONEncoder(
+    separators=(",", ":"), allow_nan=False, sort_keys=True, check_circular=False
+).encode
+
+
+def admit(
+    document: Any,
+    action_type: ActionType,
+    *,
+    action_id: str,
+    limits: Limits,
+    entry_point: EntryPoint | None = None,
+    variables: Mapping[str, Value] | None = None,
+    texts: Mapping[str, list[str]] | None = None,
+    files: Mapping[str, list[Document]] | None = None,
+    idempotency_key: str | None = None,
+) -> Submission:
+    """Normalise, fill in and validate an action. Raises only `Refused`; may change `document`.
+
+    `texts` and `files` are a form's fields and uploaded MediaObjects, by dotted property.
+    """
+    action, spelling = open_action(document)
+    spelling.refuse_renaming(action_type.terms)
+    action = spelling.with_plain_keys(action, action_type.property_names)
+    action_type.inputs.respell(action, spelling, action_type.shape)
+
+    faults: list[Fault] = []
+    fields = Fields(action, action_type, limits, faults)
+    if texts:
+        fields.add_texts(texts)
+    if entry_point and variables:
+        fields.add_variables(entry_point, variables)
+    for name in OWNED:
+        action.pop(name, None)
+    context = action.pop("@context", None)
+    iri = _take_id(action, idempotency_key, faults)
+    type_name = _settle_type(action, action_type, spelling, faults)
+    digest = _digest(action, context, action_type.name, files, limits)
+
+    if files:
+        fields.add_files(files)
+    if iri is not None:
+        action["@id"] = iri
+    if action_type.inputs.children:
+        action_type.inputs.fill_in(action)
+    dispatch = _take_dispatch(action, action_type, faults)
+    faults += action_type.input_faults(action)
+    if faults:
+        raise Invalid(*faults)
+
+    for name, default in action_type.typed_defaults.items():
+        action.setdefault(name, default)
+    has_start_time, has_end_time = _has_time(action, "startTime"), _has_time(action, "endTime")
+    action["@id"] = iri = iri or iri_for(action_id)
+    head = {"@context": SCHEMA_ORG if context is None else context, "@id": iri, "@type": type_name}
+    body = dumps(head | action)
+    return Submission(
+        id=action_id,
+        iri=escaped(iri),
+        queue=action_type.name,
+        body=body,
+        digest=digest,
+        type=None if type_name == action_type.name else index_text(type_name),
+        agent=_agent(action, spelling),
+        key=_key(action, action_type.policy.key, dispatch),
+        dispatch=dispatch,
+        blobs=blobs_named_in(body) if BLOB_PATH in body else (),
+        has_start_time=has_start_time,
+        has_end_time=has_end_time,
+    )
+
+
+def faults_at(index: int, error: Refused) -> list[Fault]:
+    """Why one action of a batch was refused, with pointers into the batch."""
+    faults = error.faults or [Fault("", error.detail)]
+    return [Fault(f"/{index}{fault.pointer}", fault.detail) for fault in faults]
+
+
+def cancel_object(document: Any) -> str | None:
+    """The escaped `@id` that a CancelAction names as its `object`."""
+    try:
+        action, spelling = open_action(document)
+        if "CancelAction" not in spelling.types(action):
+            return None
+        spelling.refuse_renaming(())
+    except Invalid:
+        return None
+    iri = _id_of(spelling.get(action, "object"), spelling)
+    return escaped(iri) if iri and len(escaped(iri)) <= MAX_INDEX_TEXT else None
+
+
+def _id_of(value: Any, spelling: Spelling) -> str | None:
+    value = bare(value)
+    iri = spelling.get(value, "@id") if isinstance(value, dict) else value
+    return iri if isinstance(iri, str) and not iri.startswith("_:") else None
+
+
+def _take_id(action: Document, idempotency_key: str | None, faults: list[Fault]) -> str | None:
+    iri = single(action.pop("@id", None))
+    if iri is None or (isinstance(iri, str) and iri.startswith("_:")):
+        if not idempotency_key:
+            return None
+        return uuid.uuid5(_IDEMPOTENCY_KEYS, escaped(idempotency_key)).urn
+    if isinstance(iri, str) and 0 < len(escaped(iri)) <= MAX_INDEX_TEXT:
+        return iri
+    wanted = f"a string of 1 to {MAX_INDEX_TEXT} characters as ASCII JSON"
+    faults.append(Fault("/@id", f"must be {wanted}, not {quoted(iri, 40)}"))
+    return None
+
+
+def _settle_type(
+    action: Document, action_type: ActionType, spelling: Spelling, faults: list[Fault]
+) -> str:
+    """Give the action's `@type` its plain spelling, and return the name to find it by."""
+    given = action.get("@type")
+    if given == action_type.name:
+        return action_type.name
+    listed = as_list(given)
+    if not listed:
+        action.pop("@type", None)
+        if own := action_type.template.get("@type"):
+            action["@type"] = own
+        return action_type.name
+    if not all(isinstance(name, str) and name for name in listed):
+        faults.append(Fault("/@type", f"must be a name or a list of names, not {quoted(given)}"))
+        return action_type.name
+    names = spelling.types(action)
+    action["@type"] = single(names)
+    if action_type.type_names.intersection(names) - {PLAIN_ACTION}:
+        return action_type.name
+    if not action_type.keeps_client_type and set(names) != {PLAIN_ACTION}:
+        faults.append(Fault("/@type", f"must be {action_type.name} here, not {quoted(given)}"))
+    return next((name for name in names if name != PLAIN_ACTION), PLAIN_ACTION)
+
+
+def _digest(
+    action: Document,
+    context: Any,
+    queue: str,
+    files: Mapping[str, list[Document]] | None,
+    limits: Limits,
+) -> str:
+    """The fingerprint of the content as sent. Writing it out also shows its size and depth."""
+    content = action if context in _USUAL_CONTEXTS else action | {"@context": context}
+    try:
+        text = _canonical(content)
+    except RecursionError:
+        raise depth_refusal(limits) from None
+    except (TypeError, ValueError) as error:
+        raise Invalid(Fault("", f"the action is not JSON: {clipped(str(error))}")) from None
+    if len(text) > limits.max_action_size and _sent_size(content) > limits.max_action_size:
+        raise Refused(413, f"the action has more bytes than {limits.describe('max_action_size')}")
+    if text.count("{") + text.count("[") > limits.max_depth and too_deep(content, limits.max_depth):
+        raise depth_refusal(limits)
+    if files:
+        text += _canonical(
+            {name: [[f.get("sha256"), f.get("name")] for f in files[name]] for name in files}
+        )
+    return hashlib.sha256(f"{queue}\n{text}".encode()).hexdigest()
+
+
+def _sent_size(content: Document) -> int:
+    """The size as UTF-8, which is smaller than the ASCII form that is stored."""
+    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False)
+    return len(text.encode(errors="surrogatepass"))
+
+
+def _take_dispatch(
+    action: Document, action_type: ActionType, faults: list[Fault]
+) -> Dispatch | None:
+    if (options := action.pop("dispatch", None)) is None:
+        return None
+    try:
+        return parse_dispatch(options, action_type.policy)
+    except Invalid as error:
+        faults += error.faults
+        return None
+
+
+def _has_time(action: Document, name: str) -> bool:
+    """A null time is none, and makes way for the service's."""
+    if action.get(name) is None:
+        action.pop(name, None)
+    return name in action
+
+
+def _agent(action: Document, spelling: Spelling) -> str | None:
+    iri = _id_of(action["agent"], spelling) if "agent" in action else None
+    return index_text(iri) if iri else None
+
+
+def _key(action: Document, pattern: str | None, dispatch: Dispatch | None) -> str | None:
+    if pattern is None:
+        return dispatch.key if dispatch else None
+    pieces = KEY_VARIABLE.split(pattern)
+    for index in range(1, len(pieces), 2):
+        value: Any = action
+        for name in pieces[index].split("."):
+            node = single(value)
+            node = {"@id": node} if isinstance(node, str) else node
+            value = node.get(name) if isinstance(node, dict) else None
+        if (value := bare(value)) is None:
+            return None
+        pieces[index] = value if isinstance(value, str) else _canonical(value)
+    return index_text("".join(pieces))

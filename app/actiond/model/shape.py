@@ -1,0 +1,115 @@
+"""What a JSON Schema says about the kind of a value, seen through references and unions."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from actiond.model.files import FILE_MARK
+from actiond.model.jsontext import Document, as_number
+from actiond.model.spellings import as_list, single
+
+_JSON_TYPES = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "array",
+    dict: "object",
+}
+
+
+class Shape:
+    """`types` leaves out null, and is empty where the schemas name no type."""
+
+    def __init__(self, schemas: Iterable[Any] = (), definitions: Document | None = None) -> None:
+        self.schemas = [schema for schema in schemas if isinstance(schema, dict)]
+        self._definitions = definitions or {}
+        self._branches: list[Document] = []
+        self._properties: dict[str, Shape] = {}
+        pending: list[Any] = list(self.schemas)
+        while pending:
+            schema = pending.pop()
+            if isinstance(schema, dict) and not any(schema is seen for seen in self._branches):
+                self._branches.append(schema)
+                pending.append(self._definitions.get(schema.get("$ref", "").rpartition("/")[2]))
+                for keyword in ("anyOf", "oneOf", "allOf"):
+                    pending += schema.get(keyword, ())
+        self.names = {name for branch in self._branches for name in branch.get("properties", ())}
+        self.required = {name for branch in self._branches for name in branch.get("required", ())}
+        self.is_file = any(FILE_MARK in branch for branch in self._branches)
+        self.types: set[str] = set()
+        for branch in self._branches:
+            constants = [*branch.get("enum", ()), branch.get("const")]
+            self.types.update(as_list(branch.get("type")))
+            self.types.update(_JSON_TYPES.get(type(value), "null") for value in constants)
+        self.types.discard("null")
+        self.is_list = self.types == {"array"}
+        self.is_number = bool(self.types & {"integer", "number"})
+
+    @cached_property
+    def items(self) -> "Shape":
+        return self._of(
+            schema
+            for branch in self._branches
+            for schema in (branch.get("items"), *branch.get("prefixItems", ()))
+        )
+
+    @cached_property
+    def _other_properties(self) -> "Shape":
+        return self._of(branch.get("additionalProperties") for branch in self._branches)
+
+    @property
+    def one(self) -> "Shape":
+        """The shape of one value, whether or not a list of them is wanted."""
+        return self.items if self.is_list else self
+
+    def child(self, name: str) -> "Shape":
+        if name not in self.names:
+            return self._other_properties
+        if name not in self._properties:
+            self._properties[name] = self._of(
+                branch.get("properties", {}).get(name) for branch in self._branches
+            )
+        return self._properties[name]
+
+    def at(self, path: Iterable[str]) -> "Shape":
+        shape = self
+        for name in path:
+            shape = shape.one.child(name)
+        return shape
+
+    def respelled(self, value: Any) -> Any:
+        """`value` in the one of its equivalent spellings that a typed parameter takes."""
+        if value is None or not self.types:
+            return value
+        if self.is_list:
+            return [self.items.respelled(item) for item in as_list(value)]
+        if "array" not in self.types:
+            value = single(value)
+        if isinstance(value, dict) and "object" not in self.types:
+            return value["@id"] if value.keys() == {"@id"} else value.get("@value", value)
+        if isinstance(value, str) and "string" not in self.types:
+            if self.is_file:
+                return {"@type": "MediaObject", "contentUrl": value}
+            if "@id" in self.names:
+                return {"@id": value}
+        return value
+
+    def with_numbers(self, value: Any) -> Any:
+        """A copy of `value` in which text is a number wherever only a number will do."""
+        if not self._branches:
+            return value
+        if isinstance(value, dict):
+            return {name: self.child(name).with_numbers(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.items.with_numbers(item) for item in value]
+        if self.is_number and "string" not in self.types:
+            return value if (number := as_number(value)) is None else number
+        return value
+
+    def _of(self, schemas: Iterable[Any]) -> "Shape":
+        return Shape(schemas, self._definitions)
+
+
+def shape_of(schema: Document) -> Shape:
+    return Shape([schema], schema.get("$defs"))
