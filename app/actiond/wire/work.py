@@ -21,6 +21,7 @@ class PoolHello(Hello):
     host: str
     pid: int
     definitions: list[Definition]
+    returning: bool = False  # it has been `Registered` before
 
 
 class Process(Struct):
@@ -98,7 +99,7 @@ class WorkerHello(Hello):
 
 
 class Retiring(Message):
-    """The worker will begin nothing after `begun_through`, and exits once its reports are stored."""
+    """The worker will begin nothing after `begun_through`, and exits once all is `Stored`."""
 
     begun_through: int
 
@@ -157,7 +158,7 @@ class Ended(Report):
 
 
 class Assign(Message):
-    """Run this when there is room: a process runs no more at once than any of its attempts allows."""
+    """Run this when there is room: a process runs no more at once than each attempt allows."""
 
     token: int
     queue: str

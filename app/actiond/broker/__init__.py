@@ -1,0 +1,1 @@
+"""The one writer: it stores each change, and then answers, assigns and publishes."""

@@ -1,0 +1,118 @@
+"""Gives ready actions to workers: queues take turns, and so do workers."""
+
+from collections import deque
+
+from msgspec.structs import replace
+
+from actiond.broker.fleet import Fleet, Worker
+from actiond.broker.ledger import Ledger
+from actiond.broker.queues import Queue
+from actiond.model.record import Holder, Record
+from actiond.model.rendering import joined
+from actiond.wire.work import Assign
+
+# How long a queue that needs an emptier process lets others keep filling it.
+PATIENCE_SECONDS = 1.0
+_MOST_READ_AT_ONCE = 64
+
+
+class Dispatcher:
+    def __init__(self, ledger: Ledger, fleet: Fleet) -> None:
+        self._ledger = ledger
+        self._fleet = fleet
+        self._lines: dict[Queue, deque[Record]] = {}
+
+    def assign(self) -> None:
+        if not (self._ledger.stocked and self._fleet.candidates):
+            return
+        workers = self._workers_with_room()
+        queues = deque(sorted(self._startable(), key=lambda queue: queue.last_turn))
+        while queues and workers:
+            queue = queues.popleft()
+            if self._start_one(queue, workers):
+                queues.append(queue)
+        self._lines.clear()
+
+    def _workers_with_room(self) -> list[Worker]:
+        fleet = self._fleet
+        workers = [
+            worker
+            for worker in fleet.candidates
+            if worker.has_room(len(worker.attempts) + 1) and fleet.takes_work(worker)
+        ]
+        fleet.candidates = dict.fromkeys(workers)
+        return workers
+
+    def _startable(self) -> list[Queue]:
+        queues = [self._ledger.queues.by_name.get(name) for name in self._ledger.stocked]
+        stocked = [queue for queue in queues if queue and queue.counts["ready"]]
+        self._ledger.stocked = {queue.name for queue in stocked}
+        return stocked
+
+    def allowance(self, queue: Queue) -> int:
+        """How many of its actions may start now."""
+        return 0 if queue.paused else queue.counts["ready"]
+
+    def _start_one(self, queue: Queue, workers: list[Worker]) -> bool:
+        able = [worker for worker in workers if queue.name in worker.concurrency]
+        if not able or not self.allowance(queue):
+            queue.passed_over_since = None
+            return False
+        # Of equals, `min` and `sorted` keep the least recently used first.
+        able.sort(key=lambda worker: len(worker.attempts))
+        record = self._head(queue, sum(worker.concurrency[queue.name] for worker in able))
+        for worker in able:
+            # An action whose worker died runs alone, so that it takes no other with it again.
+            concurrency = 1 if record.losses else worker.concurrency[queue.name]
+            if worker.has_room(concurrency):
+                self._send(queue, worker, concurrency)
+                workers.remove(worker)
+                if worker.has_room(concurrency):
+                    workers.append(worker)
+                return True
+        now = self._ledger.clock.serving
+        if queue.passed_over_since is None:
+            queue.passed_over_since = now
+        elif now - queue.passed_over_since > PATIENCE_SECONDS:
+            workers.remove(able[0])
+        return False
+
+    def _head(self, queue: Queue, wanted: int) -> Record:
+        if not self._lines.get(queue):
+            limit = min(wanted, self.allowance(queue), _MOST_READ_AT_ONCE)
+            self._lines[queue] = deque(self._ledger.store.actions.next_ready(queue.name, limit))
+        return self._lines[queue][0]
+
+    def _send(self, queue: Queue, worker: Worker, concurrency: int) -> None:
+        ledger, store = self._ledger, self._ledger.store
+        record = self._lines[queue].popleft()
+        store.last_token += 1
+        queue.last_turn = token = store.last_token
+        queue.passed_over_since = None
+        holder = Holder(token, worker.pool.id, worker.id, ledger.clock.now, concurrency)
+        self._fleet.hold(record, holder)
+        self._fleet.candidates.pop(worker, None)
+        self._fleet.candidates[worker] = None
+        ledger.move(record, "assigned")
+        once_active = replace(record, phase="active")
+        begin(once_active, ledger.clock.now)
+        given = (("startTime", record.has_start_time), ("endTime", record.has_end_time))
+        worker.send(
+            Assign(
+                token,
+                queue.name,
+                joined(store.actions.body(record), ledger.status(once_active)),
+                once_active.attempt,
+                concurrency,
+                client_times=tuple(name for name, is_given in given if is_given),
+                state=store.actions.state(record),
+            )
+        )
+
+
+def begin(record: Record, now: float) -> None:
+    """What a new attempt changes in its action."""
+    record.attempt += 1
+    record.error = record.progress = None
+    if record.started_at is None:
+        record.started_at = now

@@ -1,0 +1,149 @@
+"""The broker's turn, with no socket and no clock of its own: apply, look over, assign, commit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TypeAlias
+
+from actiond.broker.clock import Clock
+from actiond.broker.dispatcher import Dispatcher
+from actiond.broker.endings import Endings
+from actiond.broker.figures import Figures
+from actiond.broker.fleet import Fleet
+from actiond.broker.from_gateways import FromGateways
+from actiond.broker.from_pools import LOST_SECONDS, FromPools
+from actiond.broker.from_workers import FromWorkers
+from actiond.broker.intake import Intake
+from actiond.broker.ledger import Ledger
+from actiond.broker.options import BrokerOptions
+from actiond.broker.peers import Outbox, Peer
+from actiond.broker.reads import PendingRead
+from actiond.broker.stopping import Stopping
+from actiond.broker.watchdog import look_over_attempts
+from actiond.model.lifecycle import HELD
+from actiond.model.problems import SetupError
+from actiond.store.database import Database
+from actiond.store.store import Store
+from actiond.wire.session import Greeting, Hello, Message, Ping, Pong, Rejection
+from actiond.wire.work import PoolHello, WorkerHello
+
+Inbox: TypeAlias = Iterable[tuple[bytes, list[Message]]]
+
+LOOK_SECONDS = 0.02
+HOUSEKEEPING_SECONDS = 0.5
+
+
+class Engine:
+    """If a turn raises, roll the database back and make a new engine, as a restart would."""
+
+    def __init__(self, database: Database, options: BrokerOptions, now: float) -> None:
+        self.clock = Clock(now)
+        self.ledger = ledger = Ledger(Store(database), self.clock, options)
+        self.fleet = fleet = Fleet(self.clock)
+        self.figures = Figures(ledger, fleet)
+        intake = Intake(ledger)
+        endings = Endings(ledger, fleet, intake)
+        self._stopping = Stopping(ledger, fleet)
+        self._dispatcher = Dispatcher(ledger, fleet)
+        self._gateways = FromGateways(ledger, fleet, intake, self._stopping, self.figures)
+        self._pools = FromPools(ledger, fleet, endings, self._dispatcher)
+        self._workers = FromWorkers(ledger, fleet, endings, self._stopping)
+        self._outbox: Outbox = defaultdict(list)
+        self._peers: dict[bytes, Peer] = {}
+        self._listeners: dict[Peer, Callable[[Message], None]] = {}
+        self._next_look = self._next_housekeeping = 0.0
+        self.applying: Message | None = None  # to blame, if the turn raises
+        self._resume_attempts()
+        ledger.store.commit()
+
+    def _resume_attempts(self) -> None:
+        store = self.ledger.store
+        records = [
+            record
+            for queue, counts in store.counts.of.items()
+            for phase in HELD
+            if counts[phase]
+            for record in store.actions.in_phase(queue, phase)
+        ]
+        holders = [(record.holder, record) for record in records if record.holder]
+        for holder, record in sorted(holders, key=lambda pair: pair[0].token):
+            if holder.kill_at is not None and not holder.forced:
+                # Its worker may not have heard the request yet.
+                holder.kill_at = self.clock.now + self.ledger.policy(record).cancel_grace
+            self.fleet.hold(record, holder)
+
+    def turn(self, inbox: Inbox, now: float) -> dict[bytes, list[Message]]:
+        """What to send. All that it tells of is on disk by the time it is returned."""
+        self.clock.advance(now)
+        for address, messages in inbox:
+            self._receive(address, messages)
+        self.applying = None
+        self._look_over()
+        self._dispatcher.assign()
+        self._workers.acknowledge()
+        self.figures.push_changes()
+        self.ledger.feed.flush()
+        self.ledger.store.commit()
+        outbox = dict(self._outbox)
+        self._outbox.clear()
+        return outbox
+
+    def take_reads(self) -> list[PendingRead]:
+        reads, self._gateways.reads = self._gateways.reads, []
+        return reads
+
+    def idle_seconds(self) -> float:
+        """How long until a turn is due, if no message comes."""
+        return LOOK_SECONDS if self.fleet.attempts else 0.1
+
+    def _receive(self, address: bytes, messages: list[Message]) -> None:
+        peer = self._peers.get(address)
+        if peer is None or not peer.open:
+            self.disconnect(address)
+            peer = self._peers[address] = Peer(address, self._outbox, self.clock.serving)
+            peer.send(Greeting(peer.session, str(self.ledger.options.blob_folder)))
+        peer.heard_at = self.clock.serving
+        listener = self._listeners.get(peer)
+        for message in messages:
+            self.applying = message
+            if listener:
+                listener(message)
+            elif isinstance(message, Hello) and message.session == peer.session:
+                listener = self._listeners[peer] = self._welcome(peer, message)
+            if isinstance(message, Ping):
+                peer.send(Pong())
+
+    def _welcome(self, peer: Peer, hello: Hello) -> Callable[[Message], None]:
+        if isinstance(hello, WorkerHello):
+            return partial(self._workers.apply, self._workers.hello(peer, hello))
+        if isinstance(hello, PoolHello):
+            try:
+                return partial(self._pools.apply, self._pools.hello(peer, hello))
+            except SetupError as error:
+                peer.send(Rejection(str(error)))
+                return lambda _: None
+        self._gateways.hello(peer)
+        return partial(self._gateways.apply, peer)
+
+    def disconnect(self, address: bytes) -> None:
+        """End the session. A pool keeps its attempts, and may say hello again."""
+        if peer := self._peers.pop(address, None):
+            peer.open = False
+            self._listeners.pop(peer, None)
+            self._gateways.forget(peer)
+
+    def _look_over(self) -> None:
+        serving = self.clock.serving
+        if serving >= self._next_look:
+            self._next_look = serving + LOOK_SECONDS / 2
+            self.ledger.waiters.expire(self.clock.now)
+            look_over_attempts(self.ledger, self.fleet, self._stopping)
+        if serving >= self._next_housekeeping:
+            self._next_housekeeping = serving + HOUSEKEEPING_SECONDS
+            self._pools.lose_silent()
+            self._pools.follow_rollbacks()
+            # A worker that holds the GIL is silent too, but its supervisor speaks for it.
+            workers = {worker.peer for worker in self.fleet.workers.values()}
+            for address, peer in list(self._peers.items()):
+                if serving - peer.heard_at > LOST_SECONDS and peer not in workers:
+                    self.disconnect(address)

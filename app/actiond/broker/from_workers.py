@@ -1,0 +1,84 @@
+"""Applies what worker processes say."""
+
+from actiond.broker.dispatcher import begin
+from actiond.broker.endings import Endings
+from actiond.broker.fleet import Attempt, Fleet, Worker
+from actiond.broker.ledger import Ledger
+from actiond.broker.peers import Peer
+from actiond.broker.stopping import Stopping
+from actiond.wire import work
+from actiond.wire.session import Message
+
+
+class FromWorkers:
+    def __init__(self, ledger: Ledger, fleet: Fleet, endings: Endings, stopping: Stopping) -> None:
+        self._ledger = ledger
+        self._fleet = fleet
+        self._endings = endings
+        self._stopping = stopping
+        self._to_acknowledge: dict[Worker, int] = {}
+
+    def hello(self, peer: Peer, hello: work.WorkerHello) -> Worker:
+        worker = self._fleet.worker(hello.pool, hello.worker)
+        if worker.peer:
+            worker.peer.open = False
+        worker.peer = peer
+        worker.concurrency = hello.concurrency
+        worker.retiring = hello.retiring
+        held = {*hello.running, *hello.ended}
+        for token, attempt in list(worker.attempts.items()):
+            if token in held:
+                self._stopping.send_request(attempt)
+            else:
+                self._endings.never_began(attempt)
+        if stale := set(hello.running) - worker.attempts.keys():
+            # Its actions went elsewhere while it was cut off. Its supervisor may still be.
+            for token in stale:
+                worker.send(work.Stop(token, request=0, vetoable=False))
+            self._fleet.kill(worker)
+        self._fleet.candidates[worker] = None
+        return worker
+
+    def apply(self, worker: Worker, message: Message) -> None:
+        if worker.unresponsive:
+            worker.unresponsive = False
+            self._fleet.candidates[worker] = None
+        if isinstance(message, work.Report):
+            self._to_acknowledge[worker] = message.number
+            attempt = worker.attempts.get(message.token)
+            if attempt and message.number > attempt.holder.reported:
+                attempt.holder.reported = message.number
+                attempt.heard_at = self._ledger.clock.serving
+                self._report(attempt, message)
+        elif isinstance(message, work.Retiring):
+            worker.retiring = True
+            for token, attempt in list(worker.attempts.items()):
+                if token > message.begun_through:
+                    self._endings.never_began(attempt)
+
+    def _report(self, attempt: Attempt, report: work.Report) -> None:
+        ledger, record = self._ledger, attempt.record
+        ledger.store.actions.save(record)
+        if isinstance(report, work.Ended):
+            self._endings.reported(attempt, report)
+        elif isinstance(report, work.Began):
+            if record.phase == "assigned":
+                attempt.holder.since = ledger.clock.now
+                attempt.repeated_at = ledger.clock.serving
+                begin(record, ledger.clock.now)
+                ledger.move(record, "active")
+                ledger.announce(record)
+        elif isinstance(report, work.Progressed):
+            if report.percent is not None and 0 <= report.percent <= 100:
+                record.progress = report.percent
+            ledger.report(record, "progress", report.event)
+        elif isinstance(report, work.Saved):
+            ledger.store.files.add(report.blob, record.owner, ledger.clock.now)
+            ledger.store.files.use(report.blob.id, record.seq)
+        elif isinstance(report, work.Vetoed):
+            self._stopping.vetoed(attempt, report)
+
+    def acknowledge(self) -> None:
+        for worker, number in self._to_acknowledge.items():
+            worker.send(work.Stored(number))
+        self._to_acknowledge.clear()

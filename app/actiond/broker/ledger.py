@@ -1,0 +1,117 @@
+"""Moves actions from phase to phase, and records each move as an event."""
+
+from typing import Literal
+
+from actiond.broker.clock import Clock
+from actiond.broker.feed import Feed, Waiters
+from actiond.broker.options import BrokerOptions
+from actiond.broker.queues import Queue, Queues
+from actiond.model.lifecycle import FINAL, MOVES, Phase
+from actiond.model.policy import Policy
+from actiond.model.record import Record
+from actiond.model.rendering import joined, status_members
+from actiond.store.events import Kind
+from actiond.store.store import Store
+from actiond.wire.calls import ActionView, Event
+
+
+class Ledger:
+    def __init__(self, store: Store, clock: Clock, options: BrokerOptions) -> None:
+        self.store = store
+        self.clock = clock
+        self.options = options
+        self.queues = Queues(store)
+        self.feed = Feed()
+        self.waiters = Waiters()
+        # The queues that have had a ready action since the dispatcher last found them empty.
+        self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}
+
+    def policy(self, record: Record) -> Policy:
+        return self.queues.by_name[record.queue].policy
+
+    def holdup(self, queue: Queue | None) -> str:
+        """What the ready actions of this queue wait for."""
+        return "resume" if queue and queue.paused else "worker"
+
+    def add(self, record: Record, body: str) -> None:
+        self.store.actions.add(record, body)
+        self._moved(record, None)
+
+    def move(self, record: Record, phase: Phase) -> None:
+        previous = record.phase
+        if phase not in MOVES[previous]:
+            raise AssertionError(f"action {record.id} cannot go from {previous} to {phase}")
+        record.phase = phase
+        self.store.actions.save(record)
+        self._moved(record, previous)
+
+    def _moved(self, record: Record, previous: Phase | None) -> None:
+        self.store.counts.move(record.queue, previous, record.phase)
+        if record.phase == "ready":
+            self.stocked.add(record.queue)
+
+    def wait(self, record: Record) -> None:
+        """Put it in line."""
+        self.move(record, "ready")
+
+    def finish(
+        self, record: Record, phase: Phase, error: str | None = None, handled: str | None = None
+    ) -> None:
+        record.ended_at = self.clock.now
+        record.error = error
+        record.has_handled = handled is not None
+        self.move(record, phase)
+        self._log(record, "final", self.status(record), handled)
+        self.waiters.ended(record.seq)
+
+    def announce(self, record: Record) -> str:
+        status = self.status(record)
+        self._log(record, "status", status)
+        return status
+
+    def report(self, record: Record, kind: Literal["progress", "output"], data: str) -> None:
+        """Store and publish what an attempt says."""
+        if kind == "progress":
+            if record.progress_events >= self.options.limits.max_progress_events:
+                self._publish(record, 0, kind, data)
+                return
+            record.progress_events += 1
+        self._log(record, kind, data)
+
+    def repeat_status(self, record: Record) -> None:
+        self._publish(record, 0, "status", self.status(record))
+
+    def _log(self, record: Record, kind: Kind, data: str, handled: str | None = None) -> None:
+        store = self.store
+        store.last_event += 1
+        record.last_event = store.last_event
+        store.actions.save(record)
+        store.events.add(record.last_event, record.seq, kind, data, handled)
+        self._publish(record, record.last_event, kind, data, handled)
+
+    def _publish(
+        self, record: Record, event_id: int, kind: Kind, data: str, handled: str | None = None
+    ) -> None:
+        if topics := self.feed.watching(record):
+            body = handled or self.store.actions.body(record)
+            self.feed.publish(topics, public_event(record, event_id, kind, data, body))
+
+    def status(self, record: Record) -> str:
+        return status_members(
+            record,
+            holdup=self.holdup(self.queues.by_name.get(record.queue))
+            if record.phase in ("ready", "parked")
+            else "worker",
+            next_ids=self.store.actions.next_ids(record),
+            keep=self.options.keep,
+        )
+
+    def view(self, record: Record, status: str | None = None) -> ActionView:
+        document = joined(self.store.latest_body(record), status or self.status(record))
+        return ActionView(record.id, record.queue, document, record.phase in FINAL)
+
+
+def public_event(record: Record, event_id: int, kind: Kind, data: str, body: str) -> Event:
+    if kind == "progress" or kind == "output":
+        return Event(event_id, record.id, kind, data)
+    return Event(event_id, record.id, "status", joined(body, data), final=kind == "final")

@@ -1,0 +1,66 @@
+"""Queues the actions that an attempt asked for with `then`."""
+
+import json
+
+from actiond.broker.intake import Intake, Sender
+from actiond.model.admission import admit
+from actiond.model.ids import iri_for, new_id
+from actiond.model.jsontext import Document, dumps, escaped, unescaped
+from actiond.model.problems import Refused
+from actiond.model.record import Record
+from actiond.model.rendering import error_json
+from actiond.model.submission import Submission
+
+_SERVICE_OWNED = ("actionStatus", "error", "execution", "dispatch")
+
+
+def queue_next_actions(intake: Intake, parent: Record, texts: tuple[str, ...]) -> None:
+    if not texts:
+        return
+    actions = intake.ledger.store.actions
+    agent = json.loads(actions.body(parent)).get("agent")
+    inherited = {} if agent is None else {"agent": agent}
+    sender = Sender(parent.owner, operator=False, parent=parent.iri)
+    next_ids = json.loads(actions.next_ids(parent) or "[]")
+    for text in texts:
+        try:
+            iri = _queue(intake, sender, inherited | json.loads(text))
+        except Refused as refusal:
+            document = inherited | json.loads(text)
+            iri = _record_as_failed(intake, sender, parent.queue, document, refusal)
+        next_ids.append(unescaped(iri))
+    actions.set_next_ids(parent, dumps(list(dict.fromkeys(next_ids))))
+
+
+def _queue(intake: Intake, sender: Sender, document: Document) -> str:
+    ledger = intake.ledger
+    action_type = ledger.queues.catalog.type_for(document)
+    submission = admit(document, action_type, action_id=new_id(), limits=ledger.options.limits)
+    intake.accept(intake.check(sender, [submission], [""]))
+    return submission.iri
+
+
+def _record_as_failed(
+    intake: Intake, sender: Sender, queue: str, document: Document, refusal: Refused
+) -> str:
+    """Nobody is there to hear a refusal, so it is kept where the parent's watchers will look."""
+    action_id, wanted = new_id(), document.get("@id")
+    iri = escaped(wanted) if isinstance(wanted, str) else ""
+    if not 0 < len(iri) <= 2000 or intake.ledger.store.find(iri, sender.owner, False):
+        iri = iri_for(action_id)
+    kept = {key: value for key, value in document.items() if key not in _SERVICE_OWNED}
+    if refusal.status == 413:
+        kept = {"@type": "Action"}
+    body = dumps({"@context": "https://schema.org", **kept, "@id": unescaped(iri)})
+    submission = Submission(
+        action_id,
+        iri,
+        queue,
+        body,
+        digest="refused",
+        has_start_time="startTime" in kept,
+        has_end_time="endTime" in kept,
+    )
+    record = intake.add(sender, submission)
+    intake.ledger.finish(record, "failed", error_json("InvalidInput", refusal.detail))
+    return iri

@@ -1,0 +1,22 @@
+"""What a broker is started with."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from actiond.model.limits import Limits
+
+DEFAULT_URL = "tcp://127.0.0.1:5570"
+
+
+@dataclass(frozen=True)
+class BrokerOptions:
+    bind: str = DEFAULT_URL
+    data: Path = Path(".actiond")
+    limits: Limits = field(default_factory=Limits)
+    keep: float | None = None  # seconds; None is for ever
+    # Under `serve` no other pool can come, so an absent type is one that the code no longer has.
+    sole_service: bool = False
+
+    @property
+    def blob_folder(self) -> Path:
+        return self.data.absolute() / "blobs"

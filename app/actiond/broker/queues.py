@@ -1,0 +1,95 @@
+"""The registered action types, and which definition of each is in force."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from actiond.model.catalog import Catalog
+from actiond.model.definition import Definition
+from actiond.model.lifecycle import Phase
+from actiond.model.policy import Policy
+from actiond.model.problems import Refused, SetupError, suggest
+from actiond.store.store import Store
+
+
+@dataclass(eq=False)
+class Queue:
+    name: str
+    definition: Definition
+    counts: Counter[Phase]
+    paused: bool = False
+    last_turn: int = 0  # the token of its latest assignment
+    passed_over_since: float | None = None
+    typical_seconds: float | None = None  # a moving average of its attempts
+
+    @property
+    def policy(self) -> Policy:
+        return self.definition.policy
+
+    @property
+    def held(self) -> int:
+        return self.counts["assigned"] + self.counts["active"]
+
+
+class Queues:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.by_name = {
+            definition.name: Queue(
+                definition.name, definition, store.counts.of[definition.name], paused
+            )
+            for definition, paused in store.queues.all()
+        }
+        self.catalog = Catalog(self.definitions())
+        self.on_change: list[Callable[[], None]] = []
+
+    def definitions(self) -> list[Definition]:
+        return [queue.definition for queue in self.by_name.values()]
+
+    def get(self, name: str) -> Queue:
+        if name not in self.by_name:
+            hint = suggest(name, self.by_name) if self.by_name else "none is registered"
+            raise Refused(404, f"no queue is named {name[:200]!r}; {hint}")
+        return self.by_name[name]
+
+    def latest(self, definitions: Iterable[Definition]) -> Definition:
+        """The one that first appeared last."""
+        return max(definitions, key=self._store.queues.rank)
+
+    def adopt(self, definitions: list[Definition], replaceable: Iterable[str] = ()) -> None:
+        """Put them in force, or raise SetupError. A `replaceable` queue gives up its route."""
+        changed = {
+            new.name: new
+            for new in definitions
+            if new.name not in self.by_name or self.by_name[new.name].definition != new
+        }
+        if not changed:
+            return
+        Catalog(changed.values())
+        replaced = [
+            name
+            for name in replaceable
+            if name not in changed and self._clashes(self.by_name[name].definition, changed)
+        ]
+        kept = [old for old in self.definitions() if old.name not in {*changed, *replaced}]
+        catalog = Catalog([*kept, *changed.values()], self.catalog)
+        for name in replaced:
+            self._store.queues.remove(name)
+            del self.by_name[name]
+        for name, definition in changed.items():
+            self._store.queues.put(definition)
+            counts = self._store.counts.of[name]
+            self.by_name.setdefault(name, Queue(name, definition, counts)).definition = definition
+        self._publish(catalog)
+
+    def _clashes(self, old: Definition, new: dict[str, Definition]) -> bool:
+        try:
+            Catalog([old, *new.values()], self.catalog)
+        except SetupError:
+            return True
+        return False
+
+    def _publish(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        for listener in self.on_change:
+            listener()

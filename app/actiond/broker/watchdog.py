@@ -1,0 +1,22 @@
+"""Looks over the held attempts for those whose time is up."""
+
+from actiond.broker.fleet import Fleet
+from actiond.broker.ledger import Ledger
+from actiond.broker.stopping import Stopping
+
+# An assignment that has not begun by then is lost, or its worker is stuck.
+BEGIN_SECONDS = 1.0
+REPEAT_STATUS_SECONDS = 5.0
+
+
+def look_over_attempts(ledger: Ledger, fleet: Fleet, stopping: Stopping) -> None:
+    now = ledger.clock.serving
+    for attempt in fleet.attempts.values():
+        stopping.kill_if_due(attempt)
+        if attempt.record.phase == "assigned":
+            if now - attempt.heard_at >= BEGIN_SECONDS:
+                stopping.recall(attempt)
+        elif now - attempt.repeated_at >= REPEAT_STATUS_SECONDS:
+            attempt.repeated_at = now
+            if fleet.is_present(attempt.worker.pool):
+                ledger.repeat_status(attempt.record)

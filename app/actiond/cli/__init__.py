@@ -1,0 +1,22 @@
+"""The `actiond` command."""
+
+import typer
+
+from actiond.cli import parts
+from actiond.model.problems import Refused, SetupError
+from actiond.service.part import exit_with
+
+app = typer.Typer(
+    help="Typed Python functions as a durable HTTP job service.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(parts.commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="actiond")
+    except (SetupError, Refused) as error:
+        exit_with(error)

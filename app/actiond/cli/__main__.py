@@ -1,0 +1,3 @@
+from actiond.cli import main
+
+main()

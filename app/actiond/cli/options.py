@@ -1,0 +1,88 @@
+"""The options of the parts, each written once. A group's docstring is its heading in `--help`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from actiond.broker.options import BrokerOptions
+from actiond.cli.groups import option
+from actiond.cli.quantities import size
+from actiond.gateway.options import GatewayOptions
+from actiond.model.limits import MIB, Limits
+from actiond.pool.options import PoolOptions
+
+LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
+BrokerUrl = Annotated[str, option("The broker's address.", metavar="URL")]
+
+
+def _size(text: str, default: int) -> Any:
+    return option(text, parser=size, metavar="SIZE", show_default=f"{default // MIB}MiB")
+
+
+@dataclass
+class LimitGroup:
+    """Limits"""
+
+    max_action_size: Annotated[int, _size("Largest action.", Limits.max_action_size)] = (
+        Limits.max_action_size
+    )
+    max_result_size: Annotated[
+        int, _size("Largest result or checkpoint.", Limits.max_result_size)
+    ] = Limits.max_result_size
+    max_depth: Annotated[int, option("Deepest nesting of JSON.", min=2, max=200)] = Limits.max_depth
+    max_batch: Annotated[int, option("Most actions in a batch.", min=1)] = Limits.max_batch
+    max_batch_size: Annotated[int, _size("Largest batch.", Limits.max_batch_size)] = (
+        Limits.max_batch_size
+    )
+    max_upload: Annotated[int, _size("Largest upload.", Limits.max_upload)] = Limits.max_upload
+    max_progress_events: Annotated[
+        int, option("Progress events stored for one action; later ones are live only.", min=0)
+    ] = Limits.max_progress_events
+    max_streams: Annotated[int, option("Most open streams on a gateway.", min=1)] = (
+        Limits.max_streams
+    )
+    max_wait: Annotated[int, option("Longest `Prefer: wait`, in seconds.", min=0)] = Limits.max_wait
+
+    def limits(self) -> Limits:
+        return Limits(**asdict(self))
+
+
+@dataclass
+class BrokerGroup:
+    """Broker"""
+
+    data: Annotated[Path, option("The folder for the store and the files.")] = BrokerOptions.data
+
+    def options(self, bind: str, limits: Limits) -> BrokerOptions:
+        return BrokerOptions(bind, self.data, limits)
+
+
+@dataclass
+class GatewayGroup:
+    """Gateway"""
+
+    host: Annotated[str, option("The address to listen on. Off loopback, a key is needed.")] = (
+        "127.0.0.1"
+    )
+    port: Annotated[int, option("The port to listen on.", min=0, max=65535)] = 8000
+    api_key: Annotated[
+        str | None, option("An operator key. Prefer ACTIOND_API_KEY, which `ps` does not show.")
+    ] = None
+
+    def options(self, broker: str, limits: Limits) -> GatewayOptions:
+        return GatewayOptions(broker, self.host, limits, (self.api_key or "").strip() or None)
+
+
+@dataclass
+class PoolGroup:
+    """Pools"""
+
+    workers: Annotated[int | None, option("Processes for each target.", min=1)] = None
+    drain: Annotated[float, option("Seconds that running actions get at shutdown.", min=0)] = (
+        PoolOptions.drain
+    )
+
+    def options(self, target: str, broker: str, limits: Limits, log_format: str) -> PoolOptions:
+        return PoolOptions(
+            target=target, broker=broker, limits=limits, log_format=log_format, **asdict(self)
+        )

@@ -1,0 +1,121 @@
+"""The commands that run the service or one of its parts."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import structlog
+import typer
+
+from actiond.broker.options import DEFAULT_URL
+from actiond.cli.groups import option, with_groups
+from actiond.cli.options import (
+    BrokerGroup,
+    BrokerUrl,
+    GatewayGroup,
+    LimitGroup,
+    LogFormat,
+    PoolGroup,
+)
+from actiond.sdk.logs import configure_logging
+from actiond.service import part
+from actiond.service.bundled import bundled_targets
+from actiond.service.listening import address_of, listen
+
+commands = typer.Typer()
+
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="Python files or modules. With none, the bundled workers.", metavar="[TARGET]..."
+    ),
+]
+
+
+def _targets(given: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(given)) if given else bundled_targets()
+
+
+@commands.command()
+@with_groups
+def serve(
+    gateway: GatewayGroup,
+    pool: PoolGroup,
+    broker: BrokerGroup,
+    limit: LimitGroup,
+    targets: Targets = None,
+    log_format: LogFormat = "text",
+) -> None:
+    """Run the whole service: a gateway, a broker, and a pool for each target.
+
+    Every option is also a variable, such as ACTIOND_PORT.
+    """
+    from actiond.service.serve import ServeOptions, run_service
+
+    configure_logging(log_format)
+    limits = limit.limits()
+    with listen(gateway.host, gateway.port) as listener:
+        options = ServeOptions(
+            broker.options("", limits),
+            gateway.options("", limits),
+            [pool.options(target, "", limits, log_format) for target in _targets(targets)],
+            log_format,
+        )
+        run_service(options, listener)
+
+
+@commands.command()
+@with_groups
+def broker(
+    group: BrokerGroup,
+    limit: LimitGroup,
+    bind: Annotated[str, option("Where gateways and pools connect.", metavar="URL")] = DEFAULT_URL,
+    log_format: LogFormat = "text",
+) -> None:
+    """Run the broker alone. It stores actions and hands them to pools."""
+    configure_logging(log_format)
+    part.run_broker(group.options(bind, limit.limits()))
+
+
+@commands.command()
+@with_groups
+def gateway(
+    group: GatewayGroup,
+    limit: LimitGroup,
+    broker: BrokerUrl = DEFAULT_URL,
+    log_format: LogFormat = "text",
+) -> None:
+    """Run an HTTP gateway for a broker."""
+    configure_logging(log_format)
+    with listen(group.host, group.port) as listener:
+        structlog.get_logger().info("gateway listening", url=address_of(listener))
+        part.run_gateway(group.options(broker, limit.limits()), listener)
+
+
+@commands.command()
+@with_groups
+def pool(
+    group: PoolGroup,
+    limit: LimitGroup,
+    targets: Targets = None,
+    broker: BrokerUrl = DEFAULT_URL,
+    log_format: LogFormat = "text",
+) -> None:
+    """Run a pool of workers for each target, for a broker."""
+    from actiond.service.pools import run_pools
+
+    configure_logging(log_format)
+    run_pools([group.options(t, broker, limit.limits(), log_format) for t in _targets(targets)])
+
+
+@commands.command()
+def openapi(targets: Targets = None) -> None:
+    """Print the OpenAPI document of a service with these targets."""
+    from actiond.gateway.openapi import build_document
+    from actiond.model.catalog import Catalog
+    from actiond.sdk.discovery import definitions_of
+
+    with redirect_stdout(sys.stderr):  # a target may print as it loads
+        definitions = [each for target in _targets(targets) for each in definitions_of(target)]
+    print(json.dumps(build_document(Catalog(definitions)), indent=2))

@@ -1,0 +1,74 @@
+"""All that the service knows of one action, but for its documents."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from actiond.model.dispatch import Dispatch
+from actiond.model.lifecycle import Phase
+
+
+class Holder(Struct, omit_defaults=True, gc=False):
+    """The attempt that a worker holds."""
+
+    token: int
+    pool: str
+    worker: str
+    since: float  # when it was assigned, and then when it began
+    concurrency: int
+    reserved: bool = False  # sent ahead, to wait in the worker
+    reported: int = 0  # the number of the last report applied
+    timeout: str | None = None  # why it is being stopped, if not by a cancel
+    kill_at: float | None = None
+    forced: bool = False
+
+
+class Record(Struct, omit_defaults=True, gc=False):
+    """Stored as JSON: renaming a field or changing a default changes the store's format.
+
+    Text is `jsontext.escaped`, and times are Unix times.
+    """
+
+    seq: int
+    id: str
+    iri: str
+    queue: str
+    digest: str
+    submitted_at: float
+    phase: Phase
+    ready_at: float  # it starts no sooner
+    owner: str = ""
+    type: str | None = None
+    agent: str | None = None
+    parent: str | None = None  # an @id
+    has_start_time: bool = False  # the client's own
+    has_end_time: bool = False
+    has_state: bool = False
+    has_next: bool = False
+    has_handled: bool = False  # its final event carries the handled action
+    dispatch: Dispatch | None = None
+    key: str | None = None
+    delayed_for: Literal["time", "retry"] = "time"
+    dependencies: int = 0
+    blockers: int = 0  # dependencies that have not ended
+    deferred: bool = False  # its dependencies are those of a Defer
+    attempt: int = 0
+    failures: int = 0
+    losses: int = 0  # attempts whose worker died
+    holder: Holder | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+    progress: float | None = None
+    error: str | None = None  # JSON
+    stop_requests: int = 0
+    cancel_requested: bool = False
+    cancel_refused: str | None = None
+    progress_events: int = 0
+    output_size: int = 0
+    last_event: int = 0
+    retry_of: str | None = None  # an @id
+    retried_as: str | None = None  # an execution.id
+
+    @property
+    def priority(self) -> int:
+        return self.dispatch.priority if self.dispatch else 0

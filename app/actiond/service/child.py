@@ -1,0 +1,67 @@
+"""A part as a child process of `serve`, started again when it dies."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+
+import msgspec
+import structlog
+
+from actiond.service.part import Orders
+
+_LONGEST_WAIT = 10.0
+
+log = structlog.get_logger()
+
+
+class Child:
+    def __init__(self, words: list[str], orders: Orders) -> None:
+        self.name = " ".join(words)
+        self._words = words
+        self._orders = orders
+        self._wait = 0.0
+        self._restart_at: float | None = None
+        self._start()
+
+    def _start(self) -> None:
+        listener = self._orders.listener
+        self.process = subprocess.Popen(
+            # -P: a user's `queue.py` in the working folder must not stand in for the real one.
+            [sys.executable, "-P", "-m", "actiond.service.part", *self._words],
+            stdin=subprocess.PIPE,  # the part ends when this closes
+            bufsize=0,
+            pass_fds=[] if listener is None else [listener],
+            env={name: value for name, value in os.environ.items() if name != "ACTIOND_API_KEY"},
+            start_new_session=True,  # Ctrl-C reaches `serve` alone, which stops the parts in order
+        )
+        self._started_at = time.monotonic()
+        assert self.process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.write(msgspec.json.encode(self._orders) + b"\n")
+
+    @property
+    def running(self) -> bool:
+        return self.process.poll() is None
+
+    def revive(self) -> None:
+        """Start it again if it has died, waiting longer each time that it dies young."""
+        if self.running:
+            return
+        now = time.monotonic()
+        if self._restart_at is None:
+            died_young = now - self._started_at < _LONGEST_WAIT
+            self._wait = min(self._wait * 2 + 0.05, _LONGEST_WAIT) if died_young else 0.0
+            self._restart_at = now + self._wait
+            log.warning("restarting a part", part=self.name, exit_code=self.process.returncode)
+        if now >= self._restart_at:
+            self._restart_at = None
+            self.close()
+            self._start()
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        assert self.process.stdin
+        self.process.stdin.close()

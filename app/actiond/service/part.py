@@ -1,0 +1,92 @@
+"""Runs one part in this process. Each imports only what it needs, to keep its memory small."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+import threading
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import msgspec
+import structlog
+
+from actiond.broker.options import BrokerOptions
+from actiond.gateway.options import GatewayOptions
+from actiond.model.problems import SetupError
+from actiond.pool.options import PoolOptions
+from actiond.sdk.logs import configure_logging
+
+SETUP_FAILED = os.EX_CONFIG
+
+OptionsT = TypeVar("OptionsT")
+
+
+class Orders(msgspec.Struct):
+    """What `serve` tells a part, as one line on its standard input."""
+
+    options: msgspec.Raw
+    log_format: str
+    private_folder: str | None
+    listener: int | None = None
+
+
+def run_broker(options: BrokerOptions, announce: bool = True) -> None:
+    from actiond.broker.server import BrokerServer
+
+    server = BrokerServer(options)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: server.stop())
+    if announce:
+        structlog.get_logger().info("broker ready", url=server.url, data=str(options.data))
+    server.run()
+
+
+def run_gateway(options: GatewayOptions, listener: socket.socket) -> None:
+    from actiond.gateway import server
+
+    server.run_gateway(options, listener)
+
+
+def run_pool(options: PoolOptions) -> None:
+    from actiond.pool import supervisor
+
+    supervisor.run_pool(options)
+
+
+def exit_with(error: Exception) -> NoReturn:
+    print(f"actiond: {error}", file=sys.stderr)
+    sys.exit(SETUP_FAILED)
+
+
+def _run_under_serve(command: str) -> None:
+    # An unbuffered copy, so that no thread holds the lock of sys.stdin when the process exits.
+    lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    orders = msgspec.json.decode(lifeline.readline(), type=Orders)
+    configure_logging(orders.log_format)
+
+    def end_with_serve() -> None:
+        lifeline.read()
+        if orders.private_folder:
+            shutil.rmtree(orders.private_folder, ignore_errors=True)
+        os._exit(1)
+
+    def options(kind: type[OptionsT]) -> OptionsT:
+        return msgspec.json.decode(orders.options, type=kind, dec_hook=lambda _, text: Path(text))
+
+    threading.Thread(target=end_with_serve, daemon=True).start()
+    if command == "broker":
+        run_broker(options(BrokerOptions), announce=False)
+    elif command == "gateway":
+        run_gateway(options(GatewayOptions), socket.socket(fileno=orders.listener))
+    else:
+        run_pool(options(PoolOptions))
+
+
+if __name__ == "__main__":
+    try:
+        _run_under_serve(sys.argv[1])
+    except SetupError as error:
+        exit_with(error)

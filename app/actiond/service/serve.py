@@ -1,0 +1,71 @@
+"""`actiond serve`: a broker, a gateway and the pools, over private sockets on one machine."""
+
+import socket
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from actiond.broker.options import BrokerOptions
+from actiond.gateway.options import GatewayOptions
+from actiond.model.problems import Refused
+from actiond.pool.options import PoolOptions
+from actiond.service.banner import banner
+from actiond.service.family import Family
+from actiond.service.listening import address_of
+from actiond.wire import calls
+from actiond.wire.addresses import is_loopback
+from actiond.wire.caller import BlockingCaller
+
+_LONGEST_SOCKET_FOLDER = 70  # a Unix socket's whole path has about 100 bytes
+
+
+@dataclass(frozen=True)
+class ServeOptions:
+    """The parts' options. Their broker addresses are replaced by a private one."""
+
+    broker: BrokerOptions
+    gateway: GatewayOptions
+    pools: list[PoolOptions]
+    log_format: str
+
+
+def run_service(options: ServeOptions, listener: socket.socket) -> None:
+    """This process keeps the port, so requests wait for a gateway that is being restarted."""
+    with Family(options.log_format) as family:
+        short = len(tempfile.gettempdir().encode()) <= _LONGEST_SOCKET_FOLDER
+        family.private_folder = family.enter_context(
+            tempfile.TemporaryDirectory(prefix="actiond-", dir=None if short else "/tmp")
+        )
+        url = f"ipc://{family.private_folder}/broker"
+        targets = tuple(pool.target for pool in options.pools)
+        broker = family.start(["broker"], replace(options.broker, bind=url, sole_service=True))
+        gateway = family.start(
+            ["gateway"],
+            replace(options.gateway, broker=url, required_pools=targets),
+            listener.fileno(),
+        )
+        pools = [family.start(["pool", p.target], replace(p, broker=url)) for p in options.pools]
+        with closing(BlockingCaller(url)) as caller:
+            family.keep_alive(until=lambda: _announce(caller, options, listener), starting=True)
+        family.keep_alive(starting=False)
+        # Pools go first, so that their last outcomes are stored and streamed.
+        family.drain(pools, options.pools[0].drain)
+        family.stop([gateway])
+        family.stop([broker])
+
+
+def _announce(broker: BlockingCaller, options: ServeOptions, listener: socket.socket) -> bool:
+    """Print the banner, if every pool is ready."""
+    try:
+        health = broker.call(calls.CheckHealth(), calls.Health, timeout=0.5)
+        if not {pool.target for pool in options.pools} <= set(health.pools):
+            return False
+        queues = broker.call(calls.GetQueues(), calls.Queues).queues
+    except Refused:
+        return False
+    served = {queue.name for queue in queues if queue.workers}
+    definitions = [each for each in broker.registry.definitions if each.name in served]
+    gateway = options.gateway
+    locked = broker.registry.locked or bool(gateway.api_key) or not is_loopback(gateway.host)
+    print(banner(address_of(listener), definitions, locked), flush=True)
+    return True

@@ -1,0 +1,1 @@
+"""The durable state of the service. Only the broker writes to it."""

@@ -1,0 +1,178 @@
+"""Actions: their records, documents and names."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from actiond.model.ids import iri_for
+from actiond.model.lifecycle import HELD, WAITING, Phase
+from actiond.model.record import Record
+from actiond.store.database import Database
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Record).decode
+
+_INSERT = """
+INSERT INTO actions (
+    id, owner, queue, type, agent, parent,
+    phase, priority, ready_at, expires_at, dedup_key, limit_key, ended_at, record, seq
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_UPDATE = """
+UPDATE actions SET
+    phase = ?, priority = ?, ready_at = ?, expires_at = ?, dedup_key = ?, limit_key = ?,
+    ended_at = ?, record = ?
+WHERE seq = ?"""
+
+
+class ActionTable:
+    """Gives out one object for each action, and writes it once however often it changes.
+
+    Records stay in memory for one transaction, or for as long as a worker holds them.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._records: dict[int, Record] = {}
+        self._bodies: dict[int, str] = {}
+        self._touched: set[int] = set()
+        self._added: dict[int, Record] = {}
+        self._changed: dict[int, Record] = {}
+
+    def add(self, record: Record, body: str) -> None:
+        self._added[record.seq] = self._records[record.seq] = record
+        self._bodies[record.seq] = body
+        self._touched.add(record.seq)
+        if record.iri != iri_for(record.id):
+            self.add_name(record.iri, record, record.digest)
+
+    def save(self, record: Record) -> None:
+        self._touched.add(record.seq)
+        if record.seq not in self._added:
+            self._changed[record.seq] = record
+
+    def add_name(self, iri: str, record: Record, digest: str) -> None:
+        self._database.write(
+            "INSERT INTO names VALUES (?, ?, ?, ?)", (iri, record.owner, record.seq, digest)
+        )
+
+    def flush(self) -> None:
+        if added := self._added.values():
+            self._database.write_many(_INSERT, [_fixed(r) + _changing(r) for r in added])
+            self._database.write_many(
+                "INSERT INTO documents (action, body) VALUES (?, ?)",
+                [(seq, self._bodies[seq]) for seq in self._added],
+            )
+            self._added.clear()
+        if self._changed:
+            self._database.write_many(_UPDATE, [_changing(r) for r in self._changed.values()])
+            self._changed.clear()
+
+    def release(self) -> None:
+        """Forget what the transaction read."""
+        for seq in self._touched:
+            if self._records[seq].phase not in HELD:
+                del self._records[seq]
+                self._bodies.pop(seq, None)
+        self._touched.clear()
+
+    def select(self, condition: str, values: Sequence[object] = ()) -> list[Record]:
+        self.flush()
+        rows = self._database.read(f"SELECT seq, record FROM actions WHERE {condition}", values)
+        return [self._record(seq, text) for seq, text in rows]
+
+    def first(self, condition: str, values: Sequence[object] = ()) -> Record | None:
+        return next(iter(self.select(f"{condition} LIMIT 1", values)), None)
+
+    def _record(self, seq: int, text: str) -> Record:
+        self._touched.add(seq)
+        record = self._records.get(seq)
+        if record is None:
+            record = self._records[seq] = _decode(text)
+        return record
+
+    def by_seq(self, seq: int) -> Record | None:
+        return self._records.get(seq) or self.first("seq = ?", (seq,))
+
+    def by_id(self, action_id: str) -> Record | None:
+        return self.first("id = ?", (action_id,))
+
+    def named(self, iri: str) -> list[tuple[Record, str]]:
+        """Each owner's action of this @id, with the digest of what was sent under it."""
+        self.flush()
+        rows = self._database.read(
+            """SELECT seq, record, names.digest FROM names JOIN actions ON seq = names.action
+               WHERE iri = ?
+               UNION ALL SELECT seq, record, NULL FROM actions WHERE id = ?""",
+            (iri, iri.removeprefix(iri_for(""))),
+        )
+        found = [(self._record(seq, text), digest) for seq, text, digest in rows]
+        return [(r, digest or r.digest) for r, digest in found if digest or r.iri == iri]
+
+    def in_phase(self, queue: str, phase: Phase) -> list[Record]:
+        return self.select("queue = ? AND phase = ? ORDER BY seq", (queue, phase))
+
+    def oldest(self, queue: str, phase: Phase) -> Record | None:
+        return self.first("queue = ? AND phase = ? ORDER BY seq", (queue, phase))
+
+    def next_ready(self, queue: str, limit: int) -> list[Record]:
+        self.flush()
+        rows = self._database.read(
+            """SELECT seq, record, body FROM actions JOIN documents ON action = seq
+               WHERE queue = ? AND phase = 'ready' ORDER BY priority DESC, seq LIMIT ?""",
+            (queue, limit),
+        )
+        for seq, _, body in rows:
+            self._bodies[seq] = body
+        return [self._record(seq, text) for seq, text, _ in rows]
+
+    def body(self, record: Record) -> str:
+        """The action as it was admitted."""
+        if record.seq not in self._bodies:
+            self._bodies[record.seq] = self._document(record, "body")
+        return self._bodies[record.seq]
+
+    def state(self, record: Record) -> str | None:
+        return self._document(record, "state") if record.has_state else None
+
+    def next_ids(self, record: Record) -> str | None:
+        return self._document(record, "next") if record.has_next else None
+
+    def set_state(self, record: Record, state: str) -> None:
+        record.has_state = True
+        self._set_document(record, "state", state)
+
+    def set_next_ids(self, record: Record, next_ids: str) -> None:
+        record.has_next = True
+        self._set_document(record, "next", next_ids)
+
+    def _document(self, record: Record, column: str) -> str:
+        sql = f"SELECT {column} FROM documents WHERE action = ?"
+        return str(self._database.read(sql, (record.seq,))[0][0])
+
+    def _set_document(self, record: Record, column: str, text: str) -> None:
+        self.flush()
+        self.save(record)
+        sql = f"UPDATE documents SET {column} = ? WHERE action = ?"
+        self._database.write(sql, (text, record.seq))
+
+
+def _fixed(record: Record) -> tuple[object, ...]:
+    return record.id, record.owner, record.queue, record.type, record.agent, record.parent
+
+
+def _changing(record: Record) -> tuple[object, ...]:
+    expires_at = dedup_key = None
+    if record.dispatch and record.phase in WAITING:
+        expires_at = record.dispatch.expires if record.attempt == 0 else None
+        dedup_key = None if record.has_state or record.deferred else record.dispatch.dedup_key
+    return (
+        record.phase,
+        record.priority,
+        record.ready_at,
+        expires_at,
+        dedup_key,
+        record.key if record.ended_at is None else None,
+        record.ended_at,
+        _encode(record).decode(),
+        record.seq,
+    )

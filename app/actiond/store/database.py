@@ -1,0 +1,30 @@
+"""What the store's SQL needs from a database."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+Row: TypeAlias = tuple[Any, ...]
+
+
+class StoreUnavailable(Exception):
+    """The disk is full or the database is away. The open transaction is void."""
+
+
+class Database(Protocol):
+    """A connection whose statements, with `?` for each value, join one transaction."""
+
+    def read(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
+
+    def write(self, sql: str, values: Sequence[object] = ()) -> None: ...
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    def commit(self) -> None:
+        """Returns only once the transaction is synced."""
+
+    def rollback(self) -> None: ...
+
+    def reader(self) -> "Database":
+        """Another connection, which sees what is committed and never holds up this one."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,70 @@
+"""The registered queues, and how many actions each has in each phase."""
+
+import hashlib
+from collections import Counter, defaultdict
+
+import msgspec
+
+from actiond.model.definition import Definition
+from actiond.model.lifecycle import FINAL, Phase
+from actiond.store.database import Database
+
+
+class QueueTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[tuple[Definition, bool]]:
+        """Each definition, and whether its queue is paused."""
+        rows = self._database.read("SELECT definition, paused FROM queues ORDER BY name")
+        return [(msgspec.json.decode(text, type=Definition), bool(paused)) for text, paused in rows]
+
+    def put(self, definition: Definition) -> None:
+        self._database.write(
+            """INSERT INTO queues VALUES (?, ?, 0, '[]')
+               ON CONFLICT (name) DO UPDATE SET definition = excluded.definition""",
+            (definition.name, msgspec.json.encode(definition).decode()),
+        )
+
+    def remove(self, name: str) -> None:
+        self._database.write("DELETE FROM queues WHERE name = ?", (name,))
+
+    def rank(self, definition: Definition) -> int:
+        """Higher for a definition that first appeared later."""
+        digest = hashlib.sha256(msgspec.json.encode(definition)).hexdigest()
+        if rows := self._database.read("SELECT rank FROM definitions WHERE digest = ?", (digest,)):
+            return int(rows[0][0])
+        [(rank,)] = self._database.read("SELECT coalesce(max(rank), 0) + 1 FROM definitions")
+        self._database.write("INSERT INTO definitions VALUES (?, ?)", (digest, rank))
+        return int(rank)
+
+
+class Counts:
+    """Kept as actions move, since counting rows takes as long as the queue is."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.of: defaultdict[str, Counter[Phase]] = defaultdict(Counter)
+        self._changed: set[tuple[str, Phase]] = set()
+        for queue, phase, actions in database.read("SELECT * FROM counts"):
+            self.of[queue][phase] = actions
+
+    def move(self, queue: str, previous: Phase | None, phase: Phase) -> None:
+        counts = self.of[queue]
+        if previous:
+            counts[previous] -= 1
+            self._changed.add((queue, previous))
+        counts[phase] += 1
+        self._changed.add((queue, phase))
+
+    def unfinished(self, queue: str) -> int:
+        return sum(count for phase, count in self.of[queue].items() if phase not in FINAL)
+
+    def flush(self) -> None:
+        if self._changed:
+            self._database.write_many(
+                """INSERT INTO counts VALUES (?, ?, ?)
+                   ON CONFLICT (queue, phase) DO UPDATE SET actions = excluded.actions""",
+                [(queue, phase, self.of[queue][phase]) for queue, phase in self._changed],
+            )
+            self._changed.clear()

@@ -1,0 +1,136 @@
+-- The store's current format. Times are Unix times. Text is ASCII, escaped as in JSON.
+
+-- One row. The broker is the only writer, so it hands out these numbers itself.
+CREATE TABLE counters (
+    last_seq INTEGER NOT NULL,
+    last_event INTEGER NOT NULL,
+    last_token INTEGER NOT NULL,
+    forgotten_event INTEGER NOT NULL -- retention has removed events up to this id
+);
+INSERT INTO counters VALUES (0, 0, 0, 0);
+
+CREATE TABLE queues (
+    name TEXT PRIMARY KEY,
+    definition TEXT NOT NULL,
+    paused INTEGER NOT NULL,
+    recent_starts TEXT NOT NULL -- for its rate
+);
+
+-- Every definition seen, ranked by when it first appeared.
+CREATE TABLE definitions (
+    digest TEXT PRIMARY KEY,
+    rank INTEGER NOT NULL
+);
+
+-- How many actions are in each phase; for a final phase, how many ever reached it.
+CREATE TABLE counts (
+    queue TEXT NOT NULL,
+    phase TEXT NOT NULL,
+    actions INTEGER NOT NULL CHECK (actions >= 0),
+    PRIMARY KEY (queue, phase)
+);
+
+-- `record` is the whole state as JSON. The other columns repeat what queries select by.
+CREATE TABLE actions (
+    seq INTEGER PRIMARY KEY, -- the order of acceptance
+    id TEXT NOT NULL UNIQUE,
+    owner TEXT NOT NULL,
+    queue TEXT NOT NULL,
+    type TEXT, -- only where it is not the queue's name
+    agent TEXT,
+    parent TEXT,
+    phase TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    ready_at REAL NOT NULL,
+    expires_at REAL, -- only until it starts
+    dedup_key TEXT, -- only while it holds the key
+    limit_key TEXT, -- only until it ends
+    ended_at REAL,
+    record TEXT NOT NULL,
+    CHECK (
+        (ended_at IS NOT NULL) = (phase = 'completed' OR phase = 'failed' OR phase = 'canceled')
+    )
+);
+CREATE INDEX actions_to_claim ON actions (queue, priority DESC, seq) WHERE phase = 'ready';
+CREATE INDEX actions_delayed ON actions (ready_at) WHERE phase = 'delayed';
+CREATE INDEX actions_expiring ON actions (expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX actions_by_dedup_key ON actions (queue, owner, dedup_key, seq)
+    WHERE dedup_key IS NOT NULL;
+CREATE INDEX actions_by_limit_key ON actions (queue, owner, limit_key, phase, priority DESC, seq)
+    WHERE limit_key IS NOT NULL;
+CREATE INDEX actions_ended ON actions (ended_at, seq) WHERE ended_at IS NOT NULL;
+CREATE INDEX actions_by_phase ON actions (queue, phase, seq);
+CREATE INDEX actions_by_owner ON actions (owner, queue, phase, seq) WHERE owner <> '';
+CREATE INDEX actions_by_type ON actions (type, seq) WHERE type IS NOT NULL;
+CREATE INDEX actions_by_agent ON actions (agent, seq) WHERE agent IS NOT NULL;
+CREATE INDEX actions_by_parent ON actions (parent, seq) WHERE parent IS NOT NULL;
+
+-- The large parts of an action, apart so that a change of phase does not rewrite them.
+CREATE TABLE documents (
+    action INTEGER PRIMARY KEY,
+    body TEXT NOT NULL,
+    state TEXT,
+    next TEXT
+);
+
+-- Each @id that is not simply `urn:uuid:<id>`: a client's own, or a duplicate's.
+CREATE TABLE names (
+    iri TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    action INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (iri, owner)
+);
+CREATE INDEX names_by_action ON names (action);
+
+-- A status event holds only what the service owns, to be joined to the action's body.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    action INTEGER NOT NULL,
+    kind TEXT NOT NULL, -- status, final, progress or output
+    data TEXT NOT NULL,
+    body TEXT, -- the handled action
+    CHECK (body IS NULL OR kind = 'final')
+);
+CREATE INDEX events_by_action ON events (action, id);
+
+-- What an unfinished action waits, or waited, for.
+CREATE TABLE dependencies (
+    action INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    needs INTEGER NOT NULL,
+    PRIMARY KEY (action, position)
+);
+CREATE INDEX dependencies_by_need ON dependencies (needs);
+
+CREATE TABLE blobs (
+    id TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    encoding_format TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    sha256 TEXT NOT NULL,
+    unused_since REAL -- only while no action names it
+);
+CREATE INDEX blobs_unused ON blobs (unused_since) WHERE unused_since IS NOT NULL;
+
+CREATE TABLE blob_uses (
+    action INTEGER NOT NULL,
+    blob TEXT NOT NULL,
+    PRIMARY KEY (action, blob)
+);
+CREATE INDEX blob_uses_by_blob ON blob_uses (blob);
+
+CREATE TABLE schedules (
+    name TEXT PRIMARY KEY,
+    schedule TEXT NOT NULL
+);
+
+-- A revoked key stays: once any has existed, the service asks for one.
+CREATE TABLE keys (
+    digest TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('operator', 'client')),
+    created_at REAL NOT NULL,
+    revoked_at REAL
+);

@@ -1,0 +1,62 @@
+"""The store's tables over one connection, committed together."""
+
+from actiond.model.record import Record
+from actiond.store.actions import ActionTable
+from actiond.store.database import Database
+from actiond.store.events import EventTable
+from actiond.store.files import FileTable
+from actiond.store.keys import KeyTable
+from actiond.store.queues import Counts, QueueTable
+
+
+class Tables:
+    """What a reader needs. It caches, so it is thrown away after a rollback."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.actions = ActionTable(database)
+        self.events = EventTable(database)
+        self.files = FileTable(database)
+
+    def latest_body(self, record: Record) -> str:
+        """The handled action if there is one, or else the admitted one."""
+        final = self.events.get(record.last_event) if record.has_handled else None
+        return final.body if final and final.body else self.actions.body(record)
+
+    def find(self, name: str, owner: str, any_owner: bool) -> Record | None:
+        """The action with this execution.id or @id, the owner's own first."""
+        by_id = self.actions.by_id(name)
+        candidates = [by_id] if by_id and (any_owner or by_id.owner == owner) else []
+        candidates = candidates or [record for record, _ in self.actions.named(name)]
+        own = next((record for record in candidates if record.owner == owner), None)
+        return own or (candidates[0] if any_owner and candidates else None)
+
+
+class Store(Tables):
+    """The writer's view."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.queues = QueueTable(database)
+        self.counts = Counts(database)
+        self.keys = KeyTable(database)
+        [self._stored_counters] = database.read("SELECT * FROM counters")
+        self.last_seq: int = self._stored_counters[0]
+        self.last_event: int = self._stored_counters[1]
+        self.last_token: int = self._stored_counters[2]
+        self.forgotten_event: int = self._stored_counters[3]
+
+    def commit(self) -> None:
+        self.actions.flush()
+        self.events.flush()
+        self.counts.flush()
+        counters = (self.last_seq, self.last_event, self.last_token, self.forgotten_event)
+        if counters != self._stored_counters:
+            self._stored_counters = counters
+            self.database.write(
+                """UPDATE counters
+                   SET last_seq = ?, last_event = ?, last_token = ?, forgotten_event = ?""",
+                counters,
+            )
+        self.database.commit()
+        self.actions.release()
