@@ -135,6 +135,21 @@ def chatter(name: str, ctx: Context):
     tell(f"{name}.done")
 
 
+@action()
+def flood(ctx: Context):
+    for _ in range(3000):
+        ctx.emit_event("x" * 8000)
+
+
+class Hesitant(Worker):
+    def on_active(self, action):
+        tell(action["name"])
+        wait_for("never")
+
+    @action()
+    def hesitant(self, name: str): ...
+
+
 class Device(Worker):
     cancel_grace = 60
 

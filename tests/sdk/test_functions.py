@@ -88,19 +88,18 @@ def test_input_against_the_schema_is_refused():
         run(wait, {"seconds": 6})
 
 
-def test_input_that_only_pydantic_can_judge_fails_with_no_retry():
+def test_input_that_only_pydantic_can_judge_is_invalid_input():
     def even(number):
         if number % 2:
             raise ValueError("must be even")
         return number
 
-    @action(retries=3)
+    @action()
     def halve(number: Annotated[int, AfterValidator(even)]): ...
 
     done = run(halve, {"number": 3}).action
     assert done["error"]["name"] == "InvalidInput"
     assert "/number" in done["error"]["description"] and "even" in done["error"]["description"]
-    assert done["execution"]["attempt"] == 1
 
 
 class Holder(BaseModel):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from actiond import Abort, Context, Worker, action
+from actiond import Worker, action
 from actiond.testing import run
 from workers.examples.tasks import count
 
@@ -12,20 +12,6 @@ def test_the_example_counts():
     assert done.action["result"] == {"counted": 1}
     assert [kind for kind, _ in done.events] == ["status"] * 2 + ["progress"] * 3 + ["status"]
     assert done.events[-1].data == done.action
-
-
-@pytest.mark.parametrize(
-    ("error", "status", "attempts"),
-    [(OSError(), "CompletedActionStatus", 3), (Abort(), "FailedActionStatus", 1)],
-)
-def test_a_failure_is_retried_at_once_and_an_abort_is_not(error, status, attempts):
-    @action(retries=5, backoff=3600)
-    def flaky(ctx: Context):
-        if ctx.attempt < 3:
-            raise error
-
-    done = run(flaky).action
-    assert (done["actionStatus"], done["execution"]["attempt"]) == (status, attempts)
 
 
 def test_an_async_test_can_run_an_async_handler():

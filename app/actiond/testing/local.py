@@ -29,10 +29,10 @@ from actiond.testing.record import Recorder, Run
 def run(
     handler: Any, action: Mapping[str, Any] | None = None, *, limits: Limits | None = None
 ) -> Run:
-    """Run an `@action` function or method, or a worker class or instance, to its final status.
+    """Run an `@action` function or method, or a worker class or instance, for one attempt.
 
-    A `Path` in `action` is uploaded. Retries follow at once. An action that the service would
-    refuse raises `actiond.model.problems.Invalid`.
+    A `Path` in `action` is uploaded. An action that the service would refuse raises
+    `actiond.model.problems.Invalid`.
     """
     record = Run()
     host = Host(limits or Limits(), record._blobs, record._folder / "scratch", Loop())
@@ -44,7 +44,7 @@ def run(
     fatal: BaseException | None = None
     try:
         roster.set_up([chosen], instance)
-        fatal = _attempt_until_final(roster.performers[submission.queue], submission, host, record)
+        fatal = _attempt(roster.performers[submission.queue], submission, host, record).fatal
     except BaseException as error:
         fatal = error
         raise
@@ -72,31 +72,19 @@ def _choose(handlers: list[Handler], document: Document) -> Handler:
     return next(each for each in handlers if each.definition.name == name)
 
 
-def _attempt_until_final(
-    performer: Performer, submission: Submission, host: Host, record: Run
-) -> BaseException | None:
-    """Returns the last error that would have ended a worker's process."""
+def _attempt(performer: Performer, submission: Submission, host: Host, record: Run) -> Ending:
     recorder = Recorder(record)
     record.action = _as_submitted(submission)
     client_times = tuple(name for name in ("startTime", "endTime") if name in record.action)
-    retries = performer.handler.definition.policy.retries
-    if submission.dispatch and submission.dispatch.retries is not None:
-        retries = min(retries, submission.dispatch.retries)
-    fatal = None
-    for number in range(1, retries + 2):
-        recorder.announce(POTENTIAL)
-        record.action.pop("error", None)
-        record.action.setdefault("startTime", timestamp(time.time()))
-        record.action["execution"]["attempt"] = number
-        job = Job(dumps(record.action | {"actionStatus": ACTIVE}), number, client_times)
-        ending = Attempt(performer, job, host, recorder).run_and_wait()
-        fatal = ending.fatal or fatal
-        _apply(ending, record)
-        if ending.outcome != "failed":
-            break
+    recorder.announce(POTENTIAL)
+    record.action.setdefault("startTime", timestamp(time.time()))
+    record.action["execution"]["attempt"] = 1
+    job = Job(dumps(record.action | {"actionStatus": ACTIVE}), 1, client_times)
+    ending = Attempt(performer, job, host, recorder).run_and_wait()
+    _apply(ending, record)
     record.action.setdefault("endTime", timestamp(time.time()))
     recorder.announce(COMPLETED if ending.outcome == "completed" else FAILED)
-    return fatal
+    return ending
 
 
 def _as_submitted(submission: Submission) -> Document:
@@ -116,6 +104,8 @@ def _apply(ending: Ending, record: Run) -> None:
     if ending.document:
         kept = record.action.keys() & {"dispatch", "startTime", "execution"}
         record.action = json.loads(ending.document) | {name: record.action[name] for name in kept}
+    if ending.outcome == "completed":
+        record.action["execution"]["progress"] = 100
     if ending.error:
         record.action["error"] = json.loads(ending.error)
     record.next_actions = [json.loads(action) for action in ending.next_actions]
