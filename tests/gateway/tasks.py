@@ -51,7 +51,13 @@ class Register(Worker):
     template = {
         "@type": "RegisterAction",
         "object": {"name-input": "required"},
-        "target": {"urlTemplate": "/register", "encodingType": "application/x-www-form-urlencoded"},
+        "target": [
+            {
+                "urlTemplate": "https://example.com/register",
+                "encodingType": "application/x-www-form-urlencoded",
+            },
+            "android-app://com.example/register",
+        ],
     }
 
     def handle_action(self, action, ctx):

@@ -98,8 +98,11 @@ def test_queue_figures_are_listed_and_streamed_on_each_change(http):
 def test_the_root_lists_templates_and_sends_a_browser_to_the_docs(http):
     api = http.get("/").json()
     assert api["@type"] == "WebAPI"
-    count = next(each for each in api["potentialAction"] if each["@type"] == "CountAction")
-    assert "/counts/{name}" in str(count["target"])
+    targets = {each["@type"]: each["target"] for each in api["potentialAction"]}
+    assert targets["CountAction"]["urlTemplate"] == "/counts/{name}"
+    served, app_link = targets["RegisterAction"]
+    assert (served["httpMethod"], served["urlTemplate"]) == ("POST", "/register")
+    assert app_link == "android-app://com.example/register"
     page = http.get("/", headers={"Accept": "text/html,*/*;q=0.8"}, follow_redirects=True)
     assert page.url.path == "/docs"
 

@@ -55,8 +55,6 @@ class Gateway:
                 self.catalog = Catalog(message.definitions, self.catalog)
                 self.registered = True
                 self._see_to_first_key(message)
-            case calls.KeyAdded(added=True):
-                self._show_first_key()
             case Greeting():
                 self.blobs = BlobFolder(message.blobs)
                 self.topics.invalidate()
@@ -72,11 +70,7 @@ class Gateway:
             return
         key = calls.Key("first", "operator", digest_of(self._first_key.encode()))
         if key in registry.keys:
-            self._show_first_key()  # even if the broker died before it could answer
+            print(f"Your API key, shown only this once: {self._first_key}", flush=True)
+            self._first_key = None
         elif not registry.locked:
             self.broker.tell(calls.AddFirstKey(key), OPERATOR)
-
-    def _show_first_key(self) -> None:
-        key, self._first_key = self._first_key, None
-        if key is not None:
-            print(f"Your API key, shown only this once: {key}", flush=True)

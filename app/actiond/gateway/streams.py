@@ -105,12 +105,10 @@ class EventStream(Stream):
                     yield opening
                 more = self._cursor < watching.head
                 while more and not self._ended and not self._gateway.closing:
-                    read = calls.ReadEvents(self._filter, self._cursor)
-                    page = await self._exchange.ask(read, calls.Events)
-                    text = self._unsent([frame_of(event) for event in page.events])
-                    self._cursor, more = max(self._cursor, page.through), page.more
+                    text, more = await self._read_page()
                     if text:
                         yield text
+                    del text  # a page may be megabytes, and the stream may then idle for hours
             except Refused as refusal:
                 if refusal.status != 503:
                     return  # the action has been removed
@@ -122,6 +120,12 @@ class EventStream(Stream):
             while not self._ended and not self._subscription.stale:
                 if text := self._unsent(await self._subscription.take()):
                     yield text
+
+    async def _read_page(self) -> tuple[bytes, bool]:
+        page = await self._exchange.ask(calls.ReadEvents(self._filter, self._cursor), calls.Events)
+        text = self._unsent([frame_of(event) for event in page.events])
+        self._cursor = max(self._cursor, page.through)
+        return text, page.more
 
     def _find_place(self, watching: calls.Watching) -> bytes:
         """Move the cursor to a place that the store knows, and say so to the client."""

@@ -1,12 +1,18 @@
 """What the service can do, for programs that read schema.org."""
 
+import re
+
 from fastapi import Response
 
 from actiond.gateway.answers import linked_data
 from actiond.gateway.routes.declaring import Current, json_of, new_router, ref
-from actiond.model.jsontext import dumps
+from actiond.model.action_type import ActionType
+from actiond.model.jsontext import Document, dumps
+from actiond.model.spellings import as_list, single
 
 router = new_router("service")
+
+_APP_LINK = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 
 @router.get("/", responses={200: json_of("The service.", ref("WebAPI"), linked=True)})
@@ -17,6 +23,26 @@ async def describe_service(exchange: Current) -> Response:
         "@type": "WebAPI",
         "name": "actiond",
         "documentation": "/openapi.json",
-        "potentialAction": [each.template for each in exchange.gateway.catalog.types.values()],
+        "potentialAction": [_advertised(each) for each in exchange.gateway.catalog.types.values()],
     }
     return linked_data(exchange, dumps(api))
+
+
+def _advertised(action_type: ActionType) -> Document:
+    """Its template, with each HTTP target as it is served here: with its method, and no host."""
+    targets: list[object] = []
+    for entry_point in action_type.entry_points:
+        url = entry_point.url
+        local = url.text.removeprefix(url.origin)
+        target = {
+            "@type": "EntryPoint",
+            "httpMethod": entry_point.method,
+            "urlTemplate": local if local.startswith(("/", "{/", "{+")) else f"/{local}",
+            "encodingType": entry_point.encoding_type,
+            "contentType": entry_point.content_type,
+        }
+        targets.append({name: value for name, value in target.items() if value})
+    for listed in as_list(action_type.template["target"]):
+        if _APP_LINK.match(str(listed.get("urlTemplate") if isinstance(listed, dict) else listed)):
+            targets.append(listed)
+    return action_type.template | {"target": single(targets)}
