@@ -78,12 +78,16 @@ def admit(
     context = action.pop("@context", None)
     iri = _take_id(action, idempotency_key, faults)
     type_name = _settle_type(action, action_type, spelling, faults)
+    if (own_type := action_type.template.get("@type")) == action.get("@type"):
+        action.pop("@type", None)  # stating it or not makes no other content
     digest = _digest(action, context, action_type.name, files, limits)
 
     if files:
         fields.add_files(files)
     if iri is not None:
         action["@id"] = iri
+    if own_type:
+        action.setdefault("@type", own_type)
     if action_type.inputs.children:
         action_type.inputs.fill_in(action)
     dispatch = _take_dispatch(action, action_type, faults)
@@ -161,8 +165,6 @@ def _settle_type(
     listed = as_list(given)
     if not listed:
         action.pop("@type", None)
-        if own := action_type.template.get("@type"):
-            action["@type"] = own
         return action_type.name
     if not all(isinstance(name, str) and name for name in listed):
         faults.append(Fault("/@type", f"must be a name or a list of names, not {quoted(given)}"))

@@ -68,7 +68,7 @@ class Fields:
         if (parent := self._parent(path)) is None:
             return None
         shape = self._type.shape.at(path)
-        if shape.types and "string" not in shape.one.types and single(given) == "":
+        if single(given) == "" and not shape.is_free_text:
             return None  # a form's blank field
         try:
             value = self._converted(given, shape)

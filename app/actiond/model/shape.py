@@ -21,7 +21,14 @@ _JSON_TYPES = {
 class Shape:
     """`types` leaves out null, and is empty where the schemas name no type."""
 
-    def __init__(self, schemas: Iterable[Any] = (), definitions: Document | None = None) -> None:
+    def __init__(
+        self,
+        schemas: Iterable[Any] = (),
+        definitions: Document | None = None,
+        family: dict[tuple[int, ...], "Shape"] | None = None,
+    ) -> None:
+        # One shape for each part of a schema, however deep a value leads into a recursive one.
+        self._family = {} if family is None else family
         self.schemas = [schema for schema in schemas if isinstance(schema, dict)]
         self._definitions = definitions or {}
         self._branches: list[Document] = []
@@ -43,6 +50,10 @@ class Shape:
             self.types.update(as_list(branch.get("type")))
             self.types.update(_JSON_TYPES.get(type(value), "null") for value in constants)
         self.types.discard("null")
+        self.is_free_text = not self.types or any(
+            "string" in as_list(branch.get("type")) and not branch.keys() & {"format", "enum"}
+            for branch in self._branches
+        )
         self.is_list = self.types == {"array"}
         self.is_number = bool(self.types & {"integer", "number"})
 
@@ -108,7 +119,10 @@ class Shape:
         return value
 
     def _of(self, schemas: Iterable[Any]) -> "Shape":
-        return Shape(schemas, self._definitions)
+        distinct = {id(schema): schema for schema in schemas if isinstance(schema, dict)}
+        if (key := tuple(distinct)) not in self._family:
+            self._family[key] = Shape(distinct.values(), self._definitions, self._family)
+        return self._family[key]
 
 
 def shape_of(schema: Document) -> Shape:
