@@ -106,6 +106,12 @@ def test_a_fault_is_short_and_points_at_its_cause(document, where):
     assert len(found[where]) < 300
 
 
+def test_a_huge_action_is_refused_at_its_first_fault():
+    assert len(faults(submit, TYPED, {"sizes": ["x"] * 500})) == 500
+    assert list(faults(submit, TYPED, {"sizes": ["1", "x"] * 20_000})) == ["/sizes/1"]
+    assert len(content(submit(TYPED, {"sizes": ["1"] * 40_000, "tags": None}))["sizes"]) == 40_000
+
+
 def test_typed_properties_take_the_spelling_of_their_type():
     sent = {"name": {"@id": "urn:a"}, "steps": [{"@value": 2}], "tags": "a", "box": {"width": "4"}}
     expected = {"name": "urn:a", "steps": 2, "tags": ["a"], "box": {"width": "4"}}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, time, timedelta
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -9,11 +10,12 @@ import jsonschema_rs
 from pydantic import TypeAdapter
 
 from actiond.model.files import CONTENT_URL_FORMAT, content_url_fault
-from actiond.model.jsontext import Document, clipped, pointer, quoted
+from actiond.model.jsontext import Document, clipped, dumps, pointer, quoted
 from actiond.model.problems import Fault, SetupError
 from actiond.model.shape import shape_of
 
 MAX_FAULTS = 1000
+_MANY_VALUES = 20_000
 _DATA_KEYWORDS = ("const", "default", "enum", "examples")
 
 
@@ -46,6 +48,7 @@ class Validator:
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             cause = clipped(str(error).partition("\n")[0], 300)
             raise SetupError(f"its JSON Schema is not valid: {cause}") from None
+        self._schema = schema
         self.shape = shape_of(schema)
 
     def accepts(self, value: Any) -> bool:
@@ -60,11 +63,25 @@ class Validator:
         if self.accepts(value):
             return []
         try:
-            errors = self._compiled.iter_errors(self.shape.with_numbers(_encodable(value)))
+            errors = self._errors(self.shape.with_numbers(_encodable(value)))
             found = (fault for error in errors for fault in _explain(error, path))
             return list(dict.fromkeys(islice(found, MAX_FAULTS)))
         except (ValueError, RecursionError) as error:
             return [Fault(pointer(*path), f"cannot be checked: {clipped(str(error))}")]
+
+    def _errors(self, value: Any) -> Iterator[jsonschema_rs.ValidationError]:
+        if dumps(value).count(",") < _MANY_VALUES:
+            return self._compiled.iter_errors(value)
+        # Listing a fault for each of so many values would hold up other requests for seconds.
+        try:
+            self._to_first_fault.validate(value)
+        except jsonschema_rs.ValidationError as error:
+            return iter([error])
+        return iter([])
+
+    @cached_property
+    def _to_first_fault(self) -> jsonschema_rs.Draft202012Validator:
+        return _compile(_rewritten(self._schema, _optional_as_condition))
 
 
 def is_linear(pattern: str) -> bool:
@@ -78,17 +95,35 @@ def is_linear(pattern: str) -> bool:
 
 def without_slow_patterns(schema: Any) -> Any:
     """A copy of a pydantic schema that leaves patterns with lookaround for the worker to check."""
+    return _rewritten(schema, _drop_slow_pattern)
+
+
+def _drop_slow_pattern(schema: Document) -> None:
+    if "pattern" in schema and not is_linear(schema["pattern"]):
+        del schema["pattern"]
+
+
+def _optional_as_condition(schema: Document) -> None:
+    """`X | None` in a form that stops at its first fault; a union gathers them all."""
+    branches = schema.get("anyOf", ())
+    if len(branches) == 2 and branches[1] == {"type": "null"} and "if" not in schema:
+        schema["else"], schema["if"] = schema.pop("anyOf")
+
+
+def _rewritten(schema: Any, change: Callable[[Document], None]) -> Any:
+    """A copy of `schema` with `change` made to it and to each schema inside it."""
     if isinstance(schema, list):
-        return [without_slow_patterns(item) for item in schema]
+        return [_rewritten(item, change) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    kept = {}
+    copy = {}
     for keyword, value in schema.items():
         if keyword in ("properties", "$defs") and isinstance(value, dict):
-            kept[keyword] = {name: without_slow_patterns(each) for name, each in value.items()}
-        elif keyword != "pattern" or is_linear(value):
-            kept[keyword] = value if keyword in _DATA_KEYWORDS else without_slow_patterns(value)
-    return kept
+            copy[keyword] = {name: _rewritten(each, change) for name, each in value.items()}
+        else:
+            copy[keyword] = value if keyword in _DATA_KEYWORDS else _rewritten(value, change)
+    change(copy)
+    return copy
 
 
 def _compile(schema: Document) -> jsonschema_rs.Draft202012Validator:
