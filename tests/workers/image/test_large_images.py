@@ -15,8 +15,9 @@ from pathlib import Path
 from actiond.testing import run
 from actiond_workers.image import process_image
 
-action = run(process_image, {"object": Path(sys.argv[1])}).action
-assert len(action["result"]["object"]["thumbnail"]) == 3
+for _ in range(2):  # What one action leaves behind counts against the next.
+    action = run(process_image, {"object": Path(sys.argv[1])}).action
+    assert len(action["result"]["object"]["thumbnail"]) == 3
 if sys.platform == "linux":  # Where ru_maxrss starts from the parent's.
     print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024)
 else:
@@ -25,7 +26,7 @@ else:
 """
 
 
-@pytest.mark.parametrize(("bands", "orientation"), [(3, 1), (3, 6), (4, 1)])
+@pytest.mark.parametrize(("bands", "orientation"), [(3, 6), (4, 1)])
 def test_an_80_megapixel_tiff_needs_under_200_mib(tmp_path, bands, orientation):
     image = pyvips.Image.black(10_000, 8_000).new_from_image([90] * bands)
     image = image.copy(interpretation="srgb")

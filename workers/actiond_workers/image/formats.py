@@ -13,11 +13,6 @@ from actiond_workers.image.tags import Tags, embedded_tags, is_lab, jpeg_tags, p
 HEAD_BYTES = 64 * 1024
 MAX_SVG_MIB = 64
 
-# libvips would keep every decoded image, and its file open, in case it is asked for again.
-pyvips.cache_set_max(0)
-# Each thread adds about 25 MiB, and the pool already has a process for each core.
-pyvips.concurrency_set(2)
-
 Reader = Callable[[Path, int], pyvips.Image]
 """Opens a file without decoding it, for one pass from top to bottom.
 

@@ -12,6 +12,7 @@ from actiond_workers.image import thumbnails
 from actiond_workers.image.exif import exif_data
 from actiond_workers.image.fingerprint import perceptual_hash
 from actiond_workers.image.formats import SEND_INSTEAD, Format, identify
+from actiond_workers.image.memory import keep_memory_low
 from actiond_workers.image.picture import Picture
 from actiond_workers.image.thumbnails import DEFAULT_WIDTHS, LOGO_FRAMES, MAX_WIDTH, Frame
 from actiond_workers.results import (
@@ -66,6 +67,7 @@ def process_image(
     logo: Logo = False,
 ) -> ImageUpdate:
     """Measure an image, fingerprint it and make its thumbnails."""
+    keep_memory_low()
     frames = LOGO_FRAMES if logo else [Frame(width) for width in sizes]
     kind = identify(object.path)
     try:
