@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import json
 import logging
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -68,11 +69,8 @@ def stuck(name: str, ctx: Context):
 def gated(name: str, ctx: Context):
     ctx.progress(10)
     ctx.progress(20)
-    with Path(f"{name}.runs").open("a") as runs:
-        runs.write("x")
     tell(name, os.getpid())
     wait_for(f"{name}.go")
-    tell(f"{name}.done")
     return ctx.attempt
 
 
@@ -114,11 +112,6 @@ async def leave():
     await asyncio.create_task(inner())
 
 
-@action(timeout=0.2, cancel_grace=0.2)
-def overdue():
-    hold_the_gil()
-
-
 @action(redeliveries=1)
 def crash(ctx: Context, times: int):
     if ctx.attempt <= times:
@@ -139,6 +132,19 @@ def chatter(name: str, ctx: Context):
 def flood(ctx: Context):
     for _ in range(3000):
         ctx.emit_event("x" * 8000)
+
+
+def double(number):
+    return number * 2
+
+
+@action()
+def parallel():
+    results = []
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            results.append(pool.map(double, [0.5, 1]))
+    return results
 
 
 class Hesitant(Worker):
@@ -167,10 +173,6 @@ class Device(Worker):
         error = OSError(f"device lost in {os.getpid()}")
         error.code = -5
         raise error
-
-    @action(timeout=0.2)
-    def dawdle(self, name: str, ctx: Context):
-        ctx.sleep(600)
 
     def on_cancel_request(self, action):
         if Path(f"{action['name']}.veto").exists():

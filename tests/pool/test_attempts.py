@@ -65,3 +65,7 @@ def test_an_action_that_always_kills_its_worker_harms_no_other(service):
     error = done.pop(30)["error"]
     assert error["name"] == "WorkerLost" and "SIGKILL" in error["description"]
     assert {status(action) for action in done} == {"Completed"}
+
+
+def test_a_handler_may_use_process_pools(service):
+    assert service.http.run("/parallel")["result"] == [[1, 2], [1, 2]]

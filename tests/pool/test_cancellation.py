@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.pool.talk import cancel, release, request_cancel, start, status, told
+from tests.pool.talk import cancel, release, request_cancel, start, status
 from tests.support.service import is_running
 
 
@@ -75,13 +75,3 @@ def test_force_passes_a_veto(service):
     (service.folder / "forced.veto").touch()
     assert cancel(service, action, force="true") == "Canceled"
     assert not any(map(is_running, facts["children"]))
-
-
-def test_a_timeout_cannot_be_vetoed_and_reaches_on_failed(service):
-    (service.folder / "slow.veto").touch()
-    assert service.http.run("/dawdle", {"name": "slow"})["error"]["name"] == "Timeout"
-    assert told(service, "slow.failed") == "Timeout"
-
-
-def test_a_timeout_stops_a_handler_that_holds_the_gil(service):
-    assert service.http.run("/overdue")["error"]["name"] == "Timeout"

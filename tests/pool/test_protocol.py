@@ -139,12 +139,25 @@ def test_a_retiring_worker_begins_nothing_more_and_exits_once_it_is_stored(broke
     assert (exited.begun_through, exited.cause) == (1, "exited with status 0")
 
 
+def test_a_repeated_request_is_vetoed_once_and_a_timeout_not_at_all(broker):
+    (broker.folder / "slow.veto").touch()
+    broker.to_worker(assign(1, "OperateAction", name="slow"))
+    told(broker, "slow")
+    broker.to_worker(work.Stop(1, 1, vetoable=True), work.Stop(1, 1, vetoable=True))
+    assert broker.expect(work.Vetoed).reason == "not while writing"
+    broker.to_worker(work.Stop(1, 2, vetoable=False, timeout="it took too long"))
+    assert broker.expect(work.Ended).outcome == "stopped"
+    assert len(broker.heard(work.Vetoed)) == 1
+    assert told(broker, "slow.failed") == "Timeout"
+
+
 def test_progress_waits_while_too_much_is_unstored_and_none_is_lost(broker):
     broker.to_worker(assign(1, "FloodAction"))
     wait_until(lambda: sum(len(each.event) for each in broker.heard(work.Progressed)) > 16 << 20)
     pings = len(broker.heard(session.Ping))
     wait_until(lambda: len(broker.heard(session.Ping)) > pings + 1)
-    assert len(reports := broker.heard(work.Progressed)) < 2100
+    reports = broker.heard(work.Progressed)
+    assert len(reports) < 2100
     broker.to_worker(work.Stored(reports[-1].number))
     broker.expect(work.Ended)
     assert len(broker.heard(work.Progressed)) == 3000

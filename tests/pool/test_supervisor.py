@@ -15,9 +15,9 @@ def cluster(start_cluster):
 def test_a_drain_finishes_running_work_and_starts_no_more(cluster):
     pool = cluster.add_pool(TASKS)
     running, pid = start(cluster, "/gated", "running")
-    waiting = cluster.http.submit("/echo")
     pool.process.terminate()
-    wait_until(lambda: cluster.http.get("/queues/EchoAction").json()["workers"] == 0)
+    wait_until(lambda: "pool draining" in pool.log)
+    waiting = cluster.http.submit("/echo")
     release(cluster, "running")
     assert pool.process.wait(30) == 0
     assert [status(cluster.http.current(each)) for each in (running, waiting)] == [

@@ -78,9 +78,9 @@ class Supervisor:
     def _obey_signals(self) -> None:
         now = time.monotonic()
         if self._wakeup.stop_requests and self._drain_ends == math.inf:
-            log.info("pool draining", pool=self._options.target, seconds=self._options.drain)
             self._drain_ends = now + self._options.drain
             self._crew.drain()
+            log.info("pool draining", pool=self._options.target, seconds=self._options.drain)
         if self._wakeup.stop_requests > 1 or now >= self._drain_ends:
             self._crew.kill_all()
 

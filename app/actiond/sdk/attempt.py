@@ -139,14 +139,21 @@ class Attempt:
         if abort := results.abort_in(returned):
             raise abort
         part = results.handlers_part(returned, submitted, self._job.client_times)
-        if self._ctx._files.folder:  # so there may be large files to store
-            text = await self._blocking(results.encode_handled, part, self._ctx._files)
-        else:
-            text = results.encode_handled(part, self._ctx._files)
+        text = await self._encode(part)
         handled = json.loads(text)
         self._handled = submitted | handled
         results.check_limits(handled, text, self._job.action, self._host.limits)
         return text, handled
+
+    async def _encode(self, handled: Document) -> str:
+        try:
+            return dumps(handled)
+        except (
+            TypeError,
+            ValueError,
+            RecursionError,
+        ):  # it may hold files, which are slow to store
+            return await self._blocking(results.encode_handled, handled, self._ctx._files)
 
     async def _fail(self, error: BaseException) -> Ending:
         shown = errors.error_document(error)
