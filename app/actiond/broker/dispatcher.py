@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from actiond.broker.fleet import Fleet, Worker
 from actiond.broker.ledger import Ledger
 from actiond.broker.queues import Queue
+from actiond.broker.reserve import room_for_reserve
 from actiond.model.record import Holder, Record
 from actiond.model.rendering import joined
 from actiond.wire.work import Assign
@@ -23,15 +24,37 @@ class Dispatcher:
         self._lines: dict[Queue, deque[Record]] = {}
 
     def assign(self) -> None:
-        if not (self._ledger.stocked and self._fleet.candidates):
-            return
+        if self._ledger.stocked and self._fleet.candidates:
+            self._fill_free_places()
+            self._fill_reserves()
+            self._lines.clear()
+        self._fleet.moving.clear()
+
+    def _fill_free_places(self) -> None:
         workers = self._workers_with_room()
-        queues = deque(sorted(self._startable(), key=lambda queue: queue.last_turn))
+        queues = self._startable()
         while queues and workers:
             queue = queues.popleft()
             if self._start_one(queue, workers):
                 queues.append(queue)
-        self._lines.clear()
+
+    def _fill_reserves(self) -> None:
+        fleet, queues = self._fleet, self._startable()
+        room = {
+            worker: room_for_reserve(worker, self._ledger.queues.by_name, list(queues))
+            for worker in fleet.moving
+            if queues and fleet.takes_work(worker)
+        }
+        while queues:
+            queue = queues.popleft()
+            able = [w for w, places in room.items() if places > 0 and queue.name in w.concurrency]
+            if able and self.allowance(queue):
+                if self._head(queue, sum(room[worker] for worker in able)).losses:
+                    return  # it needs a worker to itself
+                worker = max(able, key=room.__getitem__)
+                room[worker] -= 1
+                self._send(queue, worker, worker.concurrency[queue.name], reserved=True)
+                queues.append(queue)
 
     def _workers_with_room(self) -> list[Worker]:
         fleet = self._fleet
@@ -43,11 +66,12 @@ class Dispatcher:
         fleet.candidates = dict.fromkeys(workers)
         return workers
 
-    def _startable(self) -> list[Queue]:
+    def _startable(self) -> deque[Queue]:
+        """In the order of their turns."""
         queues = [self._ledger.queues.by_name.get(name) for name in self._ledger.stocked]
         stocked = [queue for queue in queues if queue and queue.counts["ready"]]
         self._ledger.stocked = {queue.name for queue in stocked}
-        return stocked
+        return deque(sorted(filter(self.allowance, stocked), key=lambda queue: queue.last_turn))
 
     def allowance(self, queue: Queue) -> int:
         """How many of its actions may start now."""
@@ -58,7 +82,7 @@ class Dispatcher:
         if not able or not self.allowance(queue):
             queue.passed_over_since = None
             return False
-        # Of equals, `min` and `sorted` keep the least recently used first.
+        # Of equals, the sort keeps the least recently used first.
         able.sort(key=lambda worker: len(worker.attempts))
         record = self._head(queue, sum(worker.concurrency[queue.name] for worker in able))
         for worker in able:
@@ -83,16 +107,16 @@ class Dispatcher:
             self._lines[queue] = deque(self._ledger.store.actions.next_ready(queue.name, limit))
         return self._lines[queue][0]
 
-    def _send(self, queue: Queue, worker: Worker, concurrency: int) -> None:
+    def _send(self, queue: Queue, worker: Worker, concurrency: int, reserved: bool = False) -> None:
         ledger, store = self._ledger, self._ledger.store
         record = self._lines[queue].popleft()
         store.last_token += 1
         queue.last_turn = token = store.last_token
         queue.passed_over_since = None
-        holder = Holder(token, worker.pool.id, worker.id, ledger.clock.now, concurrency)
+        holder = Holder(token, worker.pool.id, worker.id, ledger.clock.now, concurrency, reserved)
         self._fleet.hold(record, holder)
         self._fleet.candidates.pop(worker, None)
-        self._fleet.candidates[worker] = None
+        self._fleet.candidates[worker] = self._fleet.moving[worker] = None
         ledger.move(record, "assigned")
         once_active = replace(record, phase="active")
         begin(once_active, ledger.clock.now)

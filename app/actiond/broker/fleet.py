@@ -68,6 +68,7 @@ class Fleet:
         self.attempts: dict[int, Attempt] = {}
         # Those that may have room, least recently used first. The dispatcher weeds out the rest.
         self.candidates: dict[Worker, None] = {}
+        self.moving: dict[Worker, None] = {}  # those that ended or got an attempt in this turn
 
     def pool(self, pool_id: str) -> Pool:
         if pool_id not in self.pools:

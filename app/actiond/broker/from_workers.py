@@ -5,6 +5,7 @@ from actiond.broker.endings import Endings
 from actiond.broker.fleet import Attempt, Fleet, Worker
 from actiond.broker.ledger import Ledger
 from actiond.broker.peers import Peer
+from actiond.broker.reserve import note_duration
 from actiond.broker.stopping import Stopping
 from actiond.wire import work
 from actiond.wire.session import Message
@@ -60,6 +61,9 @@ class FromWorkers:
         ledger, record = self._ledger, attempt.record
         ledger.store.actions.save(record)
         if isinstance(report, work.Ended):
+            if report.outcome != "stopped":
+                note_duration(ledger.queues.by_name[record.queue], report.seconds)
+                self._fleet.moving[attempt.worker] = None
             self._endings.reported(attempt, report)
         elif isinstance(report, work.Began):
             if record.phase == "assigned":

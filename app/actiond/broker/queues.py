@@ -20,7 +20,7 @@ class Queue:
     paused: bool = False
     last_turn: int = 0  # the token of its latest assignment
     passed_over_since: float | None = None
-    typical_seconds: float | None = None  # a moving average of its attempts
+    typical_seconds: float = 0.01  # a moving average of its attempts, slow until shown otherwise
 
     @property
     def policy(self) -> Policy:

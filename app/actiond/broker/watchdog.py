@@ -2,6 +2,7 @@
 
 from actiond.broker.fleet import Fleet
 from actiond.broker.ledger import Ledger
+from actiond.broker.reserve import RECALL_SECONDS
 from actiond.broker.stopping import Stopping
 
 # An assignment that has not begun by then is lost, or its worker is stuck.
@@ -14,7 +15,8 @@ def look_over_attempts(ledger: Ledger, fleet: Fleet, stopping: Stopping) -> None
     for attempt in fleet.attempts.values():
         stopping.kill_if_due(attempt)
         if attempt.record.phase == "assigned":
-            if now - attempt.heard_at >= BEGIN_SECONDS:
+            patience = RECALL_SECONDS if attempt.holder.reserved else BEGIN_SECONDS
+            if now - attempt.heard_at >= patience:
                 stopping.recall(attempt)
         elif now - attempt.repeated_at >= REPEAT_STATUS_SECONDS:
             attempt.repeated_at = now

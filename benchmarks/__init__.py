@@ -1,0 +1,1 @@
+"""Measurements of speed. They are run by hand, on a quiet machine."""

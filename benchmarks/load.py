@@ -1,0 +1,60 @@
+"""A load generator light enough to share two cores with what it measures."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from typing import cast
+
+import httptools
+
+TEXT = "x" * 274
+
+
+def request(number: int, headers: str = "") -> bytes:
+    body = json.dumps({"number": number, "text": TEXT})
+    return (
+        f"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{headers}"
+        f"Content-Length: {len(body)}\r\n\r\n{body}"
+    ).encode()
+
+
+class _Connection(asyncio.Protocol):
+    """Sends the next request as soon as the last is answered."""
+
+    def __init__(self, requests: Iterator[bytes]) -> None:
+        self._requests = requests
+        self._parser = httptools.HttpResponseParser(self)  # type: ignore[arg-type]
+        self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._send_next()
+
+    def data_received(self, data: bytes) -> None:
+        self._parser.feed_data(data)
+
+    def on_message_complete(self) -> None:
+        if (status := self._parser.get_status_code()) >= 300:
+            self.done.set_exception(RuntimeError(f"a request got {status}"))
+        else:
+            self._send_next()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if not self.done.done():
+            self.done.set_exception(exc or ConnectionError("the server hung up"))
+
+    def _send_next(self) -> None:
+        if following := next(self._requests, None):
+            self._transport.write(following)
+        else:
+            self.done.set_result(None)
+            self._transport.close()
+
+
+async def send_all(port: int, requests: list[bytes], connections: int = 32) -> None:
+    loop, pending = asyncio.get_running_loop(), iter(requests)
+    opened = [
+        await loop.create_connection(lambda: _Connection(pending), "127.0.0.1", port)
+        for _ in range(connections)
+    ]
+    await asyncio.gather(*(connection.done for _, connection in opened))

@@ -1,0 +1,44 @@
+import itertools
+
+import pytest
+
+from actiond.model.definition import Definition
+from actiond.wire import calls
+from tests.broker.rig import Rig, definition, shown
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    rig = Rig(tmp_path_factory.mktemp("data"))
+    any_type = Definition("Action", '{"@type-input": "required", "target": "/any"}')
+    rig.pool(definition(), definition("MailAction"), any_type, workers=0)
+    actions = []
+    kinds = itertools.product(("JobAction", "MailAction", "LikeAction"), ("ada", "bob"), "xy")
+    for number, (kind, owner, agent) in enumerate(list(kinds) * 3):
+        [action] = rig.submit_batch({"@type": kind, "agent": f"urn:{agent}"}, owner=owner)
+        actions.append((owner, rig.cancel(action) if number % 5 == 0 else action))
+    yield rig, actions[::-1]
+    rig.close()
+
+
+@pytest.mark.parametrize("owner", [None, "ada"])
+@pytest.mark.parametrize("agent", [None, "urn:x"])
+@pytest.mark.parametrize("status", [None, "CanceledActionStatus", "PotentialActionStatus"])
+@pytest.mark.parametrize("kind", [None, "MailAction", "LikeAction", "UnknownAction"])
+def test_pages_hold_exactly_what_matches_newest_first(filled, kind, status, agent, owner):
+    rig, actions = filled
+    caller = {"owner": owner, "operator": False} if owner else {}
+    wanted = calls.Filter(type=kind, status=status, agent=agent)
+    page = rig.call(calls.ListActions(wanted, 4), **caller)
+    listed = page.actions
+    while page.next:
+        page = rig.call(calls.ListActions(wanted, 4, page.next), **caller)
+        listed += page.actions
+    assert [shown(view) for view in listed] == [
+        action
+        for its_owner, action in actions
+        if owner in (None, its_owner)
+        and kind in (None, action["@type"])
+        and status in (None, action["actionStatus"])
+        and agent in (None, action["agent"])
+    ]
