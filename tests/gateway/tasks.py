@@ -29,6 +29,8 @@ def gate(opens: str, ctx: Context, chatter: int = 0) -> None:
         ctx.sleep(0.02)
     for number in range(chatter):
         ctx.emit_event(f"{number} {'x' * 20_000}")
+        if number % 10 == 0:
+            ctx.sleep(0.01)  # so that they do not all reach the gateway as one batch
 
 
 @action("MeasureAction", target="POST /measures")

@@ -38,6 +38,11 @@ def test_a_part_may_name_the_type(http):
     )
 
 
+def test_a_part_with_a_binary_type_is_a_file_even_with_no_name(http):
+    action = http.run("/measures", files={"object": (None, b"\xff\xd8", "image/jpeg")})
+    assert action["result"] == {"name": "upload", "bytes": 2}
+
+
 def test_an_empty_file_input_is_no_file(http, new_files):
     body = FILE_PART.replace(b"a.bin", b"") + b"\r\n--b--\r\n"
     assert pointers(http.post("/measures", content=body, headers=MULTIPART)) == ["/object"]

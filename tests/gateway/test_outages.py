@@ -1,8 +1,12 @@
+import shutil
+import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from tests.gateway.checks import TASKS, frames, new_iri, problem, statuses, stored_frames
+from tests.gateway.checks import STREAM, TASKS, frames, new_iri, problem, statuses, stored_frames
 from tests.support.service import wait_until
 
 
@@ -78,3 +82,36 @@ def test_streams_are_limited_and_with_waits_end_cleanly_at_shutdown(cluster, gat
     assert held.result().status_code == 202
     assert held.result().json()["actionStatus"] == "ActiveActionStatus"
     assert all(stream.read() for stream in streams)  # httpx raises if one was cut off
+
+
+def test_an_upload_that_outlasts_shutdown_is_a_503_and_leaves_nothing(start_cluster, tmp_path):
+    cluster = start_cluster()
+    with socket.create_connection(("127.0.0.1", cluster.port)) as connection:
+        connection.sendall(b"POST /blobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\na")
+        [partial] = wait_until(lambda: list(tmp_path.glob(f"**/??/{'?' * 32}")))
+        assert cluster.gateway.stop() == 0
+        assert connection.makefile().readline().startswith("HTTP/1.1 503")
+    assert not partial.exists()
+
+
+def test_when_the_store_loses_events_streams_reset_or_close(cluster, gate):
+    http, data = cluster.http, cluster.folder / ".actiond"
+    first, second, *_ = stored_frames(http.post("/echo", headers=STREAM))
+    cluster.broker.kill()
+    with closing(sqlite3.connect(next(data.glob("*.sqlite")))) as store, store:
+        store.execute("UPDATE counters SET forgotten_event = ?", [second["id"]])
+    cluster.broker.start()
+    url = http.submit("/gates", {"opens": str(gate)})["execution"]["eventsUrl"]
+    with (
+        http.stream("GET", "/events", params={"after": first["id"]}) as everything,
+        http.stream("GET", url) as one_action,
+    ):
+        events = frames(everything.iter_lines())
+        reset, kept = next(events), next(events)
+        assert (reset["event"], reset["id"]) == ("reset", second["id"])
+        assert kept["data"]["actionStatus"] == "CompletedActionStatus"
+        cluster.broker.kill()
+        shutil.rmtree(data)
+        cluster.broker.start()
+        assert "reset" in (each.get("event") for each in events)
+        assert "CompletedActionStatus" not in statuses(stored_frames(one_action))

@@ -20,6 +20,7 @@ MAX_PARTS = 1_000
 
 _MAX_NAME = 255
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,126}", re.ASCII)
+_TEXT = re.compile(rb"$|text/plain|application/(ld\+)?json", re.IGNORECASE)
 _BYTES = "application/octet-stream"
 _SAYS_NOTHING = (_BYTES, "application/x-www-form-urlencoded")  # the defaults of curl
 
@@ -90,6 +91,8 @@ class Upload:
             self.discard()
             if isinstance(error, OSError):
                 raise Refused(503, f"the upload cannot be stored: {error.strerror}") from None
+            if isinstance(error, asyncio.CancelledError) and self._exchange.gateway.closing:
+                raise Refused(503, "the gateway is stopping; send the upload again") from None
             if isinstance(error, FormParserError):
                 raise Refused(400, f"the multipart body is malformed: {error}") from None
             raise
@@ -128,8 +131,9 @@ class Upload:
         if not options.get(b"name"):
             raise Refused(400, f"part {self._parts} has no name in its Content-Disposition")
         self._part = utf8_text(options[b"name"], f"the name of part {self._parts}")
-        if b"filename" in options and self._part != "action":
-            self._file_name = options[b"filename"].decode(errors="replace")
+        is_file = b"filename" in options or not _TEXT.match(self._header(b"content-type"))
+        if is_file and self._part != "action":
+            self._file_name = options.get(b"filename", b"").decode(errors="replace")
             self._writer = self._exchange.gateway.blobs.create()
 
     def _on_data(self, data: bytes, start: int, end: int) -> None:
