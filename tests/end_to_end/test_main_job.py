@@ -49,7 +49,7 @@ def test_the_readmes_function_is_the_example_and_streams(serve, tmp_path):
     assert shown[1] in example.read_text()
     shutil.copy(example, tmp_path)
     events = paste(readme_line("/counts"), serve("tasks.py"))
-    assert [each["progress"]["value"] for each in events if "progress" in each][0] == 20
+    assert next(each["progress"]["value"] for each in events if "progress" in each) == 20
     assert events[-1]["result"] == {"counted": 5}
 
 

@@ -55,7 +55,7 @@ class UrlTemplate:
         self.text = text
         origin = _ORIGIN.match(text)
         self.origin = origin[0] if origin else ""
-        local = re.sub(r"(?<!\{)#[^{}]*$", "", text[len(self.origin) :])
+        self.local = local = re.sub(r"(?<!\{)#[^{}]*$", "", text[len(self.origin) :])
         query_start = _QUERY_START.search(local)
         cut = query_start.start() if query_start else len(local)
         self.path = local[:cut] or "/"

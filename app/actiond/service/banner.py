@@ -23,7 +23,7 @@ _BY_FORMAT = {
 
 def banner(address: str, definitions: list[Definition], needs_key: bool) -> str:
     types = Catalog(definitions).types.values()
-    routes = [(str(entry), each.name) for each in types for entry in each.entry_points]
+    routes = [(_route(entry), each.name) for each in types for entry in each.entry_points]
     routes += [("POST /actions", each.name) for each in types if not each.entry_points]
     width = max((len(route) for route, _ in routes), default=0)
     lines = [f"actiond is ready at {address} (API reference: {address}/docs)", ""]
@@ -34,6 +34,10 @@ def banner(address: str, definitions: list[Definition], needs_key: bool) -> str:
     if entry_points:
         lines += ["", "Try it:", f"  {curl_line(address, entry_points[0], needs_key)}"]
     return "\n".join([*lines, ""])
+
+
+def _route(entry: EntryPoint) -> str:
+    return f"{entry.method} {entry.url.local}"
 
 
 def curl_line(address: str, entry: EntryPoint, needs_key: bool) -> str:
@@ -60,7 +64,8 @@ def curl_line(address: str, entry: EntryPoint, needs_key: bool) -> str:
     elif body:
         words += ["--json" if entry.takes_form else "-d", json.dumps(body)]
     key = ' -H "Authorization: Bearer $ACTIOND_API_KEY"' if needs_key else ""
-    return f"{shlex.join(words)}{key} {shlex.quote(address + entry.url.expand(variables))}"
+    url = address + entry.url.expand(variables).removeprefix(entry.url.origin)
+    return f"{shlex.join(words)}{key} {shlex.quote(url)}"
 
 
 def _example(schema: Document, root: Document, depth: int = 0) -> Any:

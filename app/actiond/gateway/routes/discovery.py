@@ -32,8 +32,7 @@ def _advertised(action_type: ActionType) -> Document:
     """Its template, with each HTTP target as it is served here: with its method, and no host."""
     targets: list[object] = []
     for entry_point in action_type.entry_points:
-        url = entry_point.url
-        local = url.text.removeprefix(url.origin)
+        local = entry_point.url.local
         target = {
             "@type": "EntryPoint",
             "httpMethod": entry_point.method,
