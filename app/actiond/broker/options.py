@@ -13,7 +13,7 @@ class BrokerOptions:
     bind: str = DEFAULT_URL
     data: Path = Path(".actiond")
     limits: Limits = field(default_factory=Limits)
-    keep: float | None = None  # seconds; None is for ever
+    keep: float | None = 30 * 86400.0  # seconds; None is for ever
     # Under `serve` no other pool can come, so an absent type is one that the code no longer has.
     sole_service: bool = False
 

@@ -76,7 +76,7 @@ def _integer(value: Any, least: int, most: int) -> int:
     return int(number)
 
 
-def _duration(value: Any) -> float:
+def parse_duration(value: Any) -> float:
     seconds = as_number(value)
     if seconds is None:
         if isinstance(value, str) and (weeks := _WEEKS.fullmatch(value)):
@@ -93,7 +93,7 @@ def _duration(value: Any) -> float:
 
 
 def _timeout(value: Any) -> float:
-    if not (seconds := _duration(value)):
+    if not (seconds := parse_duration(value)):
         raise ValueError("must be above 0 seconds")
     return seconds
 
@@ -143,7 +143,7 @@ _DURATION = {"type": ["number", "string"], "description": "Seconds, or an ISO 86
 # Each key's field in `Dispatch`, its parser and its published schema.
 _OPTIONS: dict[str, tuple[str, Callable[[Any], Any], Document]] = {
     "priority": ("priority", lambda n: _integer(n, -_MAX_PRIORITY, _MAX_PRIORITY), _INTEGER),
-    "delay": ("delay", _duration, _DURATION),
+    "delay": ("delay", parse_duration, _DURATION),
     "notBefore": ("not_before", _time, _TIME),
     "expires": ("expires", _time, _TIME),
     "dedupKey": ("dedup_key", _name, _TEXT),

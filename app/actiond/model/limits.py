@@ -14,8 +14,11 @@ class Limits:
     max_batch_size: int = 16 * MIB
     max_upload: int = 2048 * MIB
     max_progress_events: int = 10_000
+    max_output_size: int = 16 * MIB
+    max_waiting: int = 5_000_000
     max_streams: int = 10_000
     max_wait: int = 300
+    min_free: int = 128 * MIB
 
     def describe(self, name: str) -> str:
         """The limit as a refusal names it, such as `1048576 (--max-action-size)`."""

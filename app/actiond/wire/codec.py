@@ -17,6 +17,7 @@ ToBroker = (
     | calls.Unwatch
     | work.PoolHello
     | work.Heartbeat
+    | work.Draining
     | work.Exited
     | work.Recalled
     | work.WorkerHello

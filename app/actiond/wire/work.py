@@ -36,6 +36,10 @@ class Heartbeat(Message):
     processes: list[Process]
 
 
+class Draining(Message):
+    """The pool is stopping, so its definitions no longer count. Resent after each hello."""
+
+
 class Exited(Message):
     """A worker and all that it started are dead. Resent in each session until `Forgotten`."""
 
