@@ -23,7 +23,7 @@ class _Connection(asyncio.Protocol):
 
     def __init__(self, requests: Iterator[bytes]) -> None:
         self._requests = requests
-        self._parser = httptools.HttpResponseParser(self)  # type: ignore[arg-type]
+        self._parser = httptools.HttpResponseParser(self)
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:

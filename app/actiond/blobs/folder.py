@@ -9,6 +9,8 @@ from pathlib import Path
 
 from actiond.model.files import BLOB_ID, Blob
 from actiond.model.jsontext import escaped
+from actiond.model.limits import Limits
+from actiond.model.problems import Refused
 
 
 class BlobWriter:
@@ -87,3 +89,10 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def check_free_space(folder: Path, limits: Limits, coming: int = 0) -> None:
+    """Refuse new work that would eat into the space kept for finishing what is accepted."""
+    if shutil.disk_usage(folder).free - coming < limits.min_free:
+        kept = limits.describe("min_free")
+        raise Refused(503, f"the disk is nearly full: free space in bytes must stay above {kept}")

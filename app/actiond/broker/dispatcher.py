@@ -49,8 +49,9 @@ class Dispatcher:
             queue = queues.popleft()
             able = [w for w, places in room.items() if places > 0 and queue.name in w.concurrency]
             if able and self.allowance(queue):
-                if self._head(queue, sum(room[worker] for worker in able)).losses:
-                    return  # it needs a worker to itself
+                record = self._head(queue, sum(room[worker] for worker in able))
+                if record is None or record.losses:  # the latter needs a worker to itself
+                    return
                 worker = max(able, key=room.__getitem__)
                 room[worker] -= 1
                 self._send(queue, worker, worker.concurrency[queue.name], reserved=True)
@@ -75,7 +76,7 @@ class Dispatcher:
 
     def allowance(self, queue: Queue) -> int:
         """How many of its actions may start now."""
-        return 0 if queue.paused else queue.counts["ready"]
+        return self._ledger.allowance(queue, queue.counts["ready"])
 
     def _start_one(self, queue: Queue, workers: list[Worker]) -> bool:
         able = [worker for worker in workers if queue.name in worker.concurrency]
@@ -85,6 +86,8 @@ class Dispatcher:
         # Of equals, the sort keeps the least recently used first.
         able.sort(key=lambda worker: len(worker.attempts))
         record = self._head(queue, sum(worker.concurrency[queue.name] for worker in able))
+        if record is None:
+            return False
         for worker in able:
             # An action whose worker died runs alone, so that it takes no other with it again.
             concurrency = 1 if record.losses else worker.concurrency[queue.name]
@@ -101,11 +104,14 @@ class Dispatcher:
             workers.remove(able[0])
         return False
 
-    def _head(self, queue: Queue, wanted: int) -> Record:
+    def _head(self, queue: Queue, wanted: int) -> Record | None:
+        """None if the next in line has expired, and is yet to be failed."""
         if not self._lines.get(queue):
             limit = min(wanted, self.allowance(queue), _MOST_READ_AT_ONCE)
             self._lines[queue] = deque(self._ledger.store.actions.next_ready(queue.name, limit))
-        return self._lines[queue][0]
+        record = self._lines[queue][0]
+        expires_at = record.expires_at
+        return record if expires_at is None or expires_at > self._ledger.clock.now else None
 
     def _send(self, queue: Queue, worker: Worker, concurrency: int, reserved: bool = False) -> None:
         ledger, store = self._ledger, self._ledger.store
@@ -130,8 +136,14 @@ class Dispatcher:
                 concurrency,
                 client_times=tuple(name for name, is_given in given if is_given),
                 state=store.actions.state(record),
+                after=self._waited_for(record) if record.dependencies else (),
             )
         )
+
+    def _waited_for(self, record: Record) -> tuple[str, ...]:
+        store = self._ledger.store
+        needs = map(store.actions.by_seq, store.dependencies.needs_of(record.seq))
+        return tuple(self._ledger.view(need).document for need in needs if need)
 
 
 def begin(record: Record, now: float) -> None:

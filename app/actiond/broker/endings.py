@@ -1,12 +1,20 @@
 """Decides what becomes of an action when an attempt ends, however it ends."""
 
+import json
+
+from actiond.broker.batch import Sender
 from actiond.broker.dispatcher import begin
 from actiond.broker.fleet import Attempt, Fleet
 from actiond.broker.intake import Intake
 from actiond.broker.ledger import Ledger
 from actiond.broker.next_actions import queue_next_actions
+from actiond.broker.rules.dependencies import Dependencies
+from actiond.broker.rules.retries import retry_wait
 from actiond.model.files import blobs_named_in
+from actiond.model.jsontext import escaped
 from actiond.model.lifecycle import Phase
+from actiond.model.policy import MAX_SECONDS
+from actiond.model.problems import Invalid
 from actiond.model.record import Record
 from actiond.model.rendering import error_json
 from actiond.wire.work import Ended
@@ -34,12 +42,14 @@ class Endings:
         elif record.cancel_requested:
             self._ledger.finish(record, "canceled")
         elif timeout:
-            self._fail(record, error_json("Timeout", timeout))
+            self._cut_short(attempt)
         elif ended.outcome == "stopped":
             self._redeliver(record, "was stopped", blame=False)
+        elif ended.outcome == "deferred":
+            self._defer(record, ended)
         else:
             error = ended.error or error_json("Error", "the worker gave no reason")
-            self._fail(record, error, ended.document)
+            self._fail(record, error, ended.document, may_retry=ended.outcome == "failed")
 
     def never_began(self, attempt: Attempt) -> None:
         self._fleet.release(attempt)
@@ -57,7 +67,7 @@ class Endings:
         if record.cancel_requested:
             self._ledger.finish(record, "canceled")
         elif attempt.holder.timeout:
-            self._fail(record, error_json("Timeout", attempt.holder.timeout))
+            self._cut_short(attempt)
         else:
             self._redeliver(record, cause, blame=blame)
 
@@ -70,8 +80,50 @@ class Endings:
         else:
             self._wait_again(record, error if blame else None)
 
-    def _fail(self, record: Record, error: str, handled: str | None = None) -> None:
-        self._finish(record, "failed", error, handled)
+    def _cut_short(self, attempt: Attempt) -> None:
+        holder = attempt.holder
+        error = error_json(
+            "OutputTooLarge" if holder.overflowed else "Timeout", holder.timeout or ""
+        )
+        self._fail(attempt.record, error, None, may_retry=not holder.overflowed)
+
+    def _fail(self, record: Record, error: str, handled: str | None, *, may_retry: bool) -> None:
+        record.failures += 1
+        wait = retry_wait(record, self._ledger.policy(record)) if may_retry else None
+        if wait is None:
+            self._finish(record, "failed", error, handled)
+        else:
+            record.ready_at, record.delayed_for = self._ledger.clock.now + wait, "retry"
+            self._wait_again(record, error)
+
+    def _defer(self, record: Record, ended: Ended) -> None:
+        ledger, now = self._ledger, self._ledger.clock.now
+        # An unknown id is looked for first, so that the children of a doomed parent never exist.
+        coming = {escaped(str(json.loads(text).get("@id"))) for text in ended.next_actions}
+        for iri in set(ended.after) - coming:
+            if not ledger.store.find(iri, record.owner, any_owner=False):
+                self._refuse_defer(record, f"no action has the @id {iri[:200]}")
+                return
+        queue_next_actions(self._intake, record, ended.next_actions)
+        if ended.state is not None:
+            ledger.store.actions.set_state(record, ended.state)
+        if ended.after or ended.delay is None:
+            dependencies, sender = ledger.rule(Dependencies), Sender(record.owner, operator=False)
+            try:
+                needs = dependencies.resolve(record, ended.after, sender)
+            except Invalid as invalid:
+                self._refuse_defer(record, invalid.faults[0].detail)
+                return
+            record.deferred_at = now if needs else None
+            dependencies.link(record, needs)
+        record.ready_at = now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
+        record.delayed_for = "time"
+        record.losses = 0
+        self._wait_again(record, None)
+
+    def _refuse_defer(self, record: Record, reason: str) -> None:
+        error = error_json("InvalidDefer", f"Defer(after=…): {reason}")
+        self._ledger.finish(record, "failed", error)
 
     def _wait_again(self, record: Record, error: str | None) -> None:
         record.error = error

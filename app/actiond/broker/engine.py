@@ -18,6 +18,7 @@ from actiond.broker.ledger import Ledger
 from actiond.broker.options import BrokerOptions
 from actiond.broker.peers import Outbox, Peer
 from actiond.broker.reads import PendingRead
+from actiond.broker.rules import all_rules
 from actiond.broker.stopping import Stopping
 from actiond.broker.watchdog import look_over_attempts
 from actiond.model.lifecycle import HELD
@@ -44,8 +45,9 @@ class Engine:
         intake = Intake(ledger)
         endings = Endings(ledger, fleet, intake)
         self._stopping = Stopping(ledger, fleet)
+        ledger.follow(all_rules(intake, self._stopping))
         self._dispatcher = Dispatcher(ledger, fleet)
-        self._gateways = FromGateways(ledger, fleet, intake, self._stopping, self.figures)
+        self._gateways = FromGateways(fleet, intake, self._stopping, self.figures)
         self._pools = FromPools(ledger, fleet, endings, self._dispatcher)
         self._workers = FromWorkers(ledger, fleet, endings, self._stopping)
         self._outbox: Outbox = defaultdict(list)
@@ -79,6 +81,7 @@ class Engine:
             self._receive(address, messages)
         self.applying = None
         self._look_over()
+        self._tick_rules()
         self._dispatcher.assign()
         self._workers.acknowledge()
         self.figures.push_changes()
@@ -89,12 +92,17 @@ class Engine:
         return outbox
 
     def take_reads(self) -> list[PendingRead]:
-        reads, self._gateways.reads = self._gateways.reads, []
+        reads, self._gateways.parts.reads = self._gateways.parts.reads, []
         return reads
+
+    def take_removed_blobs(self) -> list[str]:
+        removed, self.ledger.removed_blobs = self.ledger.removed_blobs, []
+        return removed
 
     def idle_seconds(self) -> float:
         """How long until a turn is due, if no message comes."""
-        return LOOK_SECONDS if self.fleet.attempts else 0.1
+        due = min(rule.due for rule in self.ledger.rules_for["tick"]) - self.clock.now
+        return max(0.0, min(due, LOOK_SECONDS if self.fleet.attempts else 0.1))
 
     def _receive(self, address: bytes, messages: list[Message]) -> None:
         peer = self._peers.get(address)
@@ -110,6 +118,7 @@ class Engine:
                 listener(message)
             elif isinstance(message, Hello) and message.session == peer.session:
                 listener = self._listeners[peer] = self._welcome(peer, message)
+            self.ledger.settle()
             if isinstance(message, Ping):
                 peer.send(Pong())
 
@@ -131,6 +140,13 @@ class Engine:
             peer.open = False
             self._listeners.pop(peer, None)
             self._gateways.forget(peer)
+
+    def _tick_rules(self) -> None:
+        for rule in self.ledger.rules_for["tick"]:
+            self.ledger.settle()
+            if rule.due <= self.clock.now:
+                rule.tick()
+        self.ledger.settle()
 
     def _look_over(self) -> None:
         serving = self.clock.serving

@@ -20,6 +20,8 @@ class Figures:
         self.watchers: set[Peer] = set()
         self._pushed: list[QueueFigures] | None = None
         self._next_push = 0.0
+        self.followed = False  # by the process that embeds the broker
+        self.changed: list[QueueFigures] | None = None  # for it to take, after the commit
 
     def current(self) -> list[QueueFigures]:
         workers, ready = Counter[str](), Counter[str]()
@@ -52,7 +54,7 @@ class Figures:
 
     def push_changes(self) -> None:
         now = self._ledger.clock.serving
-        if not self.watchers:
+        if not (self.watchers or self.followed):
             self._pushed = None
         elif now >= self._next_push:
             self._next_push = now + PUSH_SECONDS
@@ -60,6 +62,6 @@ class Figures:
             # The passing of time is no change.
             timeless = [replace(queue, oldest_waiting_seconds=0.0) for queue in figures]
             if timeless != self._pushed:
-                self._pushed = timeless
+                self._pushed, self.changed = timeless, figures
                 for peer in self.watchers:
                     peer.send(Queues(figures))

@@ -19,6 +19,7 @@ class Pool:
     heard_at: float  # serving time
     peer: Peer | None = None
     hello: PoolHello | None = None
+    draining: bool = False
     processes: list[Process] = field(default_factory=list)
     workers: dict[str, "Worker"] = field(default_factory=dict)
 
@@ -103,7 +104,7 @@ class Fleet:
         """What the pools that are here say of each type."""
         offers: dict[str, list[Definition]] = {}
         for pool in self.pools.values():
-            if pool.hello and self.is_present(pool):
+            if pool.hello and self.is_present(pool) and not pool.draining:
                 for definition in pool.hello.definitions:
                     offers.setdefault(definition.name, []).append(definition)
         return offers

@@ -68,7 +68,10 @@ class FromPools:
         elif isinstance(message, work.Exited):
             if worker := pool.workers.get(message.worker):
                 self._bury(worker, message.cause, message.begun_through, not message.deliberate)
+            pool.processes = [each for each in pool.processes if each.worker != message.worker]
             pool.send(work.Forgotten(message.worker))
+        elif isinstance(message, work.Draining):
+            pool.draining = True
         elif isinstance(message, work.Recalled) and (worker := pool.workers.get(message.worker)):
             for token, attempt in list(worker.attempts.items()):
                 if message.begun_through < token <= message.through:

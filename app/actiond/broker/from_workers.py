@@ -76,11 +76,27 @@ class FromWorkers:
             if report.percent is not None and 0 <= report.percent <= 100:
                 record.progress = report.percent
             ledger.report(record, "progress", report.event)
+        elif isinstance(report, work.Output):
+            self._output(attempt, report.chunks)
+        elif isinstance(report, work.Checkpoint):
+            ledger.store.actions.set_state(record, report.state)
         elif isinstance(report, work.Saved):
             ledger.store.files.add(report.blob, record.owner, ledger.clock.now)
             ledger.store.files.use(report.blob.id, record.seq)
         elif isinstance(report, work.Vetoed):
             self._stopping.vetoed(attempt, report)
+
+    def _output(self, attempt: Attempt, chunks: str) -> None:
+        record, holder, limits = attempt.record, attempt.holder, self._ledger.options.limits
+        record.output_size += len(chunks)
+        if record.output_size <= limits.max_output_size:
+            data = f'{{"about":"{record.iri}","attempt":{record.attempt},"chunks":{chunks}}}'
+            self._ledger.report(record, "output", data)
+        elif not holder.overflowed:
+            limit = limits.describe("max_output_size")
+            holder.overflowed = True
+            holder.timeout = f"its streamed output is over the limit in bytes of {limit}"
+            self._stopping.ask(attempt)
 
     def acknowledge(self) -> None:
         for worker, number in self._to_acknowledge.items():

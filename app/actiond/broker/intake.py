@@ -1,36 +1,23 @@
 """Accepts admitted actions, all of a batch or none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from actiond.broker.batch import Batch, Entry, Sender
 from actiond.broker.ledger import Ledger
-from actiond.model.files import BLOB_PATH, Blob
-from actiond.model.problems import Fault, Invalid
+from actiond.model.admission import admit
+from actiond.model.files import BLOB_PATH
+from actiond.model.ids import new_id
+from actiond.model.jsontext import Document
+from actiond.model.problems import Invalid
 from actiond.model.record import Record
 from actiond.model.submission import Submission
 
 
-@dataclass
-class Sender:
-    owner: str
-    operator: bool  # may name the actions and files of any owner
-    uploads: tuple[Blob, ...] = ()
-    parent: str | None = None
-
-
-@dataclass
+@dataclass(slots=True)
 class Accepted:
     record: Record
     duplicate: bool
     status: str | None = None  # as just announced
-
-
-@dataclass
-class Checked:
-    """A batch that `Intake.accept` cannot refuse."""
-
-    sender: Sender
-    submissions: list[Submission]
-    stored: dict[str, Record] = field(default_factory=dict)  # by @id
 
 
 class Intake:
@@ -38,52 +25,74 @@ class Intake:
         self.ledger = ledger
         self._store = ledger.store
 
-    def check(self, sender: Sender, submissions: list[Submission], places: list[str]) -> Checked:
-        """Changes nothing. `places` has the JSON Pointer of each submission."""
-        checked = Checked(sender, submissions)
-        digests: dict[str, str] = {}
-        faults: list[Fault] = []
-        for submission, place in zip(submissions, places, strict=True):
-            for record, digest in self._store.actions.named(submission.iri):
-                if record.owner == sender.owner:
-                    checked.stored[submission.iri] = record
-                    digests[submission.iri] = digest
-            if digests.setdefault(submission.iri, submission.digest) != submission.digest:
-                detail = "an action with other content has this @id: resend it as it was, or use "
-                faults.append(Fault(f"{place}/@id", detail + "a new @id"))
-            elif submission.iri not in checked.stored:
-                faults += [
-                    Fault(place + fault.pointer, fault.detail)
-                    for fault in self._faults(sender, submission)
-                ]
-        if faults:
-            raise Invalid(*faults)
-        return checked
+    def admitted(self, document: Document) -> Submission:
+        action_type = self.ledger.queues.catalog.type_for(document)
+        return admit(document, action_type, action_id=new_id(), limits=self.ledger.options.limits)
 
-    def _faults(self, sender: Sender, submission: Submission) -> list[Fault]:
-        faults = [
-            Fault("", f"no file is stored at {BLOB_PATH}{blob_id}: upload it with POST /blobs")
-            for blob_id in submission.blobs
-            if not any(blob.id == blob_id for blob in sender.uploads)
-            and not self._store.files.get(blob_id, None if sender.operator else sender.owner)
-        ]
+    def submit(self, sender: Sender, document: Document) -> Record:
+        """For an action that came through no gateway."""
+        return self.accept(self.check(sender, [self.admitted(document)], [""]))[0].record
+
+    def check(self, sender: Sender, submissions: list[Submission], places: list[str]) -> Batch:
+        """A batch that `accept` cannot refuse. `places` has the pointer of each submission."""
+        batch = Batch(sender, list(map(Entry, submissions, places)))
+        for entry in batch.entries:
+            self._match_id(batch, entry)
+            if entry.is_new:
+                self._check_references(batch, entry)
+        for rule in self.ledger.rules_for["check"]:
+            rule.check(batch)
+        if batch.faults:
+            raise Invalid(*batch.faults)
+        return batch
+
+    def _match_id(self, batch: Batch, entry: Entry) -> None:
+        submission = entry.submission
+        first = batch.by_iri.setdefault(submission.iri, entry)
+        digest = first.submission.digest
+        if first is not entry:
+            entry.same_as = first
+        else:
+            for record, its_digest in self._store.actions.named(submission.iri):
+                if record.owner == batch.sender.owner:
+                    entry.record, digest = record, its_digest
+        if digest != submission.digest:
+            advice = "resend it as it was, or use a new @id"
+            batch.fault(entry, "/@id", f"an action with other content has this @id: {advice}")
+
+    def _check_references(self, batch: Batch, entry: Entry) -> None:
+        sender, submission = batch.sender, entry.submission
+        for blob_id in submission.blobs:
+            if not (
+                any(blob.id == blob_id for blob in sender.uploads)
+                or self._store.files.get(blob_id, None if sender.operator else sender.owner)
+            ):
+                url = BLOB_PATH + blob_id
+                batch.fault(entry, "", f"no file is stored at {url}: upload it with POST /blobs")
         if submission.queue not in self.ledger.queues.by_name:
-            faults.append(Fault("/@type", f"the queue {submission.queue} has just been removed"))
-        return faults
+            batch.fault(entry, "/@type", f"the queue {submission.queue} no longer exists")
 
-    def accept(self, checked: Checked) -> list[Accepted]:
-        accepted = []
-        for submission in checked.submissions:
-            if record := checked.stored.get(submission.iri):
-                # Its own id means that the gateway resent it, and the client has not yet heard.
-                accepted.append(Accepted(record, duplicate=record.id != submission.id))
-            else:
-                record = checked.stored[submission.iri] = self.add(checked.sender, submission)
-                accepted.append(Accepted(record, False, self.ledger.announce(record)))
+    def accept(self, batch: Batch) -> list[Accepted]:
+        accepted, added = [], []
+        for entry in batch.entries:
+            submission = entry.submission
+            record = entry.original.record
+            if record is None:
+                record = entry.record = self.add(batch.sender, submission)
+                added.append(record)
+            elif entry.is_alias:
+                self._store.actions.add_name(submission.iri, record, submission.digest)
+            # With its own id it is new, or the gateway resent it and the client has yet to hear.
+            accepted.append(Accepted(record, duplicate=record.id != submission.id))
+        for rule in self.ledger.rules_for["accepted"]:
+            rule.accepted(batch, added)
+        statuses = {record.seq: self.ledger.announce(record) for record in added}
+        for each in accepted:
+            each.status = statuses.get(each.record.seq)
         return accepted
 
     def add(self, sender: Sender, submission: Submission) -> Record:
-        store, now = self._store, self.ledger.clock.now
+        store, now, dispatch = self._store, self.ledger.clock.now, submission.dispatch
         store.last_seq += 1
         record = Record(
             store.last_seq,
@@ -93,15 +102,17 @@ class Intake:
             submission.digest,
             submitted_at=now,
             phase="ready",
-            ready_at=now,
+            ready_at=dispatch.start_after(now) if dispatch else now,
             owner=sender.owner,
             type=submission.type,
             agent=submission.agent,
             parent=sender.parent,
             has_start_time=submission.has_start_time,
             has_end_time=submission.has_end_time,
-            dispatch=submission.dispatch,
+            dispatch=dispatch,
             key=submission.key,
+            blockers=len(dispatch.after) if dispatch else 0,
+            retry_of=sender.retry_of,
         )
         for blob in sender.uploads:
             store.files.add(blob, sender.owner, now)

@@ -1,11 +1,14 @@
 """Moves actions from phase to phase, and records each move as an event."""
 
-from typing import Literal
+from collections import deque
+from collections.abc import Callable
+from typing import Literal, TypeVar, cast
 
 from actiond.broker.clock import Clock
 from actiond.broker.feed import Feed, Waiters
 from actiond.broker.options import BrokerOptions
 from actiond.broker.queues import Queue, Queues
+from actiond.broker.rule import Rule, overriding
 from actiond.model.lifecycle import FINAL, MOVES, Phase
 from actiond.model.policy import Policy
 from actiond.model.record import Record
@@ -13,6 +16,8 @@ from actiond.model.rendering import joined, status_members
 from actiond.store.events import Kind
 from actiond.store.store import Store
 from actiond.wire.calls import ActionView, Event
+
+RuleT = TypeVar("RuleT", bound=Rule)
 
 
 class Ledger:
@@ -25,15 +30,48 @@ class Ledger:
         self.waiters = Waiters()
         # The queues that have had a ready action since the dispatcher last found them empty.
         self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}
+        self.removed_blobs: list[str] = []  # whose bytes may go, once this turn is committed
+        self.rules_for: dict[str, list[Rule]] = {}  # by hook
+        self._rules: dict[type, Rule] = {}
+        self._later: deque[Callable[[], None]] = deque()
+
+    def follow(self, rules: list[Rule]) -> None:
+        self._rules = {type(rule): rule for rule in rules}
+        hooks = ("check", "accepted", "holds", "moved", "allowance", "tick")
+        self.rules_for = {hook: overriding(rules, hook) for hook in hooks}
+
+    def rule(self, kind: type[RuleT]) -> RuleT:
+        return cast(RuleT, self._rules[kind])
+
+    def later(self, step: Callable[[], None]) -> None:
+        """Do this when the change under way is complete, and in the same commit."""
+        self._later.append(step)
+
+    def settle(self) -> None:
+        while self._later:
+            self._later.popleft()()
 
     def policy(self, record: Record) -> Policy:
         return self.queues.by_name[record.queue].policy
 
     def holdup(self, queue: Queue | None) -> str:
         """What the ready actions of this queue wait for."""
-        return "resume" if queue and queue.paused else "worker"
+        if queue and queue.paused:
+            return "resume"
+        return "limit" if queue and self.allowance(queue, 1) == 0 else "worker"
+
+    def allowance(self, queue: Queue, wanted: int) -> int:
+        """How many of so many actions may start now."""
+        if queue.paused:
+            return 0
+        if queue.policy.limit or queue.policy.rate:
+            for rule in self.rules_for["allowance"]:
+                if (most := rule.allowance(queue)) is not None:
+                    wanted = max(0, min(wanted, most))
+        return wanted
 
     def add(self, record: Record, body: str) -> None:
+        record.phase = self._place_in_line(record)
         self.store.actions.add(record, body)
         self._moved(record, None)
 
@@ -49,10 +87,18 @@ class Ledger:
         self.store.counts.move(record.queue, previous, record.phase)
         if record.phase == "ready":
             self.stocked.add(record.queue)
+        for rule in self.rules_for["moved"]:
+            rule.moved(record, previous)
 
     def wait(self, record: Record) -> None:
         """Put it in line."""
-        self.move(record, "ready")
+        self.move(record, self._place_in_line(record))
+
+    def _place_in_line(self, record: Record) -> Phase:
+        for rule in self.rules_for["holds"]:
+            if phase := rule.holds(record):
+                return phase
+        return "ready"
 
     def finish(
         self, record: Record, phase: Phase, error: str | None = None, handled: str | None = None

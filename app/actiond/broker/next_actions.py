@@ -2,8 +2,8 @@
 
 import json
 
-from actiond.broker.intake import Intake, Sender
-from actiond.model.admission import admit
+from actiond.broker.batch import Sender
+from actiond.broker.intake import Intake
 from actiond.model.ids import iri_for, new_id
 from actiond.model.jsontext import Document, dumps, escaped, unescaped
 from actiond.model.problems import Refused
@@ -20,7 +20,7 @@ def queue_next_actions(intake: Intake, parent: Record, texts: tuple[str, ...]) -
     actions = intake.ledger.store.actions
     agent = json.loads(actions.body(parent)).get("agent")
     inherited = {} if agent is None else {"agent": agent}
-    sender = Sender(parent.owner, operator=False, parent=parent.iri)
+    sender = Sender(parent.owner, operator=False, parent=parent.iri, internal=True)
     next_ids = json.loads(actions.next_ids(parent) or "[]")
     for text in texts:
         try:
@@ -33,9 +33,7 @@ def queue_next_actions(intake: Intake, parent: Record, texts: tuple[str, ...]) -
 
 
 def _queue(intake: Intake, sender: Sender, document: Document) -> str:
-    ledger = intake.ledger
-    action_type = ledger.queues.catalog.type_for(document)
-    submission = admit(document, action_type, action_id=new_id(), limits=ledger.options.limits)
+    submission = intake.admitted(document)
     intake.accept(intake.check(sender, [submission], [""]))
     return submission.iri
 

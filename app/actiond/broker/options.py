@@ -6,6 +6,7 @@ from pathlib import Path
 from actiond.model.limits import Limits
 
 DEFAULT_URL = "tcp://127.0.0.1:5570"
+DEFAULT_KEEP = 30 * 86400.0
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class BrokerOptions:
     bind: str = DEFAULT_URL
     data: Path = Path(".actiond")
     limits: Limits = field(default_factory=Limits)
-    keep: float | None = 30 * 86400.0  # seconds; None is for ever
+    keep: float | None = DEFAULT_KEEP  # seconds; None is for ever
     # Under `serve` no other pool can come, so an absent type is one that the code no longer has.
     sole_service: bool = False
 

@@ -27,6 +27,11 @@ class Queue:
         return self.definition.policy
 
     @property
+    def waiting(self) -> int:
+        counts = self.counts
+        return counts["ready"] + counts["parked"] + counts["delayed"] + counts["blocked"]
+
+    @property
     def held(self) -> int:
         return self.counts["assigned"] + self.counts["active"]
 
@@ -81,6 +86,11 @@ class Queues:
             counts = self._store.counts.of[name]
             self.by_name.setdefault(name, Queue(name, definition, counts)).definition = definition
         self._publish(catalog)
+
+    def forget(self, name: str) -> None:
+        self._store.queues.remove(name)
+        del self.by_name[name]
+        self._publish(Catalog(self.definitions(), self.catalog))
 
     def _clashes(self, old: Definition, new: dict[str, Definition]) -> bool:
         try:

@@ -1,15 +1,16 @@
 """The broker's socket and loop: receive all that has come, run one turn, send."""
 
-import gc
 import select
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
 import structlog
 import zmq
 
+from actiond.blobs import BlobFolder
 from actiond.broker.engine import Engine
+from actiond.broker.janitor import Janitor
 from actiond.broker.options import BrokerOptions
 from actiond.broker.reader import Reader
 from actiond.model.problems import SetupError
@@ -17,7 +18,7 @@ from actiond.store.database import StoreUnavailable
 from actiond.store.sqlite import SqliteDatabase
 from actiond.wire import codec
 from actiond.wire.addresses import check_broker_url
-from actiond.wire.calls import Problem, Reply, Request
+from actiond.wire.calls import Problem, QueueFigures, Reply, Request
 from actiond.wire.session import Message, Rejection
 
 _EVENTS, _POLLIN, _SNDMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.SNDMORE)
@@ -30,19 +31,30 @@ log = structlog.get_logger()
 class BrokerServer:
     """Opens the store and binds when made, or raises SetupError; `run` serves until `stop`."""
 
-    def __init__(self, options: BrokerOptions) -> None:
+    def __init__(
+        self, options: BrokerOptions, on_change: Callable[[list[QueueFigures]], None] | None = None
+    ) -> None:
         check_broker_url(options.bind)
         self._options = options
+        self._on_change = on_change
         self._stopping = False
         with ExitStack() as resources:
             self._database = resources.enter_context(closing(SqliteDatabase.open(options.data)))
             options.blob_folder.mkdir(exist_ok=True)
-            self._engine = Engine(self._database, options, time.time())
+            self._engine = self._new_engine()
             self._reader = resources.enter_context(closing(Reader(self._database.reader())))
+            self._janitor = resources.enter_context(
+                closing(Janitor(BlobFolder(options.blob_folder), self._database.reader()))
+            )
             context = resources.enter_context(zmq.Context())
             self._socket = resources.enter_context(context.socket(zmq.ROUTER))
             self._bind(options.bind)
             self._resources = resources.pop_all()
+
+    def _new_engine(self) -> Engine:
+        engine = Engine(self._database, self._options, time.time())
+        engine.figures.followed = self._on_change is not None
+        return engine
 
     def _bind(self, url: str) -> None:
         # By default a ROUTER silently drops what a peer is too slow, or too gone, to take.
@@ -59,7 +71,6 @@ class BrokerServer:
         self._stopping = True
 
     def run(self) -> None:
-        gc.set_threshold(50_000, 20, 100)
         poller = select.poll()
         poller.register(self._socket.fileno(), select.POLLIN)
         poller.register(self._reader, select.POLLIN)
@@ -108,6 +119,11 @@ class BrokerServer:
                 self._send(address, messages)
             for pending in self._engine.take_reads():
                 self._reader.submit(pending)
+            self._janitor.remove(self._engine.take_removed_blobs())
+            figures = self._engine.figures
+            if figures.changed is not None and self._on_change:
+                self._on_change(figures.changed)
+            figures.changed = None
 
     def _refuse(
         self, inbox: list[tuple[bytes, list[Message]]], detail: str, only: Message | None = None
@@ -123,7 +139,7 @@ class BrokerServer:
             time.sleep(_RECOVERY_SECONDS)
             try:
                 self._database.rollback()
-                self._engine = Engine(self._database, self._options, time.time())
+                self._engine = self._new_engine()
                 return
             except StoreUnavailable:
                 continue

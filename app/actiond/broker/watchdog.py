@@ -3,6 +3,7 @@
 from actiond.broker.fleet import Fleet
 from actiond.broker.ledger import Ledger
 from actiond.broker.reserve import RECALL_SECONDS
+from actiond.broker.rules.timeouts import timeout_reason
 from actiond.broker.stopping import Stopping
 
 # An assignment that has not begun by then is lost, or its worker is stuck.
@@ -13,6 +14,9 @@ REPEAT_STATUS_SECONDS = 5.0
 def look_over_attempts(ledger: Ledger, fleet: Fleet, stopping: Stopping) -> None:
     now = ledger.clock.serving
     for attempt in fleet.attempts.values():
+        if reason := timeout_reason(attempt, ledger.policy(attempt.record), ledger.clock):
+            attempt.holder.timeout = reason
+            stopping.ask(attempt)
         stopping.kill_if_due(attempt)
         if attempt.record.phase == "assigned":
             patience = RECALL_SECONDS if attempt.holder.reserved else BEGIN_SECONDS

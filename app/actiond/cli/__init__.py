@@ -2,7 +2,7 @@
 
 import typer
 
-from actiond.cli import parts
+from actiond.cli import parts, storage
 from actiond.model.problems import Refused, SetupError
 from actiond.service.part import exit_with
 
@@ -13,6 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(parts.commands)
+app.add_typer(storage.commands)
 
 
 def main() -> None:

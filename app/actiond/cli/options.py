@@ -1,17 +1,19 @@
 """The options of the parts, each written once. A group's docstring is its heading in `--help`."""
 
+import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from actiond.broker.options import BrokerOptions
+from actiond.broker.options import DEFAULT_KEEP, BrokerOptions
 from actiond.cli.groups import option
-from actiond.cli.quantities import size
+from actiond.cli.quantities import duration, size
 from actiond.gateway.options import GatewayOptions
 from actiond.model.limits import MIB, Limits
 from actiond.pool.options import PoolOptions
 
 LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
+DataFolder = Annotated[Path, option("The folder for the store and the files.")]
 BrokerUrl = Annotated[str, option("The broker's address.", metavar="URL")]
 
 
@@ -38,10 +40,19 @@ class LimitGroup:
     max_progress_events: Annotated[
         int, option("Progress events stored for one action; later ones are live only.", min=0)
     ] = Limits.max_progress_events
+    max_output_size: Annotated[
+        int, _size("Most streamed output of one action.", Limits.max_output_size)
+    ] = Limits.max_output_size
+    max_waiting: Annotated[int, option("Most waiting actions in a queue.", min=1)] = (
+        Limits.max_waiting
+    )
     max_streams: Annotated[int, option("Most open streams on a gateway.", min=1)] = (
         Limits.max_streams
     )
     max_wait: Annotated[int, option("Longest `Prefer: wait`, in seconds.", min=0)] = Limits.max_wait
+    min_free: Annotated[
+        int, _size("Free disk below which submits and uploads are refused.", Limits.min_free)
+    ] = Limits.min_free
 
     def limits(self) -> Limits:
         return Limits(**asdict(self))
@@ -51,10 +62,19 @@ class LimitGroup:
 class BrokerGroup:
     """Broker"""
 
-    data: Annotated[Path, option("The folder for the store and the files.")] = BrokerOptions.data
+    data: DataFolder = BrokerOptions.data
+    keep: Annotated[
+        float,
+        option(
+            "How long finished actions are kept, such as 90s, 12h, 7d or forever.",
+            parser=duration,
+            metavar="DURATION",
+            show_default="30d",
+        ),
+    ] = DEFAULT_KEEP
 
     def options(self, bind: str, limits: Limits) -> BrokerOptions:
-        return BrokerOptions(bind, self.data, limits)
+        return BrokerOptions(bind, self.data, limits, self.keep if self.keep < math.inf else None)
 
 
 @dataclass

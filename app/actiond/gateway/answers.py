@@ -8,7 +8,7 @@ from starlette.responses import Response
 from actiond.gateway.exchange import JSON, JSON_LD, Exchange
 from actiond.model.jsontext import Document, dumps
 from actiond.model.problems import Refused
-from actiond.wire.calls import ActionView
+from actiond.wire.calls import ActionView, Json
 
 PROBLEM = "application/problem+json"
 
@@ -35,6 +35,10 @@ class JsonText(Response):
 
 def linked_data(exchange: Exchange, text: str, status: int = 200, default: str = JSON) -> Response:
     return JsonText(text, status, JSON_LD if exchange.accepted == JSON_LD else default)
+
+
+def json_answer(answer: Json) -> Response:
+    return JsonText(answer.text, 201 if answer.created else 200)
 
 
 def problem(refusal: Refused) -> Response:

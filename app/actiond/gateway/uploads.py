@@ -11,6 +11,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from actiond.blobs import BlobWriter
+from actiond.blobs.folder import check_free_space
 from actiond.gateway.exchange import Exchange
 from actiond.model.files import Blob
 from actiond.model.problems import Refused
@@ -98,10 +99,13 @@ class Upload:
             raise
 
     async def _pour(self, write: Callable[[bytes], object], overhead: int) -> None:
+        gateway = self._exchange.gateway
+        check_free_space(gateway.blobs.root, gateway.limits, self._exchange.declared_size)
         received = 0
         async for chunk in self._exchange.chunks():
             received += len(chunk)
             self._exchange.check_size(received - overhead, "the upload", "max_upload")
+            check_free_space(gateway.blobs.root, gateway.limits, len(chunk))
             await asyncio.to_thread(write, chunk)
 
     def _parser(self, boundary: bytes) -> MultipartParser:

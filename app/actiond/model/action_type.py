@@ -9,6 +9,7 @@ from actiond.model.entry_point import default_target, parse_targets
 from actiond.model.jsontext import Document, dumps, too_deep
 from actiond.model.problems import Fault, SetupError
 from actiond.model.properties import INPUT, OUTPUT, Path, Property, parse_properties
+from actiond.model.schedule import timing_faults
 from actiond.model.shape import Shape, shape_of
 from actiond.model.spellings import (
     OWNED,
@@ -44,6 +45,7 @@ class ActionType:
             self._read_template(template, spelling)
             self._compile_input(template, spelling)
             self._compile_output(template, spelling)
+            self._check_schedule()
             self.entry_points = parse_targets(self, self.template["target"], spelling)
         except SetupError as error:
             raise SetupError(f"{self.name}: {error}") from None
@@ -124,6 +126,12 @@ class ActionType:
             for name, each in typed.get("properties", {}).items()
             if isinstance(each, dict) and each.get("default") is not None
         }
+
+    def _check_schedule(self) -> None:
+        for fault in timing_faults(self.policy.cron, self.policy.timezone):
+            raise SetupError(f"{fault.pointer[1:]} {fault.detail}")
+        if self.policy.cron and (required := self.input_schema.get("required")):
+            raise SetupError(f"cron gives it no input, so {', '.join(required)} needs a default")
 
     def _refuse_bad_defaults(self) -> None:
         for each in self.inputs.walk():

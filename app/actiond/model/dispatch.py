@@ -42,6 +42,9 @@ class Dispatch(Struct, frozen=True, omit_defaults=True):
     after: tuple[str, ...] = ()
     callback: str | None = None
 
+    def start_after(self, submitted_at: float) -> float:
+        return max(submitted_at + (self.delay or 0), self.not_before or 0)
+
 
 def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
     """The options that a client sent. One that is null is not set."""

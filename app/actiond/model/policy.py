@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -52,6 +53,7 @@ def make_policy(options: Mapping[str, object]) -> Policy:
     return policy
 
 
+@cache
 def parse_rate(rate: str) -> tuple[int, float]:
     """`"10/m"` as (10, 60.0): so many starts in so many seconds."""
     match = _RATE.fullmatch(rate)

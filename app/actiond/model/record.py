@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from actiond.model.dispatch import Dispatch
-from actiond.model.lifecycle import Phase
+from actiond.model.lifecycle import WAITING, Phase
 
 
 class Holder(Struct, omit_defaults=True, gc=False):
@@ -19,6 +19,7 @@ class Holder(Struct, omit_defaults=True, gc=False):
     reserved: bool = False  # sent ahead, to wait in the worker
     reported: int = 0  # the number of the last report applied
     timeout: str | None = None  # why it is being stopped, if not by a cancel
+    overflowed: bool = False  # `timeout` tells of too much output
     kill_at: float | None = None
     forced: bool = False
 
@@ -51,7 +52,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     delayed_for: Literal["time", "retry"] = "time"
     dependencies: int = 0
     blockers: int = 0  # dependencies that have not ended
-    deferred: bool = False  # its dependencies are those of a Defer
+    awaited: bool = False  # another action has depended on it
+    deferred_at: float | None = None  # set while its dependencies are those of a Defer
     attempt: int = 0
     failures: int = 0
     losses: int = 0  # attempts whose worker died
@@ -72,3 +74,19 @@ class Record(Struct, omit_defaults=True, gc=False):
     @property
     def priority(self) -> int:
         return self.dispatch.priority if self.dispatch else 0
+
+    @property
+    def deferred(self) -> bool:
+        return self.deferred_at is not None
+
+    @property
+    def expires_at(self) -> float | None:
+        """Only while it waits for its first start."""
+        is_unstarted = self.attempt == 0 and self.phase in WAITING
+        return self.dispatch.expires if self.dispatch and is_unstarted else None
+
+    @property
+    def dedup_key(self) -> str | None:
+        """Only while it holds the key. One that is part done cannot stand in for a new one."""
+        is_untouched = self.phase in WAITING and not (self.has_state or self.deferred)
+        return self.dispatch.dedup_key if self.dispatch and is_untouched else None

@@ -1,5 +1,6 @@
 """Runs one part in this process. Each imports only what it needs, to keep its memory small."""
 
+import gc
 import os
 import shutil
 import signal
@@ -40,6 +41,7 @@ def run_broker(options: BrokerOptions, announce: bool = True) -> None:
         signal.signal(number, lambda *_: server.stop())
     if announce:
         structlog.get_logger().info("broker ready", url=server.url, data=str(options.data))
+    gc.set_threshold(50_000, 20, 100)
     server.run()
 
 

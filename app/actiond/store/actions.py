@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from actiond.model.ids import iri_for
-from actiond.model.lifecycle import HELD, WAITING, Phase
+from actiond.model.lifecycle import HELD, Phase
 from actiond.model.record import Record
 from actiond.store.database import Database
 
@@ -67,6 +67,17 @@ class ActionTable:
             self._database.write_many(_UPDATE, [_changing(r) for r in self._changed.values()])
             self._changed.clear()
 
+    def remove(self, seqs: list[int]) -> None:
+        self.flush()
+        rows = [(seq,) for seq in seqs]
+        self._database.write_many("DELETE FROM actions WHERE seq = ?", rows)
+        self._database.write_many("DELETE FROM documents WHERE action = ?", rows)
+        self._database.write_many("DELETE FROM names WHERE action = ?", rows)
+        for seq in seqs:
+            self._touched.discard(seq)
+            self._records.pop(seq, None)
+            self._bodies.pop(seq, None)
+
     def release(self) -> None:
         """Forget what the transaction read."""
         for seq in self._touched:
@@ -113,6 +124,24 @@ class ActionTable:
 
     def oldest(self, queue: str, phase: Phase) -> Record | None:
         return self.first("queue = ? AND phase = ? ORDER BY seq", (queue, phase))
+
+    def limit_keys(self, queue: str) -> list[tuple[str, str]]:
+        """Each owner and key that has an unfinished action."""
+        self.flush()
+        return self._database.read(
+            """SELECT DISTINCT owner, limit_key FROM actions
+               WHERE queue = ? AND limit_key IS NOT NULL""",
+            (queue,),
+        )
+
+    def slots_taken(self, queue: str, owner: str, key: str) -> int:
+        self.flush()
+        [(count,)] = self._database.read(
+            """SELECT count(*) FROM actions WHERE queue = ? AND owner = ? AND limit_key = ?
+               AND phase IN ('ready', 'assigned', 'active')""",
+            (queue, owner, key),
+        )
+        return int(count)
 
     def next_ready(self, queue: str, limit: int) -> list[Record]:
         self.flush()
@@ -161,16 +190,12 @@ def _fixed(record: Record) -> tuple[object, ...]:
 
 
 def _changing(record: Record) -> tuple[object, ...]:
-    expires_at = dedup_key = None
-    if record.dispatch and record.phase in WAITING:
-        expires_at = record.dispatch.expires if record.attempt == 0 else None
-        dedup_key = None if record.has_state or record.deferred else record.dispatch.dedup_key
     return (
         record.phase,
         record.priority,
         record.ready_at,
-        expires_at,
-        dedup_key,
+        record.expires_at,
+        record.dedup_key,
         record.key if record.ended_at is None else None,
         record.ended_at,
         _encode(record).decode(),

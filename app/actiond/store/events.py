@@ -28,6 +28,10 @@ class EventTable:
             self._database.write_many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", self._added)
             self._added.clear()
 
+    def remove_of(self, actions: list[int]) -> None:
+        self.flush()
+        self._database.write_many("DELETE FROM events WHERE action = ?", [(a,) for a in actions])
+
     def get(self, event_id: int) -> StoredEvent | None:
         self.flush()
         rows = self._database.read("SELECT * FROM events WHERE id = ?", (event_id,))

@@ -34,3 +34,32 @@ class FileTable:
             "INSERT INTO blob_uses VALUES (?, ?) ON CONFLICT DO NOTHING", (action, blob_id)
         )
         self._database.write("UPDATE blobs SET unused_since = NULL WHERE id = ?", (blob_id,))
+
+    def let_go(self, action: int, now: float) -> None:
+        """Files that only it named are now as good as fresh uploads."""
+        self._database.write_many(
+            "UPDATE blobs SET unused_since = ? WHERE id = ?",
+            [(now, blob_id) for blob_id in self._drop_uses([action])],
+        )
+
+    def release(self, actions: list[int]) -> list[str]:
+        """Forget the files that only these actions named, and return their ids."""
+        return self._forget(self._drop_uses(actions))
+
+    def remove_unused(self, before: float, limit: int) -> list[str]:
+        sql = "SELECT id FROM blobs WHERE unused_since <= ? LIMIT ?"
+        return self._forget([blob_id for (blob_id,) in self._database.read(sql, (before, limit))])
+
+    def _drop_uses(self, actions: list[int]) -> list[str]:
+        """Returns the files that are left with no use."""
+        among = f"action IN ({', '.join('?' * len(actions))})"
+        used = self._database.read(f"SELECT DISTINCT blob FROM blob_uses WHERE {among}", actions)
+        if used:
+            self._database.write(f"DELETE FROM blob_uses WHERE {among}", actions)
+        sql = "SELECT 1 FROM blob_uses WHERE blob = ? LIMIT 1"
+        return [blob_id for (blob_id,) in used if not self._database.read(sql, (blob_id,))]
+
+    def _forget(self, blob_ids: list[str]) -> list[str]:
+        if blob_ids:
+            self._database.write_many("DELETE FROM blobs WHERE id = ?", [(b,) for b in blob_ids])
+        return blob_ids

@@ -10,6 +10,14 @@ from actiond.model.lifecycle import FINAL, Phase
 from actiond.store.database import Database
 
 
+class Starts(msgspec.Struct, array_like=True):
+    """So many actions started from `first` to `last`."""
+
+    first: float
+    last: float
+    count: int
+
+
 class QueueTable:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -28,6 +36,17 @@ class QueueTable:
 
     def remove(self, name: str) -> None:
         self._database.write("DELETE FROM queues WHERE name = ?", (name,))
+
+    def set_paused(self, name: str, paused: bool) -> None:
+        self._database.write("UPDATE queues SET paused = ? WHERE name = ?", (int(paused), name))
+
+    def recent_starts(self) -> dict[str, list[Starts]]:
+        rows = self._database.read("SELECT name, recent_starts FROM queues")
+        return {name: msgspec.json.decode(text, type=list[Starts]) for name, text in rows}
+
+    def set_recent_starts(self, name: str, starts: list[Starts]) -> None:
+        text = msgspec.json.encode(starts).decode()
+        self._database.write("UPDATE queues SET recent_starts = ? WHERE name = ?", (text, name))
 
     def rank(self, definition: Definition) -> int:
         """Higher for a definition that first appeared later."""

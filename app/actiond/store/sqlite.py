@@ -2,8 +2,9 @@
 
 import fcntl
 import sqlite3
+import time
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from actiond.model.problems import SetupError
@@ -12,12 +13,17 @@ from actiond.store.database import Row, StoreUnavailable
 
 FILE_NAME = "store.sqlite"
 
+# The WAL starts over only at a moment when nobody reads it. Past this size the writer looks for
+# such a moment, and readers hang back to give it one.
+_LARGE_WAL = 32 * 1024 * 1024
+_WAL_LOOK_SECONDS = 0.02
+_READER_PATIENCE_SECONDS = 0.5
+
 _PRAGMAS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON; -- on macOS, a plain fsync stops at the drive's cache
 PRAGMA wal_autocheckpoint = 4000;
-PRAGMA journal_size_limit = 33554432;
 PRAGMA cache_size = -8000;
 PRAGMA temp_store = MEMORY;
 """
@@ -26,6 +32,8 @@ PRAGMA temp_store = MEMORY;
 class SqliteDatabase:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._wal = path.with_name(f"{path.name}-wal")
+        self._next_wal_look = 0.0
         self._resources = ExitStack()
         self.connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._resources.callback(self.connection.close)
@@ -61,10 +69,13 @@ class SqliteDatabase:
                 f"BEGIN; {script}; PRAGMA user_version = {migrations.current_format()}; COMMIT;"
             )
 
+    def _begin(self) -> None:
+        self.connection.execute("BEGIN")
+
     def read(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         try:
             if not self.connection.in_transaction:
-                self.connection.execute("BEGIN")
+                self._begin()
             return self.connection.execute(sql, values).fetchall()
         except sqlite3.OperationalError as error:
             raise StoreUnavailable(str(error)) from error
@@ -75,7 +86,7 @@ class SqliteDatabase:
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
             if not self.connection.in_transaction:
-                self.connection.execute("BEGIN")
+                self._begin()
             self.connection.executemany(sql, rows)
         except sqlite3.OperationalError as error:
             raise StoreUnavailable(str(error)) from error
@@ -85,14 +96,37 @@ class SqliteDatabase:
             self.connection.commit()
         except sqlite3.OperationalError as error:
             raise StoreUnavailable(str(error)) from error
+        if time.monotonic() >= self._next_wal_look:
+            self._next_wal_look = time.monotonic() + _WAL_LOOK_SECONDS
+            if self._wal_is_large():
+                self._try_to_empty_wal()
+
+    def _wal_is_large(self) -> bool:
+        return self._wal.exists() and self._wal.stat().st_size > _LARGE_WAL
+
+    def _try_to_empty_wal(self) -> None:
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        with suppress(sqlite3.OperationalError):  # the commit stands, whatever happens here
+            self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.connection.execute("PRAGMA busy_timeout = 5000")
 
     def rollback(self) -> None:
         self.connection.rollback()
 
     def reader(self) -> "SqliteDatabase":
-        reader = SqliteDatabase(self._path)
-        reader.connection.execute("PRAGMA query_only = ON")
-        return reader
+        return _Reader(self._path)
 
     def close(self) -> None:
         self._resources.close()
+
+
+class _Reader(SqliteDatabase):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.connection.execute("PRAGMA query_only = ON")
+
+    def _begin(self) -> None:
+        deadline = time.monotonic() + _READER_PATIENCE_SECONDS
+        while self._wal_is_large() and time.monotonic() < deadline:
+            time.sleep(_WAL_LOOK_SECONDS / 4)
+        super()._begin()

@@ -3,10 +3,12 @@
 from actiond.model.record import Record
 from actiond.store.actions import ActionTable
 from actiond.store.database import Database
+from actiond.store.dependencies import DependencyTable
 from actiond.store.events import EventTable
 from actiond.store.files import FileTable
 from actiond.store.keys import KeyTable
 from actiond.store.queues import Counts, QueueTable
+from actiond.store.schedules import ScheduleTable
 
 
 class Tables:
@@ -39,6 +41,8 @@ class Store(Tables):
         super().__init__(database)
         self.queues = QueueTable(database)
         self.counts = Counts(database)
+        self.dependencies = DependencyTable(database, self.actions)
+        self.schedules = ScheduleTable(database)
         self.keys = KeyTable(database)
         [self._stored_counters] = database.read("SELECT * FROM counters")
         self.last_seq: int = self._stored_counters[0]

@@ -12,6 +12,7 @@ from msgspec import Struct
 from actiond.model.definition import Definition
 from actiond.model.files import Blob
 from actiond.model.problems import Fault
+from actiond.model.schedule import Schedule
 from actiond.model.submission import Submission
 from actiond.wire.session import Hello, Message
 
@@ -82,6 +83,13 @@ class Actions(Message):
     next: int | None = None  # the `before` of the next page
 
 
+class Json(Message):
+    """The body of the HTTP answer."""
+
+    text: str
+    created: bool = False
+
+
 class Watching(Message):
     head: int  # the last id given out; each later event is pushed
     forgotten: int = 0  # retention has removed events up to this id
@@ -145,6 +153,26 @@ class Cancel(Message):
     force: bool = False
 
 
+class Retry(Message):
+    """Answered by `Actions`, with the copy."""
+
+    action: str
+    copy_id: str  # the execution.id for it
+
+
+class ChangeDispatch(Message):
+    """Answered by `Actions`."""
+
+    action: str
+    changes: str  # a JSON object
+
+
+class Delete(Message):
+    """Answered by `Done`."""
+
+    action: str
+
+
 class ListActions(Message):
     """Answered by `Actions`, newest first. A page of large actions may be short of `limit`."""
 
@@ -182,6 +210,47 @@ class GetQueues(Message):
     watch: bool | None = None  # None leaves it as it is
 
 
+class Pause(Message):
+    """Answered by `Json`: the queue's figures. Here and below, `queue` is plain text."""
+
+    queue: str
+    paused: bool
+
+
+class DeclareQueue(Message):
+    """Answered by `Json`: the queue's figures."""
+
+    queue: str
+    template: str | None = None  # JSON
+
+
+class ForgetQueue(Message):
+    """Answered by `Done`."""
+
+    queue: str
+
+
+class ListPools(Message):
+    """Answered by `Json`."""
+
+
+class ListSchedules(Message):
+    """Answered by `Json`."""
+
+
+class PutSchedule(Message):
+    """Answered by `Json`."""
+
+    name: str
+    schedule: Schedule
+
+
+class DeleteSchedule(Message):
+    """Answered by `Done`."""
+
+    name: str
+
+
 class AddBlob(Message):
     """Record a synced upload; answered by `Done`."""
 
@@ -208,17 +277,29 @@ Call = (
     Submit
     | Get
     | Cancel
+    | Retry
+    | ChangeDispatch
+    | Delete
     | ListActions
     | Watch
     | FindByEvent
     | ReadEvents
     | GetQueues
+    | Pause
+    | DeclareQueue
+    | ForgetQueue
+    | ListPools
+    | ListSchedules
+    | PutSchedule
+    | DeleteSchedule
     | AddBlob
     | GetBlob
     | AddFirstKey
     | CheckHealth
 )
-Answer = Done | Problem | Actions | Watching | Events | Queues | FoundBlob | KeyAdded | Health
+Answer = (
+    Done | Problem | Json | Actions | Watching | Events | Queues | FoundBlob | KeyAdded | Health
+)
 
 
 class Request(Message):

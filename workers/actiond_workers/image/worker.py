@@ -1,5 +1,6 @@
 """The ImageProcessingAction: its options, its steps and its result."""
 
+import logging
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -22,6 +23,8 @@ from actiond_workers.results import (
     derived_encoding,
     original_encoding,
 )
+
+logging.getLogger("pyvips").setLevel(logging.WARNING)  # at INFO it narrates each resize
 
 _ImageObject = TypedDict("_ImageObject", {"@type": Literal["ImageObject"]})
 

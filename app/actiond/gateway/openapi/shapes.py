@@ -37,6 +37,13 @@ _SET_BY_THE_SERVICE: Document = {
     "execution": ref("Execution"),
 }
 _TIMES: Document = {"startTime": _ANY, "endTime": _ANY}  # a client's own come back as sent
+_SCHEDULE: Document = {
+    "cron": _TEXT | {"examples": ["0 3 * * *"]},
+    "every": DISPATCH_SCHEMA["properties"]["delay"],
+    "timezone": _TEXT,
+    "action": ref("ActionInput"),
+    "times": _INTEGER,
+}
 
 SHAPES: dict[str, Document] = {
     "ActionInput": _object(_SENT_BY_CLIENTS),
@@ -55,6 +62,7 @@ SHAPES: dict[str, Document] = {
         "itemListElement",
     ),
     "Dispatch": DISPATCH_SCHEMA,
+    "DispatchChange": _object({"dispatch": ref("Dispatch")}, "dispatch"),
     "Execution": _object(
         {
             "id": _TEXT,
@@ -65,6 +73,13 @@ SHAPES: dict[str, Document] = {
             "progress": _NUMBER,
             "submitTime": _TIME,
             "waitingFor": _TEXT,
+            "notBefore": _TIME,
+            "keptUntil": _TIME,
+            "cancelRequested": {"type": "boolean"},
+            "cancelRefused": _TEXT,
+            "parent": _TEXT,
+            "next": _array(_TEXT),
+            "retryOf": _TEXT,
             "duplicate": {"type": "boolean", "description": "The request added nothing."},
         },
         *("id", "url", "eventsUrl", "queue"),
@@ -102,6 +117,40 @@ SHAPES: dict[str, Document] = {
     ),
     "Queue": msgspec.json.schema_components([QueueFigures])[1]["QueueFigures"] | {"title": "Queue"},
     "Queues": _array(ref("Queue")),
+    "RunningAction": _object(
+        dict.fromkeys(("id", "actionId", "url", "queue"), _TEXT)
+        | {"attempt": _INTEGER, "since": _TIME, "progress": _NUMBER},
+        *("id", "actionId", "url", "queue", "attempt", "since"),
+    ),
+    "Worker": _object(
+        {
+            "id": _TEXT,
+            "pid": _INTEGER,
+            "index": _INTEGER,
+            "state": _TEXT | {"enum": ["starting", "idle", "busy", "stopping"]},
+            "actions": _array(ref("RunningAction")),
+        },
+        *("id", "pid", "index", "state", "actions"),
+    ),
+    "Pool": _object(
+        dict.fromkeys(("id", "name", "host"), _TEXT)
+        | {
+            "pid": _INTEGER,
+            "state": _TEXT | {"enum": ["serving", "draining", "silent"]},
+            "queues": _array(_TEXT),
+            "workers": _array(ref("Worker")),
+        },
+        *("id", "name", "host", "pid", "state", "queues", "workers"),
+    ),
+    "Pools": _array(ref("Pool")),
+    "ScheduleInput": _object(_SCHEDULE, "action"),
+    "Schedule": _object(
+        _SCHEDULE
+        | dict.fromkeys(("name", "lastAction", "error"), _TEXT)
+        | {"inCode": {"type": "boolean"}, "made": _INTEGER, "nextTime": _TIME},
+        *("name", "action", "inCode", "made"),
+    ),
+    "Schedules": _array(ref("Schedule")),
     "WebAPI": _object({"@type": _TEXT, "potentialAction": _array(_ANY)}, "potentialAction"),
     "Health": _object({"status": _TEXT}, "status"),
     "Fault": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),

@@ -1,4 +1,4 @@
-"""Reading, listing and canceling actions."""
+"""Reading and changing stored actions."""
 
 from typing import Annotated
 from urllib.parse import urlencode
@@ -8,16 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from actiond.gateway.answers import action_answer, linked_data
 from actiond.gateway.routes.declaring import (
+    NO_CONTENT,
     PREFER,
     ActionId,
     Current,
     action_responses,
+    json_body,
     json_of,
     new_router,
     ref,
 )
 from actiond.model import lifecycle
-from actiond.model.jsontext import dumps, escaped, index_text
+from actiond.model.ids import new_id
+from actiond.model.jsontext import dumps, escaped, index_text, parse_body, pointer
 from actiond.model.problems import Fault, Invalid, suggest
 from actiond.wire import calls
 
@@ -95,6 +98,40 @@ async def cancel_action(
     """Cancel an action. One that has completed or failed is a 409."""
     found = await exchange.ask(calls.Cancel(action, force), calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
+
+
+@router.post(
+    "/actions/{id}/retry",
+    responses=action_responses(ref("Action")),
+    openapi_extra={"parameters": [PREFER]},
+)
+async def retry_action(exchange: Current, action: ActionId) -> Response:
+    """Submit a fresh copy of a failed or canceled action. Asking again answers with that copy."""
+    found = await exchange.ask(calls.Retry(action, new_id()), calls.Actions)
+    return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
+
+
+@router.patch(
+    "/actions/{id}",
+    responses={200: json_of("The action.", ref("Action"), linked=True)},
+    openapi_extra=json_body(ref("DispatchChange")),
+)
+async def change_dispatch(exchange: Current, action: ActionId) -> Response:
+    """Merge options into the `dispatch` of a waiting action; null removes one."""
+    body = parse_body(await exchange.body(), exchange.gateway.limits)
+    if not (isinstance(body, dict) and isinstance(body.get("dispatch"), dict)):
+        raise Invalid(Fault("/dispatch", 'send the changes as {"dispatch": {"priority": 5}}'))
+    if others := [key for key in body if key not in ("dispatch", "@context")]:
+        raise Invalid(*(Fault(pointer(key), "cannot be changed") for key in others[:100]))
+    call = calls.ChangeDispatch(action, dumps(body["dispatch"]))
+    return linked_data(exchange, (await exchange.ask(call, calls.Actions)).actions[0].document)
+
+
+@router.delete("/actions/{id}", status_code=204, responses=NO_CONTENT)
+async def delete_action(exchange: Current, action: ActionId) -> Response:
+    """Remove a finished action, its events and its files. 409 while anything needs it."""
+    await exchange.ask(calls.Delete(action), calls.Done)
+    return Response(status_code=204)
 
 
 def _status_named(name: str) -> str:

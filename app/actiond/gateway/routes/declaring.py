@@ -39,6 +39,10 @@ def json_of(description: str, schema: Document, *, linked: bool = False) -> Docu
     return {"description": description, "content": {kind: {"schema": schema} for kind in kinds}}
 
 
+def json_body(schema: Document, *, required: bool = True) -> Document:
+    return {"requestBody": {"required": required, "content": {JSON: {"schema": schema}}}}
+
+
 def stream_of(description: str, schema: Document) -> Document:
     # Generators read a stream either as text or event by event.
     either = {"anyOf": [schema, {"type": "string"}]}
@@ -63,6 +67,7 @@ def header_parameter(name: str, description: str) -> Document:
 PREFER = header_parameter(
     "Prefer", "`wait=N` holds the answer until the action ends or N seconds pass."
 )
+NO_CONTENT: dict[int | str, Any] = {204: {"description": "It is gone."}}
 _PROBLEM = {"description": "A problem.", "content": {PROBLEM: {"schema": ref("Problem")}}}
 PROBLEMS: dict[int | str, Any] = {"4XX": _PROBLEM, "503": _PROBLEM}
 

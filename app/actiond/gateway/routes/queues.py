@@ -1,16 +1,31 @@
-"""The figures of each queue."""
+"""Queues, and the pools that serve them."""
+
+from typing import Any
 
 from fastapi import Response
 
-from actiond.gateway.answers import JsonText
+from actiond.gateway.answers import JsonText, json_answer
 from actiond.gateway.broker_client import BrokerAway
 from actiond.gateway.queue_feed import figures_text
-from actiond.gateway.routes.declaring import Current, Segment, json_of, new_router, ref, stream_of
+from actiond.gateway.routes.declaring import (
+    NO_CONTENT,
+    Current,
+    Segment,
+    json_body,
+    json_of,
+    new_router,
+    ref,
+    stream_of,
+)
 from actiond.gateway.streams import Stream, check_room_for_stream
-from actiond.model.problems import Refused, suggest
+from actiond.model.jsontext import dumps, parse_body
+from actiond.model.problems import Fault, Invalid, Refused, SetupError, suggest
+from actiond.model.spellings import queue_name
 from actiond.wire import calls
 
 router = new_router("queues")
+
+_THE_QUEUE: dict[int | str, Any] = {200: json_of("The queue.", ref("Queue"))}
 
 
 @router.get("/queues", responses={200: json_of("Every queue.", ref("Queues"))})
@@ -19,7 +34,7 @@ async def list_queues(exchange: Current) -> Response:
     return JsonText(figures_text((await exchange.ask(calls.GetQueues(), calls.Queues)).queues))
 
 
-@router.get("/queues/{name}", responses={200: json_of("The queue.", ref("Queue"))})
+@router.get("/queues/{name}", responses=_THE_QUEUE)
 async def get_queue(exchange: Current, name: Segment) -> Response:
     """The figures of one queue."""
     found = await exchange.ask(calls.GetQueues(), calls.Queues)
@@ -38,3 +53,49 @@ async def watch_queues(exchange: Current) -> Response:
     if gateway.broker.away:
         raise BrokerAway
     return Stream(gateway, gateway.queue_feed.frames())
+
+
+@router.post("/queues/{name}/pause", responses=_THE_QUEUE)
+async def pause_queue(exchange: Current, name: Segment) -> Response:
+    """Start no more of its actions. It still accepts them, and those that run go on."""
+    return json_answer(await exchange.ask(calls.Pause(name, paused=True), calls.Json))
+
+
+@router.post("/queues/{name}/resume", responses=_THE_QUEUE)
+async def resume_queue(exchange: Current, name: Segment) -> Response:
+    """Start its actions again."""
+    return json_answer(await exchange.ask(calls.Pause(name, paused=False), calls.Json))
+
+
+@router.put(
+    "/queues/{name}",
+    responses=_THE_QUEUE | {201: json_of("The new queue.", ref("Queue"))},
+    openapi_extra=json_body({"type": "object", "description": "A template."}, required=False),
+)
+async def declare_queue(exchange: Current, name: Segment) -> Response:
+    """Declare a queue, so that it accepts actions before any pool has come."""
+    template = parse_body(await exchange.body(), exchange.gateway.limits)
+    if not isinstance(template, dict):
+        raise Invalid(Fault("", "a template is a JSON object"))
+    if template and not template.keys() & {"@type", "type", "@graph"}:
+        template = {"@type": name} | template
+    try:
+        if template and (own_name := queue_name(template)) != name:
+            raise Invalid(Fault("/@type", f"this template belongs at /queues/{own_name}"))
+    except SetupError as error:
+        raise Invalid(Fault("", str(error))) from None
+    call = calls.DeclareQueue(name, dumps(template) if template else None)
+    return json_answer(await exchange.ask(call, calls.Json))
+
+
+@router.delete("/queues/{name}", status_code=204, responses=NO_CONTENT)
+async def forget_queue(exchange: Current, name: Segment) -> Response:
+    """Forget a queue that has no pool and no unfinished action; any other is a 409."""
+    await exchange.ask(calls.ForgetQueue(name), calls.Done)
+    return Response(status_code=204)
+
+
+@router.get("/pools", responses={200: json_of("Every pool.", ref("Pools"))})
+async def list_pools(exchange: Current) -> Response:
+    """The pools, their workers, and what each is running."""
+    return json_answer(await exchange.ask(calls.ListPools(), calls.Json))

@@ -1,0 +1,46 @@
+"""Submissions on their way in: checked together, then accepted together."""
+
+from dataclasses import dataclass, field
+
+from actiond.model.files import Blob
+from actiond.model.problems import Fault
+from actiond.model.record import Record
+from actiond.model.submission import Submission
+
+
+@dataclass(slots=True)
+class Sender:
+    owner: str
+    operator: bool  # may name the actions and files of any owner
+    uploads: tuple[Blob, ...] = ()
+    parent: str | None = None
+    retry_of: str | None = None
+    internal: bool = False  # the service itself, which nobody could tell to try later
+
+
+@dataclass(slots=True)
+class Entry:
+    submission: Submission
+    place: str  # its JSON Pointer in the request
+    record: Record | None = None  # the action that answers it: one stored before, or its own
+    same_as: "Entry | None" = None  # an earlier entry whose action answers it
+    is_alias: bool = False  # its @id is to become another name of that action
+
+    @property
+    def is_new(self) -> bool:
+        return self.record is None and self.same_as is None
+
+    @property
+    def original(self) -> "Entry":
+        return self.same_as.original if self.same_as else self
+
+
+@dataclass(slots=True)
+class Batch:
+    sender: Sender
+    entries: list[Entry]
+    by_iri: dict[str, Entry] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)
+
+    def fault(self, entry: Entry, pointer: str, detail: str) -> None:
+        self.faults.append(Fault(entry.place + pointer, detail))

@@ -1,0 +1,99 @@
+"""Calls about actions."""
+
+import json
+
+from actiond.broker import amending
+from actiond.broker.calls.caller import LARGEST_ID, Caller, answers
+from actiond.broker.intake import Accepted
+from actiond.broker.reads import ListRead
+from actiond.broker.rules.retention import Retention
+from actiond.model.lifecycle import FINAL
+from actiond.model.problems import Fault, Refused
+from actiond.model.record import Record
+from actiond.wire import calls
+
+
+@answers
+def submit(caller: Caller, call: calls.Submit) -> calls.Actions:
+    intake, stopping = caller.parts.intake, caller.parts.stopping
+    cancels, items = call.cancels or {}, iter(call.items)
+    submissions, places = [], []
+    to_cancel: dict[int, Record] = {}
+    for index in range(len(call.items) + len(cancels)):
+        place = f"/{index}" if call.batch else ""
+        cancel = cancels.get(index)
+        if cancel and (record := caller.find(cancel.object)):
+            stopping.check_cancelable(record)
+            to_cancel[index] = record
+        elif submission := (cancel.submission if cancel else next(items)):
+            submissions.append(submission)
+            places.append(place)
+        elif cancel:
+            unknown = Fault(f"{place}/object", f"no action has the @id {cancel.object[:200]}")
+            faults = cancel.refusal.faults if cancel.refusal else ()
+            raise Refused(422, unknown.detail, [unknown, *faults])
+    sender = caller.sender()
+    sender.uploads = call.uploads
+    accepted = intake.accept(intake.check(sender, submissions, places))
+    views = [_view(caller, each) for each in accepted]
+    for index, record in to_cancel.items():
+        stopping.cancel(record)
+        views.insert(index, caller.ledger.view(record))
+    return calls.Actions(views)
+
+
+def _view(caller: Caller, accepted: Accepted) -> calls.ActionView:
+    view = caller.ledger.view(accepted.record, accepted.status)
+    view.duplicate = accepted.duplicate
+    return view
+
+
+@answers
+def get(caller: Caller, call: calls.Get) -> calls.Actions | None:
+    ledger, record = caller.ledger, caller.action(call.action)
+    if record.phase in FINAL or not call.wait > 0:
+        return calls.Actions([ledger.view(record)])
+    seq = record.seq
+
+    def answer() -> None:
+        if latest := caller.store.actions.by_seq(seq):
+            caller.answer(calls.Actions([ledger.view(latest)]))
+
+    ledger.waiters.add(seq, ledger.clock.now + call.wait, answer)
+    return None
+
+
+@answers
+def list_actions(caller: Caller, call: calls.ListActions) -> None:
+    ledger = caller.ledger
+    holdups = {name: ledger.holdup(queue) for name, queue in ledger.queues.by_name.items()}
+    before = LARGEST_ID if call.before is None else min(call.before, LARGEST_ID)
+    selection = caller.selection(call.filter)
+    caller.answer_from(ListRead(selection, before, call.limit, holdups, ledger.options.keep))
+
+
+@answers
+def cancel(caller: Caller, call: calls.Cancel) -> calls.Actions:
+    record = caller.action(call.action)
+    caller.parts.stopping.check_cancelable(record)
+    caller.parts.stopping.cancel(record, call.force)
+    return calls.Actions([caller.ledger.view(record)])
+
+
+@answers
+def retry(caller: Caller, call: calls.Retry) -> calls.Actions:
+    copy = amending.retry(caller.parts.intake, caller.action(call.action), call.copy_id)
+    return calls.Actions([_view(caller, copy)])
+
+
+@answers
+def change_dispatch(caller: Caller, call: calls.ChangeDispatch) -> calls.Actions:
+    record = caller.action(call.action)
+    amending.change_dispatch(caller.ledger, record, json.loads(call.changes), caller.sender())
+    return calls.Actions([caller.ledger.view(record)])
+
+
+@answers
+def delete(caller: Caller, call: calls.Delete) -> calls.Done:
+    caller.ledger.rule(Retention).delete(caller.action(call.action))
+    return calls.Done()

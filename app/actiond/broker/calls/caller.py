@@ -1,0 +1,92 @@
+"""One call being answered: who makes it, and the parts of the broker that answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_type_hints
+
+from actiond.broker.batch import Sender
+from actiond.broker.figures import Figures
+from actiond.broker.fleet import Fleet
+from actiond.broker.intake import Intake
+from actiond.broker.ledger import Ledger
+from actiond.broker.peers import Peer
+from actiond.broker.reads import EventRead, ListRead, PendingRead
+from actiond.broker.stopping import Stopping
+from actiond.model.problems import Refused
+from actiond.model.record import Record
+from actiond.store.listing import Selection
+from actiond.wire import calls
+
+LARGEST_ID = 2**63 - 1
+_NO_ACTION = -1
+
+
+@dataclass
+class Parts:
+    ledger: Ledger
+    fleet: Fleet
+    intake: Intake
+    stopping: Stopping
+    figures: Figures
+    send_registry: Callable[[], None]
+    reads: list[PendingRead] = field(default_factory=list)
+
+
+class Caller:
+    __slots__ = ("ledger", "parts", "peer", "request", "store")
+
+    def __init__(self, parts: Parts, peer: Peer, request: calls.Request) -> None:
+        self.parts = parts
+        self.ledger = parts.ledger
+        self.store = parts.ledger.store
+        self.peer = peer
+        self.request = request
+
+    def answer(self, answer: calls.Answer) -> None:
+        self.peer.send(calls.Reply(self.request.number, answer))
+
+    def answer_from(self, read: ListRead | EventRead) -> None:
+        self.parts.reads.append(PendingRead(self.peer.address, self.request.number, read))
+
+    @property
+    def only_owner(self) -> str | None:
+        """Whose actions it is confined to."""
+        return None if self.request.operator else self.request.owner
+
+    def sender(self) -> Sender:
+        return Sender(self.request.owner, self.request.operator)
+
+    def find(self, name: str) -> Record | None:
+        return self.store.find(name, self.request.owner, self.request.operator)
+
+    def action(self, name: str) -> Record:
+        if record := self.find(name):
+            return record
+        raise Refused(404, f"no action has the id {name[:200]}")
+
+    def selection(self, wanted: calls.Filter) -> Selection:
+        action = None
+        if wanted.action is not None:
+            record = self.find(wanted.action)
+            action = record.seq if record else _NO_ACTION
+        parent = self.find(wanted.parent) if wanted.parent else None
+        return Selection(
+            self.only_owner,
+            action,
+            wanted.type,
+            wanted.agent,
+            parent.iri if parent else wanted.parent,
+            wanted.status,
+        )
+
+
+# A handler returns None when its answer comes later, and raises Refused before it changes anything.
+Handler = Callable[[Caller, Any], calls.Answer | None]
+HandlerT = TypeVar("HandlerT", bound=Handler)
+HANDLERS: dict[type, Handler] = {}
+
+
+def answers(handler: HandlerT) -> HandlerT:
+    """Make this the handler for the type of its `call` parameter."""
+    HANDLERS[get_type_hints(handler)["call"]] = handler
+    return handler

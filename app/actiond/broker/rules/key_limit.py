@@ -1,0 +1,69 @@
+"""At most `limit_per_key` run for each key.
+
+Only that many of a key's actions are ever ready or running. The rest are parked, outside the index
+that the dispatcher claims from, so a blocked key costs the others nothing.
+"""
+
+from actiond.broker.ledger import Ledger
+from actiond.broker.rule import Rule
+from actiond.model.lifecycle import HELD, Phase
+from actiond.model.policy import MAX_COUNT
+from actiond.model.record import Record
+
+_OF_KEY = "queue = ? AND owner = ? AND limit_key = ?"
+_BEST_PARKED = f"{_OF_KEY} AND phase = 'parked' ORDER BY priority DESC, seq LIMIT ?"
+# The phase is a value here, to keep the planner off the claim index and every other key in it.
+_WORST_READY = f"{_OF_KEY} AND phase = ? ORDER BY priority, seq DESC LIMIT ?"
+_STEP = 1000
+
+
+class KeyLimit(Rule):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self._limits = self._current_limits()
+        self._balancing = False
+        ledger.queues.on_change.append(self._follow_new_limits)
+
+    def _current_limits(self) -> dict[str, int]:
+        queues = self.ledger.queues.by_name.values()
+        return {q.name: q.policy.limit_per_key for q in queues if q.policy.limit_per_key}
+
+    def holds(self, record: Record) -> Phase | None:
+        return "parked" if record.key is not None and record.queue in self._limits else None
+
+    def moved(self, record: Record, previous: Phase | None) -> None:
+        if record.key is None or record.queue not in self._limits:
+            return
+        if record.phase not in HELD and not self._balancing:
+            self._balance((record.queue, record.owner, record.key))
+
+    def _follow_new_limits(self) -> None:
+        old, self._limits = self._limits, self._current_limits()
+        for queue in {name for name, _ in old.items() ^ self._limits.items()}:
+            for owner, key in self.store.actions.limit_keys(queue):
+                self._balance((queue, owner, key))
+
+    def _balance(self, key: tuple[str, str, str]) -> None:
+        """Give the key's slots that nothing runs in to the first of its actions in line."""
+        actions = self.store.actions
+        self._balancing = True
+        free = self._limits.get(key[0], MAX_COUNT) - actions.slots_taken(*key)
+        while free > 0 and (parked := actions.select(_BEST_PARKED, (*key, min(free, _STEP)))):
+            free -= self._move(parked, "ready")
+        while free < 0 and (
+            ready := actions.select(_WORST_READY, (*key, "ready", min(-free, _STEP)))
+        ):
+            free += self._move(ready, "parked")
+        while (
+            (parked := actions.select(_BEST_PARKED, (*key, 1)))
+            and (ready := actions.select(_WORST_READY, (*key, "ready", 1)))
+            and (-parked[0].priority, parked[0].seq) < (-ready[0].priority, ready[0].seq)
+        ):
+            self._move(ready, "parked")
+            self._move(parked, "ready")
+        self._balancing = False
+
+    def _move(self, records: list[Record], phase: Phase) -> int:
+        for record in records:
+            self.ledger.move(record, phase)
+        return len(records)

@@ -1,0 +1,45 @@
+"""No span of a rate's period holds more starts than the rate allows."""
+
+from actiond.broker.ledger import Ledger
+from actiond.broker.queues import Queue
+from actiond.broker.rule import Rule
+from actiond.model.lifecycle import Phase
+from actiond.model.policy import parse_rate
+from actiond.model.record import Record
+from actiond.store.queues import Starts
+
+# Starts close together are stored as one group, so a high rate costs no more than a low one.
+_GROUPS_IN_A_PERIOD = 100
+# A start is counted when it is sent, and some reach their handler sooner than others.
+_MARGIN_SECONDS = 0.01
+
+
+class Rate(Rule):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self._recent = self.store.queues.recent_starts()
+
+    def allowance(self, queue: Queue) -> int | None:
+        if queue.policy.rate is None:
+            return None
+        most, period = parse_rate(queue.policy.rate)
+        groups = self._recent.setdefault(queue.name, [])
+        while groups and groups[0].last + period + _MARGIN_SECONDS <= self.clock.now:
+            del groups[0]
+        left = most - sum(group.count for group in groups)
+        if left <= 0:
+            self.due = min(self.due, groups[0].last + period + _MARGIN_SECONDS)
+        return left
+
+    def tick(self) -> None:
+        self.due = Rule.due  # the turn itself was all that was wanted
+
+    def moved(self, record: Record, previous: Phase | None) -> None:
+        if record.phase != "assigned" or (rate := self.ledger.policy(record).rate) is None:
+            return
+        now, groups = self.clock.now, self._recent[record.queue]
+        if not groups or now - groups[-1].first >= parse_rate(rate)[1] / _GROUPS_IN_A_PERIOD:
+            groups.append(Starts(now, now, 0))
+        groups[-1].last = max(now, groups[-1].last)
+        groups[-1].count += 1
+        self.store.queues.set_recent_starts(record.queue, groups)

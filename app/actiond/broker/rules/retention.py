@@ -1,0 +1,62 @@
+"""Removes finished actions and unused files once they have been kept long enough."""
+
+from actiond.broker.rule import Rule
+from actiond.model.problems import Refused
+from actiond.model.record import Record
+
+_STEP = 200  # actions
+_STEP_EVENTS = 20_000
+_REST_SECONDS = 0.25
+_RETURN_SECONDS = 2.0  # how often to go back for those that were still needed
+
+
+class Retention(Rule):
+    due = 0.0
+    _cursor = (0.0, 0)
+    _return_at = 0.0
+
+    def tick(self) -> None:
+        keep, now = self.ledger.options.keep, self.clock.now
+        if keep is None:
+            self.due = Rule.due
+            return
+        old = self.store.actions.select(
+            "ended_at <= ? AND (ended_at, seq) > (?, ?) ORDER BY ended_at, seq LIMIT ?",
+            (now - keep, *self._cursor, _STEP),
+        )
+        step, events = [], 0
+        for record in old:
+            step.append(record)
+            self._cursor = (record.ended_at or 0.0, record.seq)
+            # An output event holds at least one byte.
+            events += record.progress_events + min(record.output_size, _STEP_EVENTS // 10)
+            if events >= _STEP_EVENTS:
+                break
+        if unneeded := [record for record in step if not self._is_needed(record)]:
+            last_event = max(record.last_event for record in unneeded)
+            self.store.forgotten_event = max(self.store.forgotten_event, last_event)
+            self._remove(unneeded)
+        unused = self.store.files.remove_unused(now - keep, _STEP)
+        self.ledger.removed_blobs += unused
+        if _STEP in (len(old), len(unused)) or len(step) < len(old):
+            self.due = now
+            return
+        self.due = now + _REST_SECONDS
+        if now >= self._return_at:
+            self._cursor, self._return_at = Retention._cursor, now + _RETURN_SECONDS
+
+    def delete(self, record: Record) -> None:
+        if record.ended_at is None:
+            raise Refused(409, "the action has not finished: cancel it first")
+        if self._is_needed(record):
+            raise Refused(409, "an unfinished action needs this one")
+        self._remove([record])
+
+    def _is_needed(self, record: Record) -> bool:
+        return record.awaited and self.store.dependencies.is_needed(record.seq)
+
+    def _remove(self, records: list[Record]) -> None:
+        seqs = [record.seq for record in records]
+        self.store.events.remove_of(seqs)
+        self.store.actions.remove(seqs)
+        self.ledger.removed_blobs += self.store.files.release(seqs)

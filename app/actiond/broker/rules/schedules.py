@@ -1,0 +1,138 @@
+"""Makes one action at each tick of a schedule. The action and the next tick share a commit."""
+
+import json
+import math
+
+import structlog
+
+from actiond.broker.batch import Sender
+from actiond.broker.intake import Intake
+from actiond.broker.rule import Rule
+from actiond.model.ids import iri_for
+from actiond.model.jsontext import Document, dumps, escaped, unescaped
+from actiond.model.problems import Fault, Invalid, Refused
+from actiond.model.schedule import Schedule, ScheduleState
+from actiond.model.timestamps import timestamp
+
+log = structlog.get_logger()
+
+
+class Schedules(Rule):
+    due = 0.0
+
+    def __init__(self, intake: Intake) -> None:
+        super().__init__(intake.ledger)
+        self._intake = intake
+        self._states = self.store.schedules.all()
+        self.ledger.queues.on_change.append(self._follow_code)
+
+    def put(self, name: str, schedule: Schedule, owner: str) -> bool:
+        """Whether the name is new."""
+        self._refuse_if_in_code(name)
+        try:
+            submission = self._intake.admitted(json.loads(schedule.action))
+            if submission.iri != iri_for(submission.id):
+                raise Invalid(Fault("/@id", "must be left out, as each tick makes a new action"))
+            self._intake.check(Sender(owner, operator=True, internal=True), [submission], [""])
+        except Refused as refusal:
+            faults = refusal.faults or [Fault("", refusal.detail)]
+            raise Invalid(*(Fault(f"/action{f.pointer}", f.detail) for f in faults)) from None
+        is_new = name not in self._states
+        self._set(name, schedule, owner=owner, blobs=submission.blobs)
+        return is_new
+
+    def delete(self, name: str) -> None:
+        if name not in self._states:
+            raise Refused(404, f"no schedule is named {name[:200]}")
+        self._refuse_if_in_code(name)
+        self._remove(name)
+
+    def described(self, name: str) -> Document:
+        state = self._states[name]
+        schedule = state.schedule
+        described = {
+            "name": unescaped(name),
+            "cron": schedule.cron,
+            "every": schedule.every,
+            "timezone": schedule.timezone,
+            "action": json.loads(schedule.action),
+            "times": schedule.times,
+            "inCode": state.in_code,
+            "made": state.made,
+            "nextTime": state.next_tick and timestamp(state.next_tick),
+            "lastAction": state.last_action and f"/actions/{state.last_action}",
+            "error": state.error and unescaped(state.error),
+        }
+        return {key: value for key, value in described.items() if value is not None}
+
+    def names(self) -> list[str]:
+        return sorted(self._states)
+
+    def _refuse_if_in_code(self, name: str) -> None:
+        if name in self._states and self._states[name].in_code:
+            raise Refused(409, f"the schedule {name} is declared in code: change its `cron` there")
+
+    def _set(
+        self, name: str, schedule: Schedule, *, owner: str = "", blobs: tuple[str, ...] = ()
+    ) -> ScheduleState:
+        old = self._states.get(name)
+        if old and old.schedule == schedule:
+            return old
+        self.store.last_seq += 1
+        first_tick = schedule.tick_after(self.clock.now, self.clock.now)
+        state = ScheduleState(schedule, -self.store.last_seq, first_tick, owner)
+        for blob_id in blobs:
+            self.store.files.use(blob_id, state.handle)
+        if old:
+            state.last_action = old.last_action
+            self._remove(name)
+        self._states[name] = state
+        self.store.schedules.put(name, state)
+        self.due = self.clock.now
+        return state
+
+    def _remove(self, name: str) -> None:
+        self.store.files.let_go(self._states.pop(name).handle, self.clock.now)
+        self.store.schedules.remove(name)
+
+    def _follow_code(self) -> None:
+        declared = {
+            escaped(name): Schedule(
+                dumps({"@type": name}), policy.cron, timezone=policy.timezone or "UTC"
+            )
+            for name, queue in self.ledger.queues.by_name.items()
+            if (policy := queue.policy).cron
+        }
+        for name, state in list(self._states.items()):
+            if state.in_code and name not in declared:
+                self._remove(name)
+        for name, schedule in declared.items():
+            state = self._set(name, schedule)
+            state.in_code = True
+            self.store.schedules.put(name, state)
+
+    def tick(self) -> None:
+        now = self.clock.now
+        for name, state in self._states.items():
+            if state.next_tick is not None and state.next_tick <= now:
+                self._make_action(name, state)
+                is_spent = state.made == state.schedule.times
+                state.next_tick = (
+                    None if is_spent else state.schedule.tick_after(now, state.next_tick)
+                )
+                self.store.schedules.put(name, state)
+        self.due = min((s.next_tick or math.inf for s in self._states.values()), default=math.inf)
+
+    def _make_action(self, name: str, state: ScheduleState) -> None:
+        last = self.store.actions.by_id(state.last_action) if state.last_action else None
+        if last and last.ended_at is None:
+            return
+        sender = Sender(state.owner, operator=True, internal=True)
+        try:
+            record = self._intake.submit(sender, json.loads(state.schedule.action))
+        except Refused as refusal:
+            log.error("a schedule's action was refused", schedule=name, reason=refusal.detail)
+            state.error = escaped(refusal.detail)
+        else:
+            state.made += 1
+            state.last_action, state.error = record.id, None

@@ -1,0 +1,56 @@
+"""Schedules, which submit an action at each tick."""
+
+from typing import Annotated
+
+from fastapi import Response
+from pydantic import AfterValidator
+
+from actiond.gateway.answers import json_answer
+from actiond.gateway.routes.declaring import (
+    NO_CONTENT,
+    Current,
+    Segment,
+    json_body,
+    json_of,
+    new_router,
+    ref,
+)
+from actiond.model.jsontext import escaped, parse_body
+from actiond.model.problems import Fault, Invalid
+from actiond.model.schedule import parse_schedule
+from actiond.wire import calls
+
+router = new_router("schedules")
+
+_LONGEST_NAME = 200
+
+Name = Annotated[Segment, AfterValidator(escaped)]
+
+
+@router.get("/schedules", responses={200: json_of("Every schedule.", ref("Schedules"))})
+async def list_schedules(exchange: Current) -> Response:
+    """Every schedule, those declared in code too."""
+    return json_answer(await exchange.ask(calls.ListSchedules(), calls.Json))
+
+
+@router.put(
+    "/schedules/{name}",
+    responses={
+        200: json_of("The schedule, replaced or as it was.", ref("Schedule")),
+        201: json_of("The new schedule.", ref("Schedule")),
+    },
+    openapi_extra=json_body(ref("ScheduleInput")),
+)
+async def put_schedule(exchange: Current, name: Name) -> Response:
+    """Make or replace a schedule. Sending the same one again changes nothing."""
+    if len(name) > _LONGEST_NAME:
+        raise Invalid(Fault("/name", f"path parameter: at most {_LONGEST_NAME} characters"))
+    schedule = parse_schedule(parse_body(await exchange.body(), exchange.gateway.limits))
+    return json_answer(await exchange.ask(calls.PutSchedule(name, schedule), calls.Json))
+
+
+@router.delete("/schedules/{name}", status_code=204, responses=NO_CONTENT)
+async def delete_schedule(exchange: Current, name: Name) -> Response:
+    """Remove a schedule. The actions that it made stay."""
+    await exchange.ask(calls.DeleteSchedule(name), calls.Done)
+    return Response(status_code=204)

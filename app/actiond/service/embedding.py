@@ -1,0 +1,136 @@
+"""A broker and a pool that another Python program starts and stops."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Self
+
+import msgspec
+import structlog
+
+from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
+from actiond.broker.server import BrokerServer
+from actiond.model.limits import Limits
+from actiond.model.problems import Refused, SetupError
+from actiond.pool.options import PoolOptions
+from actiond.service.child import Child
+from actiond.service.part import Orders
+from actiond.wire import calls
+from actiond.wire.caller import BlockingCaller
+
+Figures = list[dict[str, Any]]
+
+_DEFAULT_LIMITS = Limits()
+
+log = structlog.get_logger()
+
+
+class Broker(AbstractContextManager["Broker"]):
+    """A broker on a thread of this process.
+
+    `on_change` gets what `GET /queues` gives, on each change and at most ten times a second. It
+    runs on a thread of its own, so it may be slow.
+    """
+
+    def __init__(
+        self,
+        bind: str = DEFAULT_URL,
+        *,
+        data: str | Path = BrokerOptions.data,
+        keep: float | None = DEFAULT_KEEP,
+        limits: Limits = _DEFAULT_LIMITS,
+        on_change: Callable[[Figures], object] | None = None,
+    ) -> None:
+        self.url = bind  # once it listens, with the port that `tcp://127.0.0.1:*` was given
+        self._options = BrokerOptions(bind, Path(data), limits, keep)
+        self._on_change = on_change
+        self._changes: SimpleQueue[list[calls.QueueFigures] | None] = SimpleQueue()
+        self._server: BrokerServer | None = None
+
+    def listen(self) -> Self:
+        """Returns once it serves."""
+        if self._server is None:
+            on_change = self._changes.put if self._on_change else None
+            self._server = BrokerServer(self._options, on_change)
+            self.url = self._server.url
+            self._thread = threading.Thread(target=self._server.run, name="broker", daemon=True)
+            self._thread.start()
+            threading.Thread(target=self._pass_on_changes, name="on_change", daemon=True).start()
+        return self
+
+    def _pass_on_changes(self) -> None:
+        while (queues := self._changes.get()) is not None:
+            if self._on_change and self._changes.empty():  # else these figures are already old
+                try:
+                    self._on_change(msgspec.to_builtins(queues))
+                except Exception:
+                    log.exception("on_change raised")
+
+    def stop(self) -> None:
+        if server := self._server:
+            self._server = None
+            server.stop()
+            self._thread.join()
+            self._changes.put(None)
+
+    def __enter__(self) -> Self:
+        return self.listen()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+class Pool(AbstractContextManager["Pool"]):
+    """A pool in child processes, which end with this one. `options` are as for `actiond pool`."""
+
+    def __init__(
+        self,
+        target: str | Path,
+        broker: str = DEFAULT_URL,
+        *,
+        workers: int | None = None,
+        limits: Limits = _DEFAULT_LIMITS,
+        **options: Any,
+    ) -> None:
+        self._options = PoolOptions(str(target), broker, workers, limits, **options)
+        self._child: Child | None = None
+
+    def listen(self) -> Self:
+        """Returns once a worker is ready, or at once if no broker answers yet."""
+        if self._child is None:
+            encoded = msgspec.Raw(msgspec.json.encode(self._options, enc_hook=str))
+            orders = Orders(encoded, self._options.log_format, private_folder=None)
+            self._child = Child(["pool", self._options.target], orders)
+            with closing(BlockingCaller(self._options.broker)) as broker, suppress(Refused):
+                while not self._is_ready(self._child, broker):
+                    time.sleep(0.05)
+        return self
+
+    def _is_ready(self, child: Child, broker: BlockingCaller) -> bool:
+        if not child.running:
+            self.stop()
+            raise SetupError(f"the pool of {self._options.target} did not start; it has logged why")
+        pools = msgspec.json.decode(broker.call(calls.ListPools(), calls.Json, timeout=1).text)
+        return any(
+            worker["state"] != "starting"
+            for pool in pools
+            if pool["pid"] == child.process.pid
+            for worker in pool["workers"]
+        )
+
+    def stop(self) -> None:
+        """Drains, and returns once its processes have ended."""
+        if child := self._child:
+            self._child = None
+            with closing(child):
+                child.process.terminate()
+                child.process.wait()
+
+    def __enter__(self) -> Self:
+        return self.listen()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
