@@ -21,9 +21,9 @@ from benchmarks.load import TEXT, request, send_all
 
 
 @contextmanager
-def service(folder: str) -> Iterator[int]:
+def service(folder: str, *more_options: str) -> Iterator[int]:
     command = [sys.executable, "-m", "actiond.cli", "serve", Path(__file__).with_name("echo.py")]
-    options = ["--workers", "2", "--port", "0", "--data", folder]
+    options = ["--workers", "2", "--port", "0", "--data", folder, *more_options]
     with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as process:  # type: ignore[list-item]
         try:
             assert process.stdout

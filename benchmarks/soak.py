@@ -1,0 +1,47 @@
+"""Shows whether memory and the store level off, over many actions with a short `--keep`."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import uvloop
+
+from benchmarks.load import request, send_all
+from benchmarks.throughput import get, service
+
+MIB = 1024 * 1024
+ROUND = 5_000
+
+
+def memory_by_part() -> dict[str, float]:
+    sizes: dict[str, float] = {}
+    for process in psutil.Process().children(recursive=True):
+        words = process.cmdline()
+        names = ("serve", "broker", "gateway", "pool", "actiond.pool.worker")
+        if name := next((name for name in names if name in words), None):
+            part = name.rpartition(".")[2]
+            sizes[part] = max(sizes.get(part, 0), process.memory_info().rss / MIB)
+    return sizes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=500_000)
+    actions = parser.parse_args().actions
+    requests = [request(number) for number in range(ROUND)]
+    with tempfile.TemporaryDirectory() as folder, service(folder, "--keep", "2s") as port:
+        for sent in range(ROUND, actions + 1, ROUND):
+            uvloop.run(send_all(port, requests))
+            while get(port, "/queues/EchoAction")["completed"] < sent:
+                time.sleep(0.02)
+            if sent % max(actions // 10, ROUND) == 0:
+                store = sum(file.stat().st_size for file in Path(folder).glob("store.*")) / MIB
+                sizes = memory_by_part() | {"store on disk": store}
+                figures = ", ".join(f"{name} {size:.1f}" for name, size in sizes.items())
+                print(f"{sent:>9,} actions, MiB: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

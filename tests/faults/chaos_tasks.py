@@ -1,0 +1,27 @@
+"""The work of the chaos run. Each start of a handler leaves a line in a file."""
+
+import os
+
+from actiond import Context, Defer, action
+
+RUNS = os.open("runs.txt", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+
+@action(redeliveries=1000)
+def quick(n: int) -> int:
+    os.write(RUNS, b"%d\n" % n)
+    return 2 * n
+
+
+@action(redeliveries=1000, retries=1000, backoff=0.01, max_backoff=0.05, concurrency=4)
+def winding(n: int, ctx: Context) -> int:
+    os.write(RUNS, b"%d\n" % n)
+    if ctx.attempt == 1 and n % 3 == 0:
+        raise ValueError("not this time")
+    if ctx.state is None and n % 3 == 1:
+        raise Defer(0.01, state="deferred")
+    with ctx.emit_event("winding") as event:
+        ctx.output(n)
+        ctx.sleep(0.03)
+        event.progress(50)
+    return 2 * n
