@@ -2,6 +2,8 @@
 
 import json
 
+from msgspec.structs import replace
+
 from actiond.broker.batch import Sender
 from actiond.broker.intake import Accepted, Intake
 from actiond.broker.ledger import Ledger
@@ -84,13 +86,15 @@ def change_dispatch(ledger: Ledger, record: Record, changes: Document, sender: S
             raise Invalid(Fault("/dispatch/after", "cannot change once its handler has deferred"))
         dependencies.link(record, dependencies.resolve(record, dispatch.after, sender))
     ledger.move(record, "blocked")  # out of line first, so that its old key's slot is passed on
-    record.dispatch = dispatch
+    now, delay = ledger.clock.now, record.dispatch.delay if record.dispatch else None
+    if "delay" in changes:
+        # Kept as counted from the submit, so that a later change still knows when it ends.
+        delay = None if dispatch.delay is None else now - record.submitted_at + dispatch.delay
+    record.dispatch = dispatch = replace(dispatch, delay=delay)
     if policy.key is None:
         record.key = dispatch.key
     if changes.keys() & {"delay", "notBefore"}:
-        now = ledger.clock.now
-        delayed_from = now if "delay" in changes else record.submitted_at
-        record.ready_at = max(dispatch.start_after(delayed_from), min(record.ready_at, now))
+        record.ready_at = max(dispatch.start_after(record.submitted_at), min(record.ready_at, now))
         record.delayed_for = "time"
     ledger.wait(record)
     ledger.announce(record)

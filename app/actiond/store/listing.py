@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from actiond.model.jsontext import escaped
-from actiond.model.lifecycle import STATUS, Phase
+from actiond.model.lifecycle import STATUS
 from actiond.model.record import Record
-from actiond.store.database import Database
+from actiond.store.database import Database, Row
 
 
 @dataclass(frozen=True)
@@ -35,47 +35,33 @@ class Selection:
 
 def newest(database: Database, selection: Selection, before: int, limit: int) -> list[int]:
     """The `seq` of matching actions below `before`, highest first."""
-    terms, values = ["seq < ?"], list[object]([before])
-    for column, value in (
-        ("owner", selection.owner),
-        ("seq", selection.action),
-        ("agent", selection.agent),
-        ("parent", selection.parent),
-    ):
-        if value is not None:
-            terms.append(f"{column} = ?")
-            values.append(value)
-    if selection.owner:
-        terms.append("owner <> ''")  # as its partial index is declared
-    runs = [
-        database.read(
-            f"SELECT seq FROM actions WHERE {' AND '.join([*terms, term])} "
-            "ORDER BY seq DESC LIMIT ?",
-            (*values, *more_values, limit),
-        )
-        for term, more_values in _index_ranges(database, selection)
-    ]
+    runs = []
+    for queue, phase, other_type in _index_ranges(database, selection):
+        narrowest_first = {
+            "seq": selection.action,
+            "type": other_type,
+            "parent": selection.parent,
+            "agent": selection.agent,
+            "owner": selection.owner,
+        }
+        given = {column: value for column, value in narrowest_first.items() if value is not None}
+        # The `|| ''` keeps the planner off the index of each wider column.
+        equal = {f"{c} || ''" if i else c: value for i, (c, value) in enumerate(given.items())}
+        if queue is not None:
+            equal |= {"queue": queue, "phase": phase}
+        terms = [*(f"{column} = ?" for column in equal), "seq < ?"]
+        if equal.get("owner"):
+            terms.append("owner <> ''")  # as its partial index is declared
+        sql = f"SELECT seq FROM actions WHERE {' AND '.join(terms)} ORDER BY seq DESC LIMIT ?"
+        runs.append(database.read(sql, (*equal.values(), before, limit)))
     return [seq for (seq,) in islice(heapq.merge(*runs, reverse=True), limit)]
 
 
-def _index_ranges(database: Database, selection: Selection) -> Iterator[tuple[str, list[object]]]:
-    """Conditions that share no action and together cover the selection's type and status."""
-    phases: list[Phase] = [p for p, status in STATUS.items() if selection.status in (None, status)]
-    used = database.read("SELECT queue, phase FROM counts WHERE actions > 0")
-    named = next((queue for queue, _ in used if escaped(queue) == selection.type), "")
-    # The `|| ''` keeps the planner off the index by phase, and on the narrower one.
-    in_phases = f"phase || '' IN ({', '.join('?' * len(phases))})"
-    if (selection.action, selection.agent, selection.parent) != (None, None, None):
-        if selection.type is None:
-            yield in_phases, [*phases]
-        else:
-            typed = "(queue || '' = ? OR type || '' = ?)"
-            yield f"{in_phases} AND {typed}", [*phases, named, selection.type]
-    elif selection == Selection():
-        yield "1 = 1", []
-    else:
-        for queue, phase in used:
-            if phase in phases and (selection.type is None or queue == named):
-                yield "queue = ? AND phase = ?", [queue, phase]
-        if selection.type is not None:
-            yield f"type = ? AND queue <> ? AND {in_phases}", [selection.type, named, *phases]
+def _index_ranges(database: Database, selection: Selection) -> Iterator[Row]:
+    """Each queue and phase to look in, with the type to look for if it is not the queue's."""
+    if selection == Selection():
+        yield None, None, None
+        return
+    for queue, phase in database.read("SELECT queue, phase FROM counts WHERE actions > 0"):
+        if selection.status in (None, STATUS[phase]):
+            yield queue, phase, None if selection.type == escaped(queue) else selection.type

@@ -61,9 +61,9 @@ CREATE INDEX actions_by_limit_key ON actions (queue, owner, limit_key, phase, pr
 CREATE INDEX actions_ended ON actions (ended_at, seq) WHERE ended_at IS NOT NULL;
 CREATE INDEX actions_by_phase ON actions (queue, phase, seq);
 CREATE INDEX actions_by_owner ON actions (owner, queue, phase, seq) WHERE owner <> '';
-CREATE INDEX actions_by_type ON actions (type, seq) WHERE type IS NOT NULL;
-CREATE INDEX actions_by_agent ON actions (agent, seq) WHERE agent IS NOT NULL;
-CREATE INDEX actions_by_parent ON actions (parent, seq) WHERE parent IS NOT NULL;
+CREATE INDEX actions_by_type ON actions (type, queue, phase, seq) WHERE type IS NOT NULL;
+CREATE INDEX actions_by_agent ON actions (agent, queue, phase, seq) WHERE agent IS NOT NULL;
+CREATE INDEX actions_by_parent ON actions (parent, queue, phase, seq) WHERE parent IS NOT NULL;
 
 -- The large parts of an action, apart so that a change of phase does not rewrite them.
 CREATE TABLE documents (

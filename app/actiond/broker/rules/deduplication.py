@@ -3,6 +3,10 @@
 from actiond.broker.batch import Batch, Entry
 from actiond.broker.rule import Rule
 
+# One that has expired, and is yet to be failed, would take the submit down with it.
+_HOLDER = """queue = ? AND owner = ? AND dedup_key = ? AND (expires_at IS NULL OR expires_at > ?)
+             ORDER BY seq"""
+
 
 class Deduplication(Rule):
     """Only a submit looks at the key, so an action that comes back to wait is never dropped."""
@@ -18,7 +22,6 @@ class Deduplication(Rule):
                 if entry.same_as is None:
                     first[queue, dispatch.dedup_key] = entry
                     entry.record = self.store.actions.first(
-                        "queue = ? AND owner = ? AND dedup_key = ? ORDER BY seq",
-                        (queue, batch.sender.owner, dispatch.dedup_key),
+                        _HOLDER, (queue, batch.sender.owner, dispatch.dedup_key, self.clock.now)
                     )
                 entry.is_alias = not entry.is_new
