@@ -3,6 +3,8 @@
 import json
 from collections import deque
 
+import pytest
+
 from actiond.broker.engine import Engine
 from actiond.broker.options import BrokerOptions
 from actiond.model.admission import admit
@@ -48,8 +50,7 @@ class Rig:
                     peer.unsent = []
             for address, messages in self.engine.turn(inbox, self.now).items():
                 for message in codec.decode_from_broker(codec.encode(messages)):
-                    if address in self.peers:
-                        self.peers[address].hear(message)
+                    self.deliver(address, message)
             for pending in self.engine.take_reads():
                 answer = pending.read.run(Tables(self.database))
                 self.database.rollback()
@@ -57,6 +58,10 @@ class Rig:
             busy = self.engine.idle_seconds() == 0
             if not busy and not any(p.unsent and not p.frozen for p in self.peers.values()):
                 return
+
+    def deliver(self, address, message):
+        if address in self.peers:
+            self.peers[address].hear(message)
 
     def pass_time(self, seconds):
         """Every peer that is not frozen keeps in touch meanwhile."""
@@ -117,6 +122,19 @@ class Rig:
     def cancel(self, action, force=False):
         return shown(self.call(calls.Cancel(action["execution"]["id"], force)).actions[0])
 
+    def error(self, action):
+        return self.get(action)["error"]["name"]
+
+    def patch(self, action, **changes):
+        call = calls.ChangeDispatch(action["execution"]["id"], json.dumps(changes))
+        return shown(self.call(call).actions[0])
+
+    def retry(self, action):
+        return shown(self.call(calls.Retry(action["execution"]["id"], new_id())).actions[0])
+
+    def delete(self, action):
+        self.call(calls.Delete(action["execution"]["id"]))
+
     def events(self, action):
         wanted = calls.Filter(action=action["execution"]["id"])
         return [(e.kind, json.loads(e.data)) for e in self.call(calls.ReadEvents(wanted, 0)).events]
@@ -128,6 +146,10 @@ class Rig:
 
     def figures(self, name="JobAction"):
         return next(q for q in self.call(calls.GetQueues()).queues if q.name == name)
+
+
+def ids(*actions):
+    return [action["@id"] for action in actions]
 
 
 def shown(view):
@@ -319,9 +341,23 @@ class Worker(Peer):
         self.begin_what_fits()
         self.rig.turn()
 
+    def drain(self):
+        """Complete all that it is given. Returns the `n` of each action, in order."""
+        order = []
+        while self.running:
+            order.append(self.actions[0].get("n"))
+            self.end()
+        return order
+
     def die(self, deliberate=False):
         self.vanish()
         self.pool.workers.remove(self)
         exited = work.Exited(self.id, self.begun, "killed by SIGKILL", deliberate)
         self.pool.unforgotten[self.id] = exited
         self.pool.say(exited)
+
+
+def refusal(attempt, *arguments, **named):
+    with pytest.raises(Refused) as refused:
+        attempt(*arguments, **named)
+    return refused.value

@@ -1,0 +1,56 @@
+import json
+
+from actiond.wire import work
+from tests.broker.rig import ids
+
+
+def fan_out(worker, *names, **child):
+    children = [{"@type": "JobAction", "@id": name, **child} for name in names]
+    worker.end("deferred", next_actions=tuple(map(json.dumps, children)), after=names)
+
+
+def test_a_parent_holds_no_slot_shows_the_share_done_and_gets_failed_children_too(rig):
+    worker = rig.worker(limit=1)
+    parent = rig.submit()
+    fan_out(worker, "urn:0", "urn:1")
+    worker.end("failed")
+    rig.restart()
+    assert rig.waiting_for(parent) == "actions"
+    worker.end()
+    assert worker.ids == ids(parent)
+    after = [json.loads(text)["actionStatus"] for text in worker.history[-1].after]
+    assert after == ["FailedActionStatus", "CompletedActionStatus"]
+    shares = [e["progress"]["value"] for kind, e in rig.events(parent) if kind == "progress"]
+    assert shares == [0, 50, 100]
+
+
+def test_canceling_a_parent_cancels_its_children_and_theirs(rig):
+    worker = rig.worker()
+    parent = rig.submit()
+    fan_out(worker, "urn:0", "urn:1")
+    fan_out(worker, "urn:grandchild")
+    rig.cancel(parent)
+    assert (rig.figures().canceled, len(worker.got(work.Stop))) == (3, 1)
+    worker.end("stopped")
+    assert rig.figures().canceled == 4
+
+
+def test_an_invalid_child_is_a_failed_one(rig):
+    worker = rig.worker()
+    rig.submit()
+    fan_out(worker, "urn:0", dispatch={"priority": "high"})
+    assert json.loads(worker.history[-1].after[0])["error"]["name"] == "InvalidInput"
+
+
+def test_waiting_for_an_unknown_action_fails_the_parent_and_makes_no_child(rig):
+    worker = rig.worker()
+    parent = rig.submit()
+    worker.end("deferred", next_actions=('{"@type":"JobAction"}',), after=("urn:absent",))
+    assert (rig.error(parent), len(rig.listed())) == ("InvalidDefer", 1)
+
+
+def test_a_child_that_waits_for_its_parent_is_no_deadlock(rig):
+    worker = rig.worker()
+    parent = rig.submit()
+    fan_out(worker, "urn:0", dispatch={"after": ids(parent)})
+    assert (rig.error(parent), rig.figures().failed) == ("InvalidDefer", 2)

@@ -1,0 +1,45 @@
+from actiond.wire import calls
+from tests.broker.rig import definition, ids
+
+
+def test_higher_priority_starts_first_and_equals_in_the_order_accepted(rig):
+    pool = rig.pool(workers=0)
+    for n, priority in enumerate([0, 5, -1, 5, None]):
+        assert rig.waiting_for(rig.submit({"n": n}, priority=priority)) == "worker"
+    rig.restart()
+    assert pool.add_worker().drain() == [1, 3, 0, 4, 2]
+
+
+def test_queues_that_share_a_pool_take_turns_whatever_their_priorities(rig):
+    pool = rig.pool(definition(), definition("OtherAction"), workers=0)
+    rig.submit_batch(*[{"n": "job", "dispatch": {"priority": 9}}] * 3)
+    rig.submit_batch(*[{"n": "other", "@type": "OtherAction"}] * 3)
+    assert pool.add_worker().drain() in (["job", "other"] * 3, ["other", "job"] * 3)
+
+
+def test_no_action_joins_a_busy_worker_while_another_is_idle(rig):
+    workers = rig.pool(definition(concurrency=5), workers=2).workers
+    rig.submit_batch({}, {})
+    assert [len(worker.running) for worker in workers] == [1, 1]
+
+
+def test_a_paused_queue_accepts_actions_starts_none_and_lets_those_that_run_go_on(rig):
+    worker = rig.worker()
+    running = rig.submit()
+    rig.call(calls.Pause("JobAction", True))
+    waiting = rig.submit()
+    rig.restart()
+    worker.end()
+    assert (rig.status(running), rig.waiting_for(waiting)) == ("Completed", "resume")
+    rig.call(calls.Pause("JobAction", False))
+    assert worker.ids == ids(waiting)
+
+
+def test_figures_count_times_and_retries_as_delayed_and_the_rest_as_waiting(rig):
+    worker = rig.worker(retries=1)
+    rig.submit()
+    worker.end("failed")
+    rig.submit(after=ids(rig.submit(delay=5)))
+    rig.submit_batch({}, {}, {})
+    figures = rig.figures()
+    assert (figures.delayed, figures.waiting, figures.active) == (2, 3, 1)

@@ -1,0 +1,112 @@
+"""What the broker does for one action costs the same with a large backlog as with ten."""
+
+import json
+
+import pytest
+
+from actiond.model.ids import new_id
+from actiond.model.timestamps import timestamp
+from actiond.wire import calls
+from tests.broker.rig import Rig, definition
+
+ADA, BOB = ({"owner": name, "operator": False} for name in ("ada", "bob"))
+STATUSES = [f"{s}ActionStatus" for s in ("Potential", "Active", "Canceled", "Failed")]
+FILTERS = [
+    scope | ({"status": status} if status else {})
+    for scope in (
+        {},
+        {"type": "JobAction"},
+        {"type": "CheckAction"},
+        {"type": "AbsentAction"},
+        {"agent": "urn:agent"},
+        {"agent": "urn:nobody"},
+        {"agent": "urn:agent", "type": "IdleAction"},
+        {"parent": "urn:parent"},
+        {"action": "urn:parent"},
+    )
+    for status in (None, *STATUSES)
+]
+
+
+def measure(folder, size):
+    rig = Rig(folder, keep=1000)
+    job = definition(limit_per_key=1, retries=1, concurrency=3)
+    worker = rig.pool(job).workers[0]
+    rig.pool(definition("IdleAction"), definition("CheckAction"), workers=0)
+    rig.submit_batch({"@id": "urn:parent"}, **ADA)
+    children = [json.dumps({"@type": "CheckAction", "agent": "urn:agent"})] * size
+    worker.end(next_actions=tuple(children))
+
+    def submit(**dispatch):
+        return rig.submit_batch({"dispatch": dispatch}, **ADA)[0]
+
+    def backlog(dispatch, kind="JobAction"):
+        document = {"@type": kind, "agent": "urn:agent"}
+        return rig.submit_batch(*(document | {"dispatch": dispatch(n)} for n in range(size)), **ADA)
+
+    head = submit(delay=9000)
+    backlog(lambda n: {"after": [head["@id"]]})
+    rig.cancel(head)
+    blocker, later = submit(delay=9000), timestamp(rig.now + 99_000)
+    backlog(lambda n: {"after": [blocker["@id"]]})
+    backlog(lambda n: {"delay": 9000, "dedupKey": n, "key": "hot", "expires": later})
+    backlog(lambda n: {"key": "hot", "priority": 1})
+    backlog(lambda n: {"key": n}, "IdleAction")
+
+    costs, steps = {}, [0]
+
+    def step():
+        steps[0] += 1
+
+    def cost(name, operation):
+        rig.database.connection.set_progress_handler(step, 1)
+        steps[0] = 0
+        result = operation()
+        costs[name] = steps[0]
+        return result
+
+    cost("submit and assign", submit)
+    cost("pick the next of a key", worker.end)
+    cost("retry", lambda: worker.end("failed"))
+    cost("end a backoff", lambda: rig.pass_time(2))
+    parked = cost("park", lambda: submit(key="hot", priority=9))
+    action = parked["execution"]["id"]
+    cost("patch", lambda: rig.call(calls.ChangeDispatch(action, '{"priority": 0}')))
+    cost("cancel", lambda: rig.cancel(parked))
+    cost("copy", lambda: rig.call(calls.Retry(action, new_id())))
+    cost("read events", lambda: rig.events(parked))
+    cost("delete", lambda: rig.call(calls.Delete(action)))
+    cost("a key that is held", lambda: submit(dedupKey=size - 1))
+    cost("a key that is free", lambda: submit(dedupKey="new", delay=9000))
+    cost("depend", lambda: submit(after=[blocker["@id"]]))
+    cost("expire", lambda: submit(expires=timestamp(rig.now - 1)))
+    cost("figures", rig.figures)
+    cost("retention with nothing due", lambda: rig.pass_time(3))
+    for wanted in FILTERS:
+        # A list by agent or parent does pass over those that other owners gave the same one.
+        for caller in ({}, ADA) if wanted.keys() & {"agent", "parent"} else ({}, ADA, BOB):
+            call = calls.ListActions(calls.Filter(**wanted), 3)
+            cost(f"list {wanted} {caller}", lambda c=call, who=caller: rig.call(c, **who))
+    rig.engine.ledger.options = type(rig.options)(data=folder, keep=1)
+    rig.now += 1
+    cost("one step of retention", lambda: rig.engine.turn([], rig.now))
+    rig.close()
+    return costs
+
+
+@pytest.fixture(scope="module")
+def costs(tmp_path_factory):
+    return {size: measure(tmp_path_factory.mktemp("data"), size) for size in (10, 300, 900)}
+
+
+def test_no_query_takes_more_steps_with_a_large_backlog(costs):
+    few, many = costs[10], costs[900]
+    assert all(few.values())
+    grown = {name: (few[name], many[name]) for name in few if many[name] > few[name] + 20}
+    del grown["one step of retention"]  # ten do not fill a step
+    assert grown == {}
+
+
+def test_a_step_of_retention_is_bounded_however_much_is_due(costs):
+    name = "one step of retention"
+    assert costs[10][name] < costs[900][name] <= costs[300][name] + 20

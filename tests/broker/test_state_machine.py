@@ -1,0 +1,270 @@
+"""Random histories of calls, outcomes and faults, with the promises checked after every step.
+
+For a longer search: BROKER_HISTORIES=2000 BROKER_SEED=7 pytest --timeout=0 <this file>
+"""
+
+import json
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from actiond.model.ids import new_id
+from actiond.model.lifecycle import FINAL
+from actiond.model.timestamps import timestamp
+from actiond.wire import calls, work
+from tests.broker.promises import Promises
+from tests.broker.world import DEFINITIONS, World
+
+QUICK = 0.0001
+picks = st.integers(0, 30)
+queues = st.sampled_from([each.name for each in DEFINITIONS])
+options = st.fixed_dictionaries(
+    {},
+    optional={
+        "priority": st.integers(-1, 1),
+        "delay": st.sampled_from([0, 0.5, 3]),
+        "expires": st.sampled_from([0.2, 4, 30]),
+        "dedupKey": st.sampled_from("xyz"),
+        "key": st.sampled_from("ab"),
+        "after": st.lists(picks, min_size=1, max_size=2),
+    },
+)
+if_busy = precondition(lambda self: self.world.busy)
+if_any = precondition(lambda self: self.world.accepted)
+
+
+def chosen(items, pick):
+    """Counted from the newest, which is the likeliest to be unfinished."""
+    return list(items)[-1 - pick % len(items)]
+
+
+class Broker(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.TemporaryDirectory()
+        self.world = World(Path(self.folder.name))
+        self.promises = Promises(self.world)
+        self.names = (f"urn:job:{number}" for number in range(10**6))
+
+    def dispatch(self, drawn, siblings=()):
+        dispatch, known = dict(drawn), [*self.world.accepted.values(), *siblings]
+        if "expires" in drawn:
+            dispatch["expires"] = timestamp(self.world.now + drawn["expires"])
+        if "after" in drawn:
+            dispatch["after"] = [chosen(known, pick) for pick in drawn["after"] if known]
+        return dispatch
+
+    def documents(self, drawn):
+        names = [next(self.names) for _ in drawn]
+        return [
+            {"@type": queue, "@id": name, "dispatch": self.dispatch(each, names[:index])}
+            for index, (name, (queue, each)) in enumerate(zip(names, drawn, strict=True))
+        ]
+
+    @initialize(sizes=st.lists(st.integers(1, 2), min_size=1, max_size=2), queue=queues)
+    def start(self, sizes, queue):
+        for workers in sizes:
+            self.world.add_pool(workers)
+        self.submit_backlog(queue)
+
+    @rule(drawn=st.lists(st.tuples(queues, options), min_size=1, max_size=4))
+    def submit(self, drawn):
+        items = [self.world.admitted(each) for each in self.documents(drawn)]
+        self.world.accept(calls.Submit(items, batch=True))
+
+    @rule(queue=queues)
+    def submit_backlog(self, queue):
+        self.submit([(queue, {"key": key}) for key in "aaabab"])
+
+    @rule()
+    def run_quick_actions_until_reserves_form(self):
+        self.submit([("QuickAction", {})] * 16)
+        for _ in range(10):
+            if self.world.busy:
+                self.world.complete(self.world.busy[0], QUICK)
+
+    @if_busy
+    @rule(pick=picks)
+    def complete(self, pick):
+        self.world.complete(chosen(self.world.busy, pick), QUICK)
+
+    @if_busy
+    @rule(pick=picks, outcome=st.sampled_from(["failed", "aborted", "stopped"]))
+    def end_badly(self, pick, outcome):
+        chosen(self.world.busy, pick).end(outcome, seconds=QUICK)
+
+    @if_busy
+    @rule(
+        pick=picks,
+        delay=st.sampled_from([None, 2]),
+        drawn=st.lists(st.tuples(queues, options), max_size=3),
+        others=st.lists(picks, max_size=1),
+    )
+    def defer(self, pick, delay, drawn, others):
+        children = self.documents(drawn)
+        after = [each["@id"] for each in children] + self.dispatch({"after": others})["after"]
+        chosen(self.world.busy, pick).end(
+            "deferred",
+            seconds=QUICK,
+            delay=delay,
+            after=tuple(after),
+            next_actions=tuple(map(json.dumps, children)),
+        )
+
+    @if_busy
+    @rule(pick=picks, kind=st.sampled_from([work.Checkpoint, work.Output, work.Progressed]))
+    def report(self, pick, kind):
+        chosen(self.world.busy, pick).report(kind, "[1]")
+
+    @if_busy
+    @rule(pick=picks)
+    def repeat_a_report(self, pick):
+        worker = chosen(self.world.busy, pick)
+        worker.report(work.Output, "[1]")
+        before = self.world.rows()
+        worker.say(work.Output(worker.number, worker.token(), "[1]"))
+        assert self.world.rows() == before
+
+    @precondition(lambda self: self.world.awake and self.world.assigned)
+    @rule(pick=picks, which=picks)
+    def report_with_a_stale_token(self, pick, which):
+        worker, token = chosen(self.world.awake, pick), chosen(self.world.assigned, which)
+        if token not in [*worker.running, *(each.token for each in worker.waiting)]:
+            before = self.world.rows()
+            worker.note(work.Ended, token, "completed")
+            self.world.turn()
+            assert self.world.rows() == before
+
+    @if_any
+    @rule(pick=picks, force=st.booleans())
+    def cancel(self, pick, force):
+        self.world.attempt(calls.Cancel(chosen(self.promises.ever, pick), force))
+
+    @if_busy
+    @rule(pick=picks, veto=st.booleans())
+    def cancel_what_runs(self, pick, veto):
+        worker = chosen(self.world.busy, pick)
+        self.world.cancel(worker.actions[0])
+        stops = [stop for stop in worker.got(work.Stop) if stop.token == worker.token()]
+        if veto and stops[-1].vetoable:
+            worker.report(work.Vetoed, stops[-1].request, "not now")
+
+    @if_any
+    @rule(pick=picks, drawn=options, removed=st.sampled_from(["key", "after", "delay", "dedupKey"]))
+    def patch(self, pick, drawn, removed):
+        changes = json.dumps({removed: None} | self.dispatch(drawn))
+        self.world.attempt(calls.ChangeDispatch(chosen(self.promises.ever, pick), changes))
+
+    @precondition(lambda self: self.finished())
+    @rule(pick=picks)
+    def retry(self, pick):
+        self.world.accept(calls.Retry(chosen(self.finished(), pick), new_id()))
+
+    @if_any
+    @rule(pick=picks)
+    def delete(self, pick):
+        self.world.deleted.add(action := chosen(self.finished() or self.promises.ever, pick))
+        self.world.attempt(calls.Delete(action))
+
+    def finished(self):
+        return [action for action, row in self.promises.rows.items() if row["phase"] in FINAL]
+
+    @rule(queue=queues, paused=st.booleans())
+    def pause(self, queue, paused):
+        self.world.call(calls.Pause(queue, paused))
+
+    @precondition(lambda self: self.world.awake)
+    @rule(pick=picks)
+    def lose_a_worker(self, pick):
+        worker = chosen(self.world.awake, pick)
+        worker.die()
+        worker.pool.add_worker()
+
+    @rule(pick=picks)
+    def freeze_or_thaw_a_pool(self, pick):
+        pool = chosen(self.world.pools, pick)
+        (self.world.thaw if pool.frozen else self.world.freeze)(pool)
+
+    @rule(pick=picks)
+    def replace_a_pool(self, pick):
+        self.world.pools.remove(pool := chosen(self.world.pools, pick))
+        self.world.frozen_at[pool] = self.world.now
+        pool.vanish()
+        self.world.add_pool(2)
+
+    @rule(seconds=st.sampled_from([0.06, 0.5, 1.1, 3, 11]), obey_kills=st.booleans())
+    def pass_time(self, seconds, obey_kills):
+        self.world.pass_time(seconds)
+        if obey_kills:
+            self.world.obey_kills()
+
+    @rule(after=st.sampled_from([0, 0, 2, 35]))
+    def restart(self, after):
+        self.world.restart(after)
+
+    @rule(commits=st.integers(0, 3))
+    def fail_a_coming_commit(self, commits):
+        self.world.commits_until_failure = commits
+
+    @invariant()
+    def promises_hold(self):
+        self.promises.check()
+
+    def teardown(self):
+        try:
+            if sys.exc_info()[0] is None and self.world.pools:
+                self.drain()
+        finally:
+            self.world.close()
+            self.folder.cleanup()
+
+    def drain(self):
+        world = self.world
+        for pool in world.pools:
+            if pool.frozen:
+                world.thaw(pool)
+        for each in DEFINITIONS:
+            self.pause(each.name, False)
+        for _ in range(100):
+            self.pass_time(1.1, obey_kills=True)
+            while world.busy:
+                self.complete(0)
+            self.promises.check()
+            if len(self.finished()) == len(self.promises.rows):
+                break
+        assert len(self.finished()) == len(self.promises.rows), "some action is stuck"
+        world.jump(world.options.keep)
+        world.pass_time(3)
+        self.promises.check()
+        for table in ("actions", "documents", "names", "events", "dependencies"):
+            assert not world.database.read(f"SELECT * FROM {table}"), f"{table} is not emptied"
+
+
+def test_the_promises_hold_through_random_histories():
+    def machine():
+        random.seed(0)  # the jitter of a backoff
+        return Broker()
+
+    run_state_machine_as_test(
+        seed(int(os.environ.get("BROKER_SEED", "0")))(machine),
+        settings=settings(
+            max_examples=int(os.environ.get("BROKER_HISTORIES", "60")),
+            stateful_step_count=50,
+            derandomize=False,
+            phases=[Phase.generate],  # shrinking a history outlasts the test's time limit
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
