@@ -38,6 +38,8 @@ class Promises:
             ended_at = self.ever.get(action, {}).get("ended_at")
             assert ended_at, "an unfinished action was lost"
             assert action in world.deleted or ended_at + KEEP <= world.now, "removed too soon"
+        gone = "SELECT * FROM dependencies WHERE needs NOT IN (SELECT seq FROM actions)"
+        assert not world.database.connection.execute(gone).fetchall(), "removed while needed"
         for action in world.done:
             assert self.ever[action]["phase"] == "completed", "a completion was lost"
 
@@ -49,7 +51,7 @@ class Promises:
             row = self.rows[id_of(assign)]
             assert row["phase"] == "active", "it runs, but is not Active"
             assert row["ready_at"] <= world.now, "it started too soon"
-            assert len(assign.after) == row.get("dependencies", 0), "what it needs was removed"
+            assert len(assign.after) == row.get("dependencies", 0)
             allowed = FINAL if "deferred_at" in row else {"completed"}
             for need in map(json.loads, assign.after):
                 assert self.ever[need["execution"]["id"]]["phase"] in allowed, "a need is unmet"
@@ -60,9 +62,9 @@ class Promises:
 
     def limits_hold(self):
         running = [self.rows[id_of(assign)] for assign in self.world.running()]
-        assert sum(row["queue"] == "LimitedAction" for row in running) <= LIMIT
+        assert sum(row["queue"] == "LimitedAction" for row in running) <= LIMIT, "over limit"
         keys = Counter(r["key"] for r in running if r["queue"] == "KeyedAction" and "key" in r)
-        assert max(keys.values(), default=0) <= LIMIT_PER_KEY
+        assert max(keys.values(), default=0) <= LIMIT_PER_KEY, "over limit_per_key"
         starts = self.rated_starts()
         assert all(b - a >= 1 for a, b in zip(starts, starts[RATE:], strict=False)), "over rate"
 

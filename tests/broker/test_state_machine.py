@@ -198,6 +198,26 @@ class Broker(RuleBasedStateMachine):
         pool = chosen(self.world.pools, pick)
         (self.world.thaw if pool.frozen else self.world.freeze)(pool)
 
+    @if_busy
+    @rule(pick=picks)
+    def cut_off_a_pool_until_it_is_lost(self, pick):
+        self.world.freeze(pool := chosen(self.world.busy, pick).pool)
+        self.world.pass_time(11)
+        self.promises.check()
+        self.world.thaw(pool)
+
+    @if_busy
+    @rule(pick=picks, queue=queues)
+    def try_to_delete_what_is_needed(self, pick, queue):
+        worker = chosen(self.world.busy, pick)
+        need = worker.actions[0]
+        dependant = {"@type": queue, "dispatch": {"after": [need["@id"]], "delay": 3}}
+        self.world.accept(calls.Submit([self.world.admitted(dependant)]))
+        self.world.complete(worker, QUICK)
+        self.promises.check()
+        self.world.deleted.add(need["execution"]["id"])
+        self.world.attempt(calls.Delete(need["execution"]["id"]))
+
     @rule(pick=picks)
     def replace_a_pool(self, pick):
         self.world.pools.remove(pool := chosen(self.world.pools, pick))
