@@ -1,0 +1,84 @@
+import contextlib
+import resource
+import shutil
+import subprocess
+import tempfile
+
+import psutil
+import pytest
+
+from tests.faults.watching import TASKS, begin, ending, journal
+from tests.gateway.checks import new_iri, problem
+from tests.pool.talk import release
+from tests.support.service import wait_until
+
+
+def mount_small_disk(folder):
+    command = ["mount", "-t", "tmpfs", "-o", "size=16m", "actiond-test", folder]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def can_mount():
+    with tempfile.TemporaryDirectory() as folder:
+        return mount_small_disk(folder) and subprocess.run(["umount", folder]).returncode == 0
+
+
+@contextlib.contextmanager
+def filled(cluster):
+    filler = cluster.folder / ".actiond" / "filler"
+    filler.write_bytes(bytes(shutil.disk_usage(filler.parent).free))
+    yield
+    filler.unlink()
+
+
+@contextlib.contextmanager
+def size_limited(cluster):
+    """The broker can write to no file, its log included. This needs no privilege."""
+    broker = psutil.Process(cluster.broker.process.pid)
+    limits = broker.rlimit(resource.RLIMIT_FSIZE)
+    broker.rlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    yield
+    broker.rlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.fixture(params=[size_limited, filled] if can_mount() else [size_limited])
+def no_room(request, tmp_path):
+    if request.param is filled:
+        (data := tmp_path / ".actiond").mkdir()
+        assert mount_small_disk(data)
+        request.addfinalizer(lambda: subprocess.run(["umount", "--lazy", data], check=True))
+    return request.param
+
+
+def test_a_full_disk_is_a_503_that_loses_nothing_accepted_and_heals(no_room, start_cluster):
+    cluster = start_cluster(("--min-free", 0), ("--min-free", 0))
+    http = cluster.http
+    cluster.add_pool(TASKS, "--workers", 1)
+    running, _ = begin(cluster, "/job", "running")
+    waiting = [http.submit("/job") for _ in range(5)]
+    refused = {"@id": new_iri(), "pad": "x" * 100_000}
+    with no_room(cluster):
+        release(cluster, "running")
+        for _ in range(3):
+            response = http.post("/job", json=refused)
+            assert "the store is unavailable" in problem(response, 503)["detail"]
+            assert response.headers["retry-after"]
+    wait_until(lambda: http.post("/job", json=refused).is_success)
+    accepted = [running, *waiting, http.submit("/job", refused)]
+    assert {ending(cluster, action) for action in accepted} == {("Completed", 1)}
+    assert len(journal(cluster, "running")) == 1
+    assert len(http.get("/actions").json()["itemListElement"]) == len(accepted)
+
+
+def test_below_min_free_submits_are_refused_while_accepted_work_finishes(start_cluster):
+    cluster = start_cluster()
+    http, broker = cluster.http, cluster.broker
+    cluster.add_pool(TASKS, "--workers", 1)
+    accepted = [begin(cluster, "/job", "running")[0], http.submit("/job")]
+    broker.kill()
+    broker.arguments += ["--min-free", str(2 * shutil.disk_usage(cluster.folder).total)]
+    broker.start()
+    wait_until(lambda: http.answers("/queues"))
+    assert "--min-free" in problem(http.post("/job"), 503)["detail"]
+    release(cluster, "running")
+    assert {ending(cluster, action) for action in accepted} == {("Completed", 1)}
