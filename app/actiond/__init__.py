@@ -10,6 +10,7 @@ _MODULES = {
     "AsyncWorker": "worker",
     "Canceled": "errors",
     "Context": "context",
+    "Defer": "deferral",
     "File": "files",
     "MediaObject": "files",
     "ProgressEvent": "progress",
@@ -23,6 +24,7 @@ __all__ = [
     "AsyncWorker",
     "Canceled",
     "Context",
+    "Defer",
     "File",
     "MediaObject",
     "ProgressEvent",
@@ -33,6 +35,7 @@ __all__ = [
 if TYPE_CHECKING:
     from actiond.sdk.context import AsyncContext, Context
     from actiond.sdk.decorator import action
+    from actiond.sdk.deferral import Defer
     from actiond.sdk.errors import Abort, Canceled
     from actiond.sdk.files import File, MediaObject
     from actiond.sdk.progress import ProgressEvent

@@ -11,6 +11,7 @@ from actiond.cli.quantities import duration, size
 from actiond.gateway.options import GatewayOptions
 from actiond.model.limits import MIB, Limits
 from actiond.pool.options import PoolOptions
+from actiond.sdk.config import read_config
 
 LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
 DataFolder = Annotated[Path, option("The folder for the store and the files.")]
@@ -97,10 +98,30 @@ class GatewayGroup:
 class PoolGroup:
     """Pools"""
 
-    workers: Annotated[int | None, option("Processes for each target.", min=1)] = None
+    workers: Annotated[
+        int | None,
+        option("Processes for each target.", min=1, show_default="1, up to one a core under load"),
+    ] = None
     drain: Annotated[float, option("Seconds that running actions get at shutdown.", min=0)] = (
         PoolOptions.drain
     )
+    config: Annotated[
+        str | None, option("A TOML file with a table for each worker class.", metavar="FILE")
+    ] = None
+    max_actions: Annotated[
+        int | None, option("Replace a process after this many actions.", min=1)
+    ] = None
+    max_memory: Annotated[
+        int | None,
+        option(
+            "Replace a process that is larger than this after an action.",
+            parser=size,
+            metavar="SIZE",
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        read_config(self.config)  # a fault is told once, and before anything starts
 
     def options(self, target: str, broker: str, limits: Limits, log_format: str) -> PoolOptions:
         return PoolOptions(

@@ -31,6 +31,7 @@ Targets = Annotated[
         help="Python files or modules. With none, the bundled workers.", metavar="[TARGET]..."
     ),
 ]
+Reload = Annotated[bool, option("Restart the pools when their code or config changes.")]
 
 
 def _targets(given: list[str] | None) -> list[str]:
@@ -45,6 +46,7 @@ def serve(
     broker: BrokerGroup,
     limit: LimitGroup,
     targets: Targets = None,
+    reload: Reload = False,
     log_format: LogFormat = "text",
 ) -> None:
     """Run the whole service: a gateway, a broker, and a pool for each target.
@@ -61,6 +63,7 @@ def serve(
             gateway.options("", limits),
             [pool.options(target, "", limits, log_format) for target in _targets(targets)],
             log_format,
+            reload,
         )
         run_service(options, listener)
 
@@ -100,13 +103,15 @@ def pool(
     limit: LimitGroup,
     targets: Targets = None,
     broker: BrokerUrl = DEFAULT_URL,
+    reload: Reload = False,
     log_format: LogFormat = "text",
 ) -> None:
     """Run a pool of workers for each target, for a broker."""
     from actiond.service.pools import run_pools
 
     configure_logging(log_format)
-    run_pools([group.options(t, broker, limit.limits(), log_format) for t in _targets(targets)])
+    pools = [group.options(t, broker, limit.limits(), log_format) for t in _targets(targets)]
+    run_pools(pools, reload=reload)
 
 
 @commands.command()

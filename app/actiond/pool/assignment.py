@@ -1,5 +1,7 @@
 """One attempt in a worker process, joined to the messages that start, stop and report it."""
 
+from concurrent.futures import Future
+
 from actiond.model.files import Blob
 from actiond.model.jsontext import escaped
 from actiond.pool.desk import Desk
@@ -25,6 +27,7 @@ class Assignment:
         self._desk = desk
         self._offspring = Offspring(household, assign.token)
         self._last_request = -1
+        self._last_progress = 0  # its report's number
         job = Job(assign.action, assign.attempt, assign.client_times, assign.state, assign.after)
         self._attempt = Attempt(performer, job, host, self, self._kill_children)
 
@@ -40,6 +43,9 @@ class Assignment:
             ending.document,
             ending.error,
             ending.next_actions,
+            ending.delay,
+            tuple(map(escaped, ending.after)),
+            ending.state,
         )
         self._desk.end(ended, ending.fatal, hold=hold_ending)
         del self._attempt  # it refers back here, so a large action would wait for the collector
@@ -55,13 +61,23 @@ class Assignment:
 
     @property
     def congested(self) -> bool:
-        return self._desk.outbox.congested
+        # Never for a neighbour's reports alone, or this attempt would seem idle to the broker.
+        outbox = self._desk.outbox
+        return outbox.congested and self._last_progress > outbox.stored_through
 
     def began(self) -> None:
         self._desk.report(work.Began(0, self.assign.token))
 
     def progressed(self, event: str, percent: float | None) -> None:
-        self._desk.report(work.Progressed(0, self.assign.token, event, percent))
+        report = work.Progressed(0, self.assign.token, event, percent)
+        self._desk.report(report)
+        self._last_progress = report.number
+
+    def output(self, chunks: str) -> Future[None]:
+        return self._desk.report_with_receipt(work.Output(0, self.assign.token, chunks))
+
+    def checkpoint(self, state: str) -> Future[None]:
+        return self._desk.report_with_receipt(work.Checkpoint(0, self.assign.token, state))
 
     def saved(self, blob: Blob) -> None:
         self._desk.report(work.Saved(0, self.assign.token, blob))

@@ -25,6 +25,7 @@ class Child:
         self.id = new_id()
         self.index = index
         self.prepared = False
+        self.takes_work = False
         self.recalls: list[int] = []  # not yet answered
         self._lineage = f"{pool}/{self.id}/"
         self._scratch = scratch_root / self.id

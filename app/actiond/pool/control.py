@@ -27,6 +27,7 @@ class Note(Struct, tag=True):
 
 class Imported(Note):
     definitions: list[Definition]
+    has_setup: bool
 
 
 class Unusable(Note):

@@ -20,7 +20,7 @@ _FIRST_BACKOFF, _MAX_BACKOFF = 0.25, 30.0
 class Crew:
     def __init__(self, options: PoolOptions, pool: str, wake: Callable[[], None]) -> None:
         self.children: dict[str, Child] = {}
-        self.size = options.workers or 1
+        self.places = set(range(options.workers or 1))
         self._options = options
         self._pool = pool
         self._wake = wake
@@ -32,7 +32,7 @@ class Crew:
     def fill(self) -> bool:
         """Start a process in each empty place that is due. Returns whether any started."""
         before = len(self.children)
-        for index in set(range(self.size)) - {child.index for child in self.children.values()}:
+        for index in self.places - {child.index for child in self.children.values()}:
             if time.monotonic() >= self._not_before.get(index, 0):
                 self._start(index)
         return len(self.children) > before
@@ -50,9 +50,13 @@ class Crew:
     def kill(self, child: Child) -> None:
         child.bury(self._wake)
 
-    def drain(self) -> None:
-        self.size = 0
+    def resize(self, places: set[int]) -> None:
+        """A process whose place goes finishes what it is running."""
+        dropped, self.places = self.places - places, places
         for child in self.children.values():
+            if child.index not in dropped:
+                continue
+            child.takes_work = False
             if child.prepared:
                 child.control.send(Drain())
             else:
@@ -63,7 +67,7 @@ class Crew:
             self.kill(child)
 
     def close(self) -> None:
-        self.size = 0
+        self.places = set()
         self.kill_all()
         while self.children:
             time.sleep(0.01)
@@ -89,7 +93,7 @@ class Crew:
             self._backoff.pop(child.index, None)
             if child.process.returncode:
                 log.warning("worker killed" if exited.deliberate else "worker died", **facts)
-        elif self.size:
+        elif child.index in self.places:
             log.error("worker failed to start", **facts, retry_in=self._delay(child.index))
         return exited
 

@@ -3,12 +3,14 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Generic, Protocol, TypeVar
 
 from actiond.model.problems import SetupError
 from actiond.pool.control import Launch
 from actiond.pool.outbox import Outbox
 from actiond.pool.slate import Slate
+from actiond.pool.wear import Wear
 from actiond.wire import work
 from actiond.wire.link import Link
 from actiond.wire.session import Greeting, Message, Rejection
@@ -41,6 +43,7 @@ class Desk(Generic[R]):
         self._concurrency = concurrency
         self._on_greeting = on_greeting
         self._slate = Slate(launch.slate)
+        self._wear = Wear(launch.options)
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
         self._waiting: deque[work.Assign] = deque()
@@ -54,6 +57,8 @@ class Desk(Generic[R]):
                     assign = self._waiting.popleft()
                     if self._slate.take(assign.token):
                         running = self.running[assign.token] = start(assign)
+                        if self._wear.begins_last_action():
+                            self.retire()
                         return running
                 if self.outbox.unsent:
                     self.flush()
@@ -69,10 +74,17 @@ class Desk(Generic[R]):
             self.outbox.add(report)
             self.flush()
 
+    def report_with_receipt(self, report: work.Report) -> Future[None]:
+        with self._lock:
+            self.outbox.add(report)
+            receipt = self.outbox.receipt()
+            self.flush()
+            return receipt
+
     def end(self, ended: work.Ended, fatal: BaseException | None, *, hold: bool) -> None:
         """With `hold`, the caller goes straight to `next`, and the report may share its batch."""
         with self._lock:
-            if fatal:
+            if fatal or (not self._retiring and self._wear.is_too_large()):
                 self.retire(fatal)
             del self.running[ended.token]
             self.outbox.add(ended)

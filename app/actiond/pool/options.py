@@ -9,7 +9,11 @@ from actiond.model.limits import Limits
 class PoolOptions:
     target: str  # a Python file or a module
     broker: str
-    workers: int | None  # None is one
+    workers: int | None  # None is elastic
     limits: Limits
     drain: float = 25  # seconds that running actions get when the pool is told to stop
     log_format: str = "text"
+    config: str | None = None  # a TOML file
+    max_actions: int | None = None
+    max_memory: int | None = None  # resident bytes
+    shrink_after: float = 30  # seconds for which an elastic pool keeps an idle process

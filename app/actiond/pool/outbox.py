@@ -1,6 +1,7 @@
 """A worker's reports, kept until the broker has stored them."""
 
 from collections import deque
+from concurrent.futures import Future
 
 from actiond.wire.session import Message
 from actiond.wire.work import Ended, Progressed, Report
@@ -10,11 +11,13 @@ _FULL_BYTES = 16 * 1024 * 1024
 
 
 class Outbox:
-    """Only progress counts toward its size: an attempt has few reports of any other kind."""
+    """Only progress counts toward its size: output has its own limit, and the rest are few."""
 
     def __init__(self) -> None:
         self.unstored: deque[Report] = deque()
         self.unsent: list[Message] = []
+        self.stored_through = 0
+        self._receipts: deque[tuple[int, Future[None]]] = deque()
         self._last_number = 0
         self._progress_bytes = 0
 
@@ -34,7 +37,17 @@ class Outbox:
         if type(report) is Progressed:
             self._progress_bytes += len(report.event)
 
+    def receipt(self) -> Future[None]:
+        """Done once the last report that was added is stored."""
+        receipt: Future[None] = Future()
+        receipt.set_running_or_notify_cancel()  # so that no waiter can cancel it
+        self._receipts.append((self._last_number, receipt))
+        return receipt
+
     def forget(self, through: int) -> None:
+        self.stored_through = max(through, self.stored_through)
+        while self._receipts and self._receipts[0][0] <= through:
+            self._receipts.popleft()[1].set_result(None)
         while self.unstored and self.unstored[0].number <= through:
             if type(report := self.unstored.popleft()) is Progressed:
                 self._progress_bytes -= len(report.event)

@@ -15,7 +15,9 @@ from actiond.model.ids import new_id
 from actiond.model.problems import SetupError
 from actiond.pool import control
 from actiond.pool.child import Child
+from actiond.pool.cores import usable_cores
 from actiond.pool.crew import Crew
+from actiond.pool.elasticity import Elasticity
 from actiond.pool.options import PoolOptions
 from actiond.pool.scratch_root import remove_abandoned_roots
 from actiond.pool.signals import Wakeup
@@ -26,6 +28,7 @@ from actiond.wire.session import PING_SECONDS, Greeting, Message, Rejection
 log = structlog.get_logger()
 
 _HEARTBEAT_SECONDS = 1.0
+_DEMAND_SECONDS = 0.2  # the heartbeat of a pool that could grow, whose answer says when to
 _FAREWELL_SECONDS = 2.0  # how long a stopping pool waits for the broker to hear of its workers
 _RECALL_RETRY_SECONDS = 0.002
 
@@ -52,6 +55,7 @@ class Supervisor:
         self._crew = crew
         self._wakeup = wakeup
         self._definitions: list[Definition] | None = None
+        self._elasticity: Elasticity | None = None
         self._session: str | None = None
         self._introduced = False  # in this session
         self._registered = False
@@ -67,19 +71,24 @@ class Supervisor:
             self._obey_signals()
             self._hear_workers()
             self._report_deaths()
-            if self._crew.fill():
-                self._heartbeat_due = 0.0
+            self._fill()
             self._talk_to_broker()
             self._announce_if_ready()
             if self._is_finished():
                 return
             self._wait()
 
+    def _fill(self) -> None:
+        if self._crew.fill():
+            self._heartbeat_due = 0.0
+
     def _obey_signals(self) -> None:
         now = time.monotonic()
         if self._wakeup.stop_requests and self._drain_ends == math.inf:
             self._drain_ends = now + self._options.drain
-            self._crew.drain()
+            self._elasticity = None
+            self._send(work.Draining())
+            self._crew.resize(set())
             log.info("pool draining", pool=self._options.target, seconds=self._options.drain)
         if self._wakeup.stop_requests > 1 or now >= self._drain_ends:
             self._crew.kill_all()
@@ -91,8 +100,13 @@ class Supervisor:
 
     def _on_note(self, child: Child, note: control.Note) -> None:
         match note:
-            case control.Imported(definitions):
-                self._definitions = self._definitions or definitions
+            case control.Imported(definitions, has_setup) if self._definitions is None:
+                self._definitions = definitions
+                if self._options.workers is None and not has_setup and self._crew.places:
+                    at_once = min(each.policy.concurrency for each in definitions)
+                    self._elasticity = Elasticity(
+                        usable_cores(), at_once, self._options.shrink_after
+                    )
             case control.Unusable(reason):
                 if self._definitions is None:
                     raise SetupError(reason)
@@ -101,6 +115,7 @@ class Supervisor:
                 child.prepared = True
             case control.Greeted():
                 self._has_ready_worker = True
+                child.takes_work = child.index in self._crew.places
 
     def _report_deaths(self) -> None:
         for exited in self._crew.collect():
@@ -129,6 +144,11 @@ class Supervisor:
                 raise SetupError(reason)
             case work.Registered():
                 self._registered = True
+            case work.Demand() if self._elasticity:
+                crew = self._crew
+                ready = {each.id: each.index for each in crew.children.values() if each.takes_work}
+                crew.resize(self._elasticity.places(crew.places, ready, message, time.monotonic()))
+                self._fill()
             case work.Kill(worker) if worker in self._crew.children:
                 self._crew.kill(self._crew.children[worker])
             case work.Recall(worker, through) if worker in self._crew.children:
@@ -149,7 +169,8 @@ class Supervisor:
                 definitions=self._definitions,
                 returning=self._registered,
             )
-            self._send(hello, *self._unforgotten.values())
+            draining = [work.Draining()] if self._drain_ends < math.inf else []
+            self._send(hello, *draining, *self._unforgotten.values())
 
     def _answer_recalls(self) -> None:
         for child in self._crew.children.values():
@@ -158,7 +179,9 @@ class Supervisor:
 
     def _heartbeat(self) -> None:
         if (now := time.monotonic()) >= self._heartbeat_due:
-            self._heartbeat_due = now + _HEARTBEAT_SECONDS
+            could_grow = self._elasticity and len(self._crew.places) < self._elasticity.most
+            is_asking = could_grow and self._link.silent_seconds < _HEARTBEAT_SECONDS
+            self._heartbeat_due = now + (_DEMAND_SECONDS if is_asking else _HEARTBEAT_SECONDS)
             children = self._crew.children.values()
             processes = [work.Process(each.id, each.process.pid, each.index) for each in children]
             self._send(work.Heartbeat(processes))
@@ -188,5 +211,6 @@ class Supervisor:
         controls = [child.control.fileno() for child in children if not child.control.hung_up]
         for descriptor in (self._link.fileno(), self._wakeup.fileno(), *controls):
             poller.register(descriptor, select.POLLIN)
-        poller.poll(1000 * (_RECALL_RETRY_SECONDS if is_recalling else PING_SECONDS / 2))
+        seconds = min(PING_SECONDS / 2, max(0.0, self._heartbeat_due - time.monotonic()))
+        poller.poll(1000 * (_RECALL_RETRY_SECONDS if is_recalling else seconds))
         self._wakeup.clear()

@@ -21,12 +21,14 @@ from actiond.pool.assignment import Assignment
 from actiond.pool.desk import Desk
 from actiond.pool.lineage import LINEAGE, kill_lineage
 from actiond.pool.offspring import Household, mark_subprocesses
+from actiond.sdk.config import read_config
 from actiond.sdk.discovery import handlers_of
 from actiond.sdk.errors import stack_of
 from actiond.sdk.host import Host
 from actiond.sdk.logs import configure_logging
 from actiond.sdk.loop import Loop, run_here
 from actiond.sdk.roster import Roster
+from actiond.sdk.worker import overrides
 from actiond.wire import work
 from actiond.wire.link import Link
 from actiond.wire.session import PING_SECONDS, Greeting
@@ -51,13 +53,15 @@ class WorkerProcess:
     def run(self) -> int:
         """Returns the exit status."""
         try:
+            config = read_config(self._launch.options.config)
             handlers = handlers_of(self._launch.options.target)
         except SetupError as error:
             self._control.send(control.Unusable(str(error).encode(errors="replace").decode()))
             return 1
-        self._control.send(control.Imported([handler.definition for handler in handlers]))
+        has_setup = any(each.owner and overrides(each.owner, "setup") for each in handlers)
+        self._control.send(control.Imported([each.definition for each in handlers], has_setup))
         try:
-            self._roster.set_up(handlers)
+            self._roster.set_up(handlers, config)
         except BaseException as error:
             log.error("setup failed", exception=stack_of(error))
             self._exit(error)

@@ -15,6 +15,7 @@ from actiond.model.jsontext import Document, dumps
 from actiond.sdk import errors, results
 from actiond.sdk.cancellation import Callback
 from actiond.sdk.context import AsyncContext, Context, Job
+from actiond.sdk.deferral import UNCHANGED, Defer
 from actiond.sdk.host import Host, Reporter
 from actiond.sdk.logs import current_action
 from actiond.sdk.loop import run_here
@@ -26,11 +27,14 @@ T = TypeVar("T")
 
 
 class Ending(Struct):
-    outcome: Literal["completed", "failed", "aborted", "stopped"]
+    outcome: Literal["completed", "failed", "aborted", "deferred", "stopped"]
     seconds: float = 0.0
     document: str | None = None  # JSON: the handler's part of the handled action
     error: str | None = None  # JSON
     next_actions: tuple[str, ...] = ()  # JSON
+    delay: float | None = None
+    after: tuple[str, ...] = ()
+    state: str | None = None  # JSON
     fatal: BaseException | None = None  # the process must be replaced, because of this
 
 
@@ -67,7 +71,7 @@ class Attempt:
         started = time.monotonic()
         outer = current_action.set(self._id)
         try:
-            ending = await self._complete(await self._handle())
+            ending = await self._complete_or_defer()
         except BaseException as error:
             self._note_if_fatal(error)
             stopped = self._cancellation.requested
@@ -87,6 +91,22 @@ class Attempt:
                 self._consider_stop(timeout, on_veto)
 
         threading.Thread(target=consider, daemon=True).start()
+
+    async def _complete_or_defer(self) -> Ending:
+        try:
+            returned = await self._handle()
+        except Defer as defer:
+            return await self._defer(defer)
+        return await self._complete(returned)
+
+    async def _defer(self, defer: Defer) -> Ending:
+        if self._cancellation.requested:
+            raise errors.Canceled
+        ending = Ending("deferred", delay=defer.seconds, after=defer.after)
+        ending.next_actions = tuple(self._ctx._next_actions)
+        if defer.state is not UNCHANGED:
+            ending.state = await self._blocking(self._ctx._encode_state, defer.state)
+        return ending
 
     async def _handle(self) -> Any:
         self._task = asyncio.current_task() if self._is_async else None
@@ -148,12 +168,9 @@ class Attempt:
     async def _encode(self, handled: Document) -> str:
         try:
             return dumps(handled)
-        except (
-            TypeError,
-            ValueError,
-            RecursionError,
-        ):  # it may hold files, which are slow to store
-            return await self._blocking(results.encode_handled, handled, self._ctx._files)
+        except (TypeError, ValueError, RecursionError):
+            # It may hold files, which are slow to store.
+            return await self._blocking(results.encode, handled, self._ctx._files)
 
     async def _fail(self, error: BaseException) -> Ending:
         shown = errors.error_document(error)
@@ -176,6 +193,7 @@ class Attempt:
         return Ending("stopped")
 
     async def _tidy(self) -> None:
+        self._ctx._output.close()
         self._ctx._feed.close()
         if self._ctx._files.folder:
             await self._blocking(self._ctx._files.remove)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from actiond.sdk.errors import Canceled
 
@@ -17,7 +18,7 @@ class Cancellation:
         self.closed = False
         self._lock = threading.Lock()
         self._callbacks: list[Callback] = []
-        self._alarm: threading.Event | None = None
+        self._alarms: set[threading.Event] = set()
 
     def request(self) -> list[Callback] | None:
         """The callbacks to run, or None if the request is a repeat or too late."""
@@ -27,8 +28,8 @@ class Cancellation:
             self.requested = True
             if self._callbacks:
                 self.seen = True
-            if self._alarm:
-                self._alarm.set()
+            for alarm in self._alarms:
+                alarm.set()
             return self._callbacks
 
     def close(self) -> None:
@@ -55,8 +56,18 @@ class Cancellation:
             return True
 
     def sleep(self, seconds: float) -> None:
+        self._wait(threading.Event(), min(seconds, threading.TIMEOUT_MAX))
+
+    def wait_for(self, future: Future[None]) -> None:
+        alarm = threading.Event()
+        future.add_done_callback(lambda _: alarm.set())
+        self._wait(alarm, None)
+
+    def _wait(self, alarm: threading.Event, seconds: float | None) -> None:
         with self._lock:
             self.check()
-            alarm = self._alarm = self._alarm or threading.Event()
-        alarm.wait(min(seconds, threading.TIMEOUT_MAX))
+            self._alarms.add(alarm)
+        alarm.wait(seconds)
+        with self._lock:
+            self._alarms.remove(alarm)
         self.check()

@@ -1,9 +1,11 @@
 """What a handler can know and do while it runs."""
 
 import asyncio
+import contextlib
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,9 @@ from actiond.sdk.cancellation import Callback, Cancellation
 from actiond.sdk.errors import Canceled
 from actiond.sdk.files import AttemptFiles, File, MediaObject
 from actiond.sdk.host import Host, Reporter
+from actiond.sdk.output import OutputStream
 from actiond.sdk.progress import ProgressEvent, ProgressFeed
-from actiond.sdk.results import Encoder
+from actiond.sdk.results import Encoder, encode_nested, encode_state
 
 
 class Job(Struct, frozen=True, gc=False):
@@ -38,6 +41,9 @@ class BaseContext:
         self.state: Any = None if job.state is None else json.loads(job.state)
         self.after: list[Document] = [json.loads(action) for action in job.after]
         self._loop = host.loop
+        self._limits = host.limits
+        self._reporter = reporter
+        self._output = OutputStream(reporter, host.limits)
         self._queue: str = self.action["execution"]["queue"]
         self._cancellation = Cancellation()
         self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
@@ -63,7 +69,7 @@ class BaseContext:
             self._loop.submit(pending)
 
     def then(self, action: Mapping[str, Any]) -> str:
-        """Queue another action if this attempt completes, and return its `@id`."""
+        """Queue another action if this attempt completes or defers, and return its `@id`."""
         iri = action.get("@id")
         if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
             iri = iri_for(new_id())
@@ -75,6 +81,20 @@ class BaseContext:
         """A folder for this attempt, removed afterwards."""
         return self._files.scratch
 
+    def _write(self, chunk: Any) -> Future[None] | None:
+        self._cancellation.check()
+        return self._output.write(encode_nested(chunk, self._files, self._limits, "the chunk"))
+
+    def _encode_state(self, state: Any) -> str:
+        return encode_state(state, self._files, self._limits)
+
+    def _report_state(self, text: str) -> Future[None]:
+        """Output goes first: an attempt that resumes from here will not stream it again."""
+        self._output.check_open()
+        self._output.flush()
+        self.state = json.loads(text)
+        return self._reporter.checkpoint(text)
+
 
 class Context(BaseContext):
     """The context of a `def` handler."""
@@ -82,6 +102,15 @@ class Context(BaseContext):
     def sleep(self, seconds: float) -> None:
         """Wait, but raise `Canceled` as soon as the attempt is asked to stop."""
         self._cancellation.sleep(seconds)
+
+    def output(self, chunk: Any) -> None:
+        """Stream a piece of the result. This waits while too much is undelivered."""
+        if receipt := self._write(chunk):
+            self._cancellation.wait_for(receipt)
+
+    def checkpoint(self, state: Any) -> None:
+        """Save JSON as the next attempt's `state`, and return once it is on disk."""
+        self._cancellation.wait_for(self._report_state(self._encode_state(state)))
 
     def fetch(self, media: Mapping[str, Any] | str) -> File:
         """Copy a MediaObject's content into `scratch`."""
@@ -101,9 +130,25 @@ class AsyncContext(BaseContext):
 
     async def sleep(self, seconds: float) -> None:
         """As `Context.sleep`."""
-        try:
+        with self._cancelable():
             self._cancellation.check()
             await asyncio.sleep(seconds)
+
+    def output(self, chunk: Any) -> None:
+        """Stream a piece of the result. This never waits, as that would stop the whole loop."""
+        self._write(chunk)
+
+    async def checkpoint(self, state: Any) -> None:
+        """As `Context.checkpoint`."""
+        with self._cancelable():
+            receipt = self._report_state(await asyncio.to_thread(self._encode_state, state))
+            self._cancellation.check()
+            await asyncio.wrap_future(receipt)
+
+    @contextlib.contextmanager
+    def _cancelable(self) -> Iterator[None]:
+        try:
+            yield
         except (Canceled, asyncio.CancelledError):
             if self.canceled:
                 raise _TaskCanceled from None

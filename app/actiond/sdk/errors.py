@@ -22,6 +22,10 @@ class InvalidInput(Abort):
     """The action does not fit the handler's parameters."""
 
 
+class OutputTooLarge(Abort):
+    """The handler has streamed more than an action may."""
+
+
 class InvalidResult(Exception):
     """What the handler returned cannot be stored."""
 

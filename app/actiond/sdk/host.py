@@ -1,5 +1,6 @@
 """What an attempt needs from whoever runs it: a pool's worker, or `actiond.testing`."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -30,10 +31,16 @@ class Reporter(Protocol):
 
     @property
     def congested(self) -> bool:
-        """Whether reports are piling up, so that those which can wait should."""
+        """Whether its reports are piling up, so that those which can wait should."""
 
     def began(self) -> None: ...
 
     def progressed(self, event: str, percent: float | None) -> None: ...
+
+    def output(self, chunks: str) -> Future[None]:
+        """The future is done once the report is stored."""
+
+    def checkpoint(self, state: str) -> Future[None]:
+        """As `output`."""
 
     def saved(self, blob: Blob) -> None: ...

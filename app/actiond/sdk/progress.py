@@ -129,7 +129,8 @@ class ProgressFeed:
             return
         self._held[event] = None
         if self._timer is None:
-            self._timer = threading.Timer(_INTERVAL, self._release)
+            wait = event._due - now if now < event._due else _INTERVAL
+            self._timer = threading.Timer(wait, self._release)
             self._timer.daemon = True
             self._timer.start()
 

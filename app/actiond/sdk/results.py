@@ -1,4 +1,4 @@
-"""Turning what a handler returns into the JSON of a handled action."""
+"""Turning what a handler returns, saves or streams into JSON."""
 
 import dataclasses
 import json
@@ -93,15 +93,31 @@ def handlers_part(
     return part
 
 
-def encode_handled(handled: Document, files: AttemptFiles) -> str:
+def encode(value: Any, files: AttemptFiles, what: str = "the result") -> str:
     try:
-        return Encoder(files).encode(handled)
+        return Encoder(files).encode(value)
     except RecursionError:
-        raise InvalidResult("the result is nested too deeply") from None
+        raise InvalidResult(f"{what} is nested too deeply") from None
     except OSError as error:
-        raise InvalidResult(f"a file in the result cannot be stored: {error}") from error
+        raise InvalidResult(f"a file in {what} cannot be stored: {error}") from error
     except (TypeError, ValueError) as error:
-        raise InvalidResult(f"the result is not JSON: {describe(error)}") from error
+        raise InvalidResult(f"{what} is not JSON: {describe(error)}") from error
+
+
+def encode_nested(value: Any, files: AttemptFiles, limits: Limits, what: str) -> str:
+    text = encode(value, files, what)
+    _check_depth(text, limits, what)
+    return text
+
+
+def encode_state(state: Any, files: AttemptFiles, limits: Limits) -> str:
+    text = encode_nested(state, files, limits, "the state")
+    if len(text) > limits.max_result_size and _size(json.loads(text)) > limits.max_result_size:
+        raise InvalidResult(
+            f"the state is larger, in bytes, than {limits.describe('max_result_size')}: "
+            "write it to a file and put the Path in the state"
+        )
+    return text
 
 
 def check_limits(handled: Document, text: str, submitted_text: str, limits: Limits) -> None:
@@ -114,9 +130,13 @@ def check_limits(handled: Document, text: str, submitted_text: str, limits: Limi
             "write it to a file and return the Path"
         )
     # The result's own depth is what counts, and the action around it adds one.
+    _check_depth(text, limits, "the result", around=1)
+
+
+def _check_depth(text: str, limits: Limits, what: str, around: int = 0) -> None:
     could_be_deep = text.count("{") + text.count("[") > limits.max_depth
-    if could_be_deep and too_deep(handled, limits.max_depth + 1):
-        raise InvalidResult(f"the result is nested deeper than {limits.describe('max_depth')}")
+    if could_be_deep and too_deep(json.loads(text), limits.max_depth + around):
+        raise InvalidResult(f"{what} is nested deeper than {limits.describe('max_depth')}")
 
 
 def check_output(handled: Document, action_type: ActionType) -> None:

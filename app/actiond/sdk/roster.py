@@ -6,6 +6,7 @@ from typing import Any
 
 import structlog
 
+from actiond.sdk.config import Config
 from actiond.sdk.errors import stack_of
 from actiond.sdk.handlers import Handler
 from actiond.sdk.loop import Loop
@@ -34,13 +35,18 @@ class Roster:
         self._loop = loop
         self._workers: dict[type[BaseWorker], BaseWorker] = {}
 
-    def set_up(self, handlers: Iterable[Handler], instance: BaseWorker | None = None) -> None:
+    def set_up(
+        self, handlers: Iterable[Handler], config: Config, instances: Iterable[BaseWorker] = ()
+    ) -> None:
         """Make one instance of each class, unless it is given, and run its `setup`."""
+        given = {type(instance): instance for instance in instances}
         for handler in handlers:
             if handler.owner is None:
                 performer = Performer(handler, handler.function)
             else:
-                worker = self._workers.get(handler.owner) or self._hire(handler.owner, instance)
+                worker = self._workers.get(handler.owner) or self._hire(
+                    handler.owner, config, given.get(handler.owner)
+                )
                 performer = Performer(
                     handler,
                     getattr(worker, handler.attribute),
@@ -60,8 +66,15 @@ class Roster:
                 except BaseException as fault:
                     log.error("handle_exit raised", exception=stack_of(fault))
 
-    def _hire(self, owner: type[BaseWorker], instance: BaseWorker | None) -> BaseWorker:
-        worker = self._workers[owner] = instance or owner()
+    def _hire(
+        self, owner: type[BaseWorker], config: Config, instance: BaseWorker | None
+    ) -> BaseWorker:
+        worker = instance or owner.__new__(owner)  # so that `__init__` can read its config
+        if owner.__name__ in config or not hasattr(worker, "config"):
+            worker.config = config.get(owner.__name__, {})
+        if instance is None:
+            owner.__init__(worker)
+        self._workers[owner] = worker
         if setup := _hook(worker, "setup"):
             self._loop.resolve(setup())
         return worker

@@ -10,6 +10,7 @@ class BaseWorker:
     """One instance serves a process. Policy options, such as `retries`, are class attributes."""
 
     template: ClassVar[dict[str, Any]]
+    config: dict[str, Any]  # the table of the class's name in `--config`
 
 
 class Worker(BaseWorker):

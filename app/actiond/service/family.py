@@ -5,9 +5,11 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import msgspec
 
+from actiond.pool.options import PoolOptions
 from actiond.service.child import Child
 from actiond.service.part import SETUP_FAILED, Orders
 
@@ -24,6 +26,9 @@ class Family(ExitStack):
         self.private_folder: str | None = None  # removed by the children if this process is killed
         self._log_format = log_format
         self._children: list[Child] = []
+        self._pools: dict[Child, PoolOptions] = {}
+        self._replaced: list[Child] = []  # pools that still drain after a reload
+        self._sources_changed: Callable[[], bool] | None = None
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._count_signal)
 
@@ -36,28 +41,59 @@ class Family(ExitStack):
         self._children.append(self.enter_context(closing(Child(words, orders))))
         return self._children[-1]
 
+    def start_pools(
+        self, pools: list[PoolOptions], *, reload: bool, data: Path | None = None
+    ) -> None:
+        if reload:
+            from actiond.service.reload import Sources
+
+            self._sources_changed = Sources(pools, data).changed
+        for pool in pools:
+            self._start_pool(pool)
+
+    def _start_pool(self, options: PoolOptions) -> None:
+        self._pools[self.start(["pool", options.target], options)] = options
+
+    def _reload(self) -> None:
+        for child in list(self._pools):
+            child.process.terminate()
+            self._children.remove(child)
+            self._replaced.append(child)
+            self._start_pool(self._pools.pop(child))
+
     def keep_alive(self, *, until: Callable[[], bool] = bool, starting: bool) -> None:
         """Returns at a signal too. While `starting`, a part that cannot be set up ends all."""
         while not (self.signals or until()):
             for child in self._children:
-                if starting and child.process.poll() == SETUP_FAILED:
-                    sys.exit(SETUP_FAILED)  # it has said why
+                if child.process.poll() == SETUP_FAILED:  # it has said why
+                    if self._sources_changed and child in self._pools:
+                        continue  # until the next change
+                    if starting:
+                        sys.exit(SETUP_FAILED)
                 child.revive()
+            for child in [each for each in self._replaced if not each.running]:
+                self._replaced.remove(child)
+                child.close()
+            if self._sources_changed and self._sources_changed():
+                self._reload()
             time.sleep(LOOK_SECONDS)
 
-    def drain(self, pools: list[Child], seconds: float) -> None:
+    def drain(self, seconds: float) -> None:
         """A second signal is passed on, and ends the wait for running actions."""
-        self.stop(pools, seconds + _EXIT_SECONDS, hurry=lambda: self.signals > 1)
+        for child in self._pools:
+            child.process.terminate()
+        pools = [*self._pools, *self._replaced]
+        self._wait(pools, seconds + _EXIT_SECONDS, hurry=lambda: self.signals > 1)
         self.stop(pools)
 
-    def stop(
-        self,
-        children: list[Child],
-        seconds: float = _EXIT_SECONDS,
-        hurry: Callable[[], bool] = bool,
-    ) -> None:
+    def stop(self, children: list[Child]) -> None:
         for child in children:
             child.process.terminate()
+        self._wait(children, _EXIT_SECONDS)
+
+    def _wait(
+        self, children: list[Child], seconds: float, hurry: Callable[[], bool] = bool
+    ) -> None:
         deadline = time.monotonic() + seconds
         while any(child.running for child in children):
             time.sleep(LOOK_SECONDS)

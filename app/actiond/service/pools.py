@@ -5,11 +5,11 @@ from actiond.service.family import Family
 from actiond.service.part import run_pool
 
 
-def run_pools(pools: list[PoolOptions]) -> None:
-    if len(pools) == 1:
+def run_pools(pools: list[PoolOptions], *, reload: bool) -> None:
+    if len(pools) == 1 and not reload:
         run_pool(pools[0])
         return
     with Family(pools[0].log_format) as family:
-        children = [family.start(["pool", pool.target], pool) for pool in pools]
+        family.start_pools(pools, reload=reload)
         family.keep_alive(starting=True)
-        family.drain(children, pools[0].drain)
+        family.drain(pools[0].drain)

@@ -27,6 +27,7 @@ class ServeOptions:
     gateway: GatewayOptions
     pools: list[PoolOptions]
     log_format: str
+    reload: bool
 
 
 def run_service(options: ServeOptions, listener: socket.socket) -> None:
@@ -44,12 +45,13 @@ def run_service(options: ServeOptions, listener: socket.socket) -> None:
             replace(options.gateway, broker=url, required_pools=targets),
             listener.fileno(),
         )
-        pools = [family.start(["pool", p.target], replace(p, broker=url)) for p in options.pools]
+        pools = [replace(pool, broker=url) for pool in options.pools]
+        family.start_pools(pools, reload=options.reload, data=options.broker.data)
         with closing(BlockingCaller(url)) as caller:
             family.keep_alive(until=lambda: _announce(caller, options, listener), starting=True)
         family.keep_alive(starting=False)
         # Pools go first, so that their last outcomes are stored and streamed.
-        family.drain(pools, options.pools[0].drain)
+        family.drain(options.pools[0].drain)
         family.stop([gateway])
         family.stop([broker])
 

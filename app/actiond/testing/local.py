@@ -1,57 +1,56 @@
 """Running one action in the caller's own process."""
 
+import atexit
 import inspect
 import json
-import time
-from collections.abc import Mapping
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
-from actiond.model.admission import admit
-from actiond.model.catalog import Catalog
-from actiond.model.ids import new_id
-from actiond.model.jsontext import Document, dumps
-from actiond.model.lifecycle import ACTIVE, COMPLETED, FAILED, POTENTIAL
+from actiond.blobs import BlobFolder
 from actiond.model.limits import Limits
-from actiond.model.submission import Submission
-from actiond.model.timestamps import timestamp
-from actiond.sdk.attempt import Attempt, Ending
-from actiond.sdk.context import Job
+from actiond.sdk.config import Config
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.handlers import Handler, class_handlers, function_handler
 from actiond.sdk.host import Host
 from actiond.sdk.loop import Loop
 from actiond.sdk.results import Encoder
-from actiond.sdk.roster import Performer, Roster
 from actiond.sdk.worker import BaseWorker
 from actiond.testing.record import Recorder, Run
+from actiond.testing.rehearsal import Rehearsal
+from actiond.testing.stage import Stage
 
 
 def run(
-    handler: Any, action: Mapping[str, Any] | None = None, *, limits: Limits | None = None
+    handler: Any,
+    action: Mapping[str, Any] | None = None,
+    *,
+    others: Iterable[Any] = (),
+    config: Config | None = None,
+    limits: Limits | None = None,
+    max_attempts: int = 1000,
 ) -> Run:
-    """Run an `@action` function or method, or a worker class or instance, for one attempt.
+    """Run an `@action` function or method, or a worker class or instance, until its action ends.
 
-    A `Path` in `action` is uploaded. An action that the service would refuse raises
+    Retries and deferrals do not wait. `others` handle the actions that it defers for. A `Path` in
+    `action` is uploaded. An action that the service would refuse raises
     `actiond.model.problems.Invalid`.
     """
-    record = Run()
-    host = Host(limits or Limits(), record._blobs, record._folder / "scratch", Loop())
-    document = json.loads(Encoder(AttemptFiles(host, Recorder(record))).encode(action or {}))
-    handlers, instance = _handlers_in(handler)
-    chosen = _choose(handlers, document)
-    submission = admit(document, chosen.action_type, action_id=new_id(), limits=host.limits)
-    roster = Roster(host.loop)
-    fatal: BaseException | None = None
-    try:
-        roster.set_up([chosen], instance)
-        fatal = _attempt(roster.performers[submission.queue], submission, host, record).fatal
-    except BaseException as error:
-        fatal = error
-        raise
-    finally:
-        roster.exit(fatal)
-        host.loop.close()
-    return record
+    folder = Path(tempfile.mkdtemp(prefix="actiond-test-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)  # `path_of` is used after the run
+    blobs = BlobFolder(folder)
+    found = [_handlers_in(each) for each in (handler, *others)]
+    handlers = {each.definition.name: each for some, _ in reversed(found) for each in some}
+    instances = [instance for _, instance in found if instance]
+    with closing(Loop()) as loop:
+        host = Host(limits or Limits(), blobs, folder / "scratch", loop)
+        encoder = Encoder(AttemptFiles(host, Recorder(Run(blobs))))
+        with Stage(host, config or {}, instances) as stage:
+            rehearsal = Rehearsal(stage, blobs, handlers, max_attempts)
+            return rehearsal.play(json.loads(encoder.encode(action or {})), found[0][0])
 
 
 def _handlers_in(handler: Any) -> tuple[list[Handler], BaseWorker | None]:
@@ -63,49 +62,3 @@ def _handlers_in(handler: Any) -> tuple[list[Handler], BaseWorker | None]:
         handlers = class_handlers(type(worker))
         return [each for each in handlers if each.function is handler.__func__], worker
     return [function_handler(handler)], None
-
-
-def _choose(handlers: list[Handler], document: Document) -> Handler:
-    if len(handlers) == 1:
-        return handlers[0]
-    name = Catalog([each.definition for each in handlers]).type_for(document).definition.name
-    return next(each for each in handlers if each.definition.name == name)
-
-
-def _attempt(performer: Performer, submission: Submission, host: Host, record: Run) -> Ending:
-    recorder = Recorder(record)
-    record.action = _as_submitted(submission)
-    client_times = tuple(name for name in ("startTime", "endTime") if name in record.action)
-    recorder.announce(POTENTIAL)
-    record.action.setdefault("startTime", timestamp(time.time()))
-    record.action["execution"]["attempt"] = 1
-    job = Job(dumps(record.action | {"actionStatus": ACTIVE}), 1, client_times)
-    ending = Attempt(performer, job, host, recorder).run_and_wait()
-    _apply(ending, record)
-    record.action.setdefault("endTime", timestamp(time.time()))
-    recorder.announce(COMPLETED if ending.outcome == "completed" else FAILED)
-    return ending
-
-
-def _as_submitted(submission: Submission) -> Document:
-    action: Document = json.loads(submission.body)
-    if submission.dispatch:
-        action["dispatch"] = json.loads(submission.dispatch.sent)
-    action["execution"] = {
-        "id": submission.id,
-        "queue": submission.queue,
-        "attempt": 0,
-        "submitTime": timestamp(time.time()),
-    }
-    return action
-
-
-def _apply(ending: Ending, record: Run) -> None:
-    if ending.document:
-        kept = record.action.keys() & {"dispatch", "startTime", "execution"}
-        record.action = json.loads(ending.document) | {name: record.action[name] for name in kept}
-    if ending.outcome == "completed":
-        record.action["execution"]["progress"] = 100
-    if ending.error:
-        record.action["error"] = json.loads(ending.error)
-    record.next_actions = [json.loads(action) for action in ending.next_actions]

@@ -1,10 +1,8 @@
 """What `run` gives back."""
 
-import atexit
 import json
-import shutil
-import tempfile
 from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -15,21 +13,21 @@ from actiond.model.lifecycle import ACTIVE
 
 
 class Event(NamedTuple):
-    kind: Literal["status", "progress"]
+    kind: Literal["status", "progress", "output"]
     data: Document
 
 
 class Run:
-    """The final `action`, its stream of `events`, and the `next_actions` that it queued."""
+    """The final `action`, its stream of `events`, and all else that its attempts gave."""
 
-    def __init__(self) -> None:
+    def __init__(self, blobs: BlobFolder) -> None:
         self.action: Document = {}
         self.events: list[Event] = []
         self.next_actions: list[Document] = []
-        self._folder = Path(tempfile.mkdtemp(prefix="actiond-test-"))
-        self._blobs = BlobFolder(self._folder)
-        # Not with this object: `run(…).path_of(…)` must outlive it.
-        atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
+        self.output: list[Any] = []
+        self.checkpoints: list[Any] = []
+        self.after: list[Run] = []
+        self._blobs = blobs
 
     def path_of(self, media: Mapping[str, Any]) -> Path:
         """Where a MediaObject's content is, until this process exits."""
@@ -43,6 +41,7 @@ class Recorder:
 
     def __init__(self, run: Run) -> None:
         self._run = run
+        self.state: str | None = None
 
     def announce(self, status: str) -> None:
         self._run.action["actionStatus"] = status
@@ -56,5 +55,23 @@ class Recorder:
         if percent is not None:
             self._run.action["execution"]["progress"] = percent
 
+    def output(self, chunks: str) -> Future[None]:
+        action = self._run.action
+        data = {"about": action["@id"], "attempt": action["execution"]["attempt"]}
+        self._run.events.append(Event("output", data | {"chunks": json.loads(chunks)}))
+        self._run.output += json.loads(chunks)
+        return _stored()
+
+    def checkpoint(self, state: str) -> Future[None]:
+        self.state = state
+        self._run.checkpoints.append(json.loads(state))
+        return _stored()
+
     def saved(self, blob: Blob) -> None:
         """Nothing counts references here: every file stays."""
+
+
+def _stored() -> Future[None]:
+    receipt: Future[None] = Future()
+    receipt.set_result(None)
+    return receipt

@@ -1,0 +1,26 @@
+"""The file of `--config`: a TOML table for each worker class."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from actiond.model.problems import SetupError
+
+Config: TypeAlias = dict[str, dict[str, Any]]
+
+
+def read_config(path: str | Path | None) -> Config:
+    if path is None:
+        return {}
+    try:
+        tables = tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except OSError as error:
+        raise SetupError(f"cannot read the config {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise SetupError(f"{path} is not UTF-8 (at byte {error.start}): save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{path} is not valid TOML: {error}") from None
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            raise SetupError(f"{path}: {name!r} is in no table; put it under [ItsWorkerClass]")
+    return tables
