@@ -17,7 +17,7 @@ import sys
 from actiond.model.limits import Limits
 from actiond.pool.options import PoolOptions
 from actiond.pool.supervisor import run_pool
-run_pool(PoolOptions(sys.argv[1], sys.argv[2], 1, Limits(), drain=0))
+run_pool(PoolOptions(sys.argv[1], sys.argv[2], 1, Limits(), drain=int(sys.argv[3])))
 """
 
 
@@ -64,7 +64,8 @@ def assign(token, queue="EchoAction", **properties):
 
 
 @pytest.fixture
-def broker(tmp_path):
+def broker(tmp_path, request):
+    drain = str(getattr(request, "param", 0))
     with (
         tempfile.TemporaryDirectory() as short,
         zmq.Context() as context,
@@ -73,8 +74,11 @@ def broker(tmp_path):
         socket.linger = 0
         socket.bind(url := f"ipc://{short}/broker")
         broker = ScriptedBroker(tmp_path, socket)
-        with subprocess.Popen([sys.executable, "-c", RUN_POOL, TASKS, url], cwd=tmp_path) as pool:
+        with subprocess.Popen(
+            [sys.executable, "-c", RUN_POOL, TASKS, url, drain], cwd=tmp_path
+        ) as pool:
             try:
+                broker.pool = pool
                 broker.expect(work.PoolHello)
                 broker.worker = broker.expect(work.WorkerHello).worker
                 yield broker
@@ -137,6 +141,16 @@ def test_a_retiring_worker_begins_nothing_more_and_exits_once_it_is_stored(broke
     broker.to_worker(work.Stored(ended.number))
     exited = broker.expect(work.Exited)
     assert (exited.begun_through, exited.cause) == (1, "exited with status 0")
+
+
+@pytest.mark.parametrize("broker", [60], indirect=True)
+def test_a_draining_pool_says_so_in_each_session(broker):
+    broker.to_worker(assign(1, "GatedAction", name="long"))
+    told(broker, "long")
+    broker.pool.terminate()
+    broker.expect(work.Draining)
+    broker.to_pool(session.Greeting("second", str(broker.folder)))
+    wait_until(lambda: len(broker.heard(work.Draining)) == 2)
 
 
 def test_a_repeated_request_is_vetoed_once_and_a_timeout_not_at_all(broker):

@@ -1,6 +1,7 @@
 """Noticing, for `--reload`, that the pools' code or config has changed."""
 
 import contextlib
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from actiond.pool.options import PoolOptions
 from actiond.sdk.config import read_config
 
 log = structlog.get_logger()
+# It logs each change, and a log file in a watched folder would then change for ever.
+logging.getLogger("watchfiles").setLevel(logging.WARNING)
 
 _NOT_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
