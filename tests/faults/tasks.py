@@ -63,6 +63,7 @@ async def shared(name: str, deadly: bool = False):
     while not is_released(name):
         await asyncio.sleep(0.01)
     if deadly:
+        await asyncio.sleep(0.3)  # time for any neighbour to begin
         os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -124,8 +125,8 @@ def fan_out(ctx: Context):
 
 @action()
 def flood(name: str, events: int, size: int, ctx: Context):
+    padding = "🌊" * (size // 12)  # twelve bytes each in JSON, as a description's length is capped
     hold(name)
     for number in range(events):
-        ctx.emit_event(f"{number} {'x' * size}")
+        ctx.emit_event(f"{number} {padding}")
         ctx.checkpoint(number)  # waits for the commit, so that each event travels alone
-    note(name, "done")

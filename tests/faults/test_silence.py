@@ -27,7 +27,7 @@ def scene(tmp_path_factory):
             moved[name] = http.submit("/report", {"name": name})
             pid_of(cluster, f"{name}-1")
             http.active(moved[name])
-        cluster.add_pool(TASKS, "--workers", 2)
+        cluster.add_pool(TASKS, "--workers", 4)  # with room for those that must not move, too
         request = http.build_request("GET", moved["ending"]["execution"]["eventsUrl"])
         with closing(http.send(request, stream=True)) as stream:
             for part in (cluster.gateway, frozen):

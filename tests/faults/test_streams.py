@@ -30,8 +30,20 @@ http {{
 """
 
 
+def test_a_subscriber_that_comes_after_the_end_gets_everything_and_the_end(service):
+    release(service, "early")
+    done = service.http.run("/flood", {"name": "early", "events": 5, "size": 0})
+    events = stored_frames(service.http.get(done["execution"]["eventsUrl"]))
+    assert flood_numbers(events) == list(range(5))
+    assert statuses(events) == [
+        "PotentialActionStatus",
+        "ActiveActionStatus",
+        "CompletedActionStatus",
+    ]
+
+
 def test_a_subscriber_that_stops_reading_costs_the_gateway_little_memory(service):
-    events, size = 400, 200_000
+    events, size = 1000, 80_000
     gateway = service.part("gateway")
     action, _ = begin(service, "/flood", "stalled", events=events, size=size)
     url = action["execution"]["eventsUrl"]
@@ -41,22 +53,31 @@ def test_a_subscriber_that_stops_reading_costs_the_gateway_little_memory(service
         assert flood_numbers(stored_frames(reading)) == list(range(events))
         assert gateway.memory_info().rss - before < events * size / 2
         assert flood_numbers(stored_frames(stalled)) == list(range(events))
+        assert stalled.num_bytes_downloaded > events * size
 
 
 def test_a_gateway_that_is_slow_to_take_its_messages_loses_none(service):
-    events = 1500  # each is a message: well past ZeroMQ's default queue of 1,000
-    gateway = service.part("gateway")
-    action, _ = begin(service, "/flood", "slow", events=events, size=1000)
-    with service.http.stream("GET", action["execution"]["eventsUrl"], timeout=20) as stream:
-        received = frames(stream.iter_lines())
+    """A flooded stream recovers from the store. A quiet one beside it would not see its loss."""
+    http, gateway = service.http, service.part("gateway")
+    events = 2000  # each is a message: well past ZeroMQ's default queue of 1,000
+    noisy, _ = begin(service, "/flood", "noisy", events=events, size=4000)
+    quiet = http.submit("/job", {"dispatch": {"after": [noisy["@id"]]}})
+    http.submit("/job", {"name": "last", "dispatch": {"after": [quiet["@id"]]}})
+    with (
+        http.stream("GET", noisy["execution"]["eventsUrl"]) as flooded,
+        http.stream("GET", quiet["execution"]["eventsUrl"], timeout=10) as beside,
+    ):
+        received = frames(beside.iter_lines())
         next(received)  # it has had the stored past, and now follows live
         gateway.send_signal(signal.SIGSTOP)
         try:
-            release(service, "slow")
-            wait_until(lambda: "done" in journal(service, "slow"), 60)
+            release(service, "noisy")
+            wait_until(lambda: journal(service, "last"), 60)
         finally:
             gateway.send_signal(signal.SIGCONT)
-        assert flood_numbers(received) == list(range(events))
+            release(service, "last")
+        assert statuses(received)[-2:] == ["ActiveActionStatus", "CompletedActionStatus"]
+        assert flood_numbers(stored_frames(flooded)) == list(range(events))
 
 
 @contextmanager
