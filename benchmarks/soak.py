@@ -37,8 +37,8 @@ def main() -> None:
             while get(port, "/queues/EchoAction")["completed"] < sent:
                 time.sleep(0.02)
             if sent % max(actions // 10, ROUND) == 0:
-                store = sum(file.stat().st_size for file in Path(folder).glob("store.*")) / MIB
-                sizes = memory_by_part() | {"store on disk": store}
+                files = sorted(Path(folder).glob("store.sqlite*"))
+                sizes = memory_by_part() | {file.name: file.stat().st_size / MIB for file in files}
                 figures = ", ".join(f"{name} {size:.1f}" for name, size in sizes.items())
                 print(f"{sent:>9,} actions, MiB: {figures}", flush=True)
 
