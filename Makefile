@@ -14,7 +14,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bench: .venv/.run
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
@@ -28,7 +28,7 @@ $(BIN)/python:
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing actiond into .venv"
-	@$(INSTALL) -e .
+	@$(INSTALL) -e '.[av,document]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python

@@ -1,0 +1,55 @@
+"""A document as the reader leaves it, for the later steps to understand and reshape.
+
+`body` holds the blocks in order, unnested: `p`, `h1` to `h6`, `ul` and `ol` (with `li`), `table`,
+`pre`, `blockquote`, and `aside` for a text box (after the paragraph that anchors it). Inside them
+are `strong`, `em`, `sup`, `sub`, `code`, `br`, `a[href]`, `img`, `math`, and these:
+
+- `a[id]`, empty: where a bookmark starts. A link to one has `href="#<id>"`.
+- `span[data-field]`: a field's shown text, with its whole instruction (`SEQ Figure`, `REF _Ref1`,
+  `CITATION …`, `ADDIN …`), and in `data-field-data` any data that Word keeps with it, decoded. A
+  field over several paragraphs has one span in each.
+- `a[data-note]`, empty: a call to the note of that key in `notes`.
+- `span[data-smartart]`: a SmartArt drawing, with one `span` for each of its pictures and texts.
+
+Each `p`, heading and `li` says how it looked in Word, its style's settings included: `data-style`
+(the style's id), `data-style-name`, `data-size` (of most of its text, in points), `data-align`, and
+where they hold, `data-bold`, `data-italic`, `data-caps` (for all its text) and `data-keep-next`.
+
+A step may move and wrap what it understands, but drops no text that the page would not otherwise
+show. Title, authors and abstract stay in `body`, marked with a `class` for the page to style.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lxml.etree import _Element
+from lxml.html import HtmlElement
+
+
+@dataclass
+class Note:
+    kind: Literal["footnote", "endnote"]
+    identifier: str  # its number or mark, as readers see it
+    content: HtmlElement  # a `div` of blocks
+
+
+@dataclass
+class Manuscript:
+    body: HtmlElement
+    notes: dict[str, Note]
+    # The XML parts of the package whose names match a glob, such as `customXml/item*.xml`.
+    xml_parts: Callable[[str], list[_Element]]
+    article: dict[str, Any] = field(default_factory=dict)  # the properties found so far
+    warnings: list[dict[str, str]] = field(default_factory=list)
+
+    def warn(self, name: str, description: str) -> None:
+        """Tell the author of something that was not understood."""
+        warning = {"name": name, "description": description}
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def text_of(element: HtmlElement) -> str:
+    """Its text, with white space collapsed."""
+    return " ".join(element.text_content().split())
