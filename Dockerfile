@@ -1,9 +1,15 @@
 FROM python:3.13-slim
 
+# For EPS; for EMF and WMF; for DOC, ODT and RTF; and fonts for the text in drawings.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends \
+        ghostscript inkscape libreoffice-writer-nogui fonts-dejavu-core fonts-liberation \
+    && rm -r /var/lib/apt/lists/*
+
 COPY pyproject.toml constraints.txt README.md /src/
 COPY app /src/app
 COPY workers /src/workers
-RUN pip install --no-cache-dir -c /src/constraints.txt /src \
+RUN pip install --no-cache-dir -c /src/constraints.txt '/src[all]' \
     && rm -r /src \
     && useradd --uid 10001 --create-home actiond \
     && install -d -o actiond -m 700 /data

@@ -25,7 +25,7 @@ def test_a_submit_streams_the_actions_life(counted):
 def test_a_late_subscriber_gets_everything_unbuffered(http, counted):
     url, events = counted
     response = http.get(url, headers={"Accept-Encoding": "gzip"})
-    assert stored_frames(response) == events
+    assert stored_frames(response) == events != []
     assert response.headers["x-accel-buffering"] == "no"
     assert "content-encoding" not in response.headers
 
