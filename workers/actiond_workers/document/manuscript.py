@@ -2,7 +2,7 @@
 
 `body` holds the blocks in order, unnested: `p`, `h1` to `h6`, `ul` and `ol` (with `li`), `table`,
 `pre`, `blockquote`, and `aside` for a text box (after the paragraph that anchors it). Inside them
-are `strong`, `em`, `sup`, `sub`, `code`, `br`, `a[href]`, `img`, `math`, and these:
+are `strong`, `em`, `u`, `s`, `sup`, `sub`, `code`, `br`, `a[href]`, `img`, `math`, and these:
 
 - `a[id]`, empty: where a bookmark starts. A link to one has `href="#<id>"`.
 - `span[data-field]`: a field's shown text, with its whole instruction (`SEQ Figure`, `REF _Ref1`,
@@ -14,6 +14,8 @@ are `strong`, `em`, `sup`, `sub`, `code`, `br`, `a[href]`, `img`, `math`, and th
 Each `p`, heading and `li` says how it looked in Word, its style's settings included: `data-style`
 (the style's id), `data-style-name`, `data-size` (of most of its text, in points), `data-align`, and
 where they hold, `data-bold`, `data-italic`, `data-caps` (for all its text) and `data-keep-next`.
+One that Word numbers has that label (`2.1`, `[3]`) in `data-number`. Empty ones are left out. Table
+cells, `aside` and `blockquote` hold blocks.
 
 A step may move and wrap what it understands, but drops no text that the page would not otherwise
 show. Title, authors and abstract stay in `body`, marked with a `class` for the page to style.

@@ -1,0 +1,1 @@
+"""The document worker: `actiond serve actiond_workers.document`."""

@@ -1,0 +1,34 @@
+"""Small edits to an HTML tree."""
+
+from lxml.html import Element, HtmlElement
+
+
+def element(tag: str, attributes: dict[str, str] | None = None, text: str = "") -> HtmlElement:
+    made = Element(tag, attributes or {})
+    made.text = text or None
+    return made
+
+
+def append(parent: HtmlElement, content: HtmlElement | str) -> None:
+    if not isinstance(content, str):
+        parent.append(content)
+    elif (last := next(parent.iterchildren(reversed=True), None)) is not None:
+        last.tail = (last.tail or "") + content
+    else:
+        parent.text = (parent.text or "") + content
+
+
+def move_content(source: HtmlElement, target: HtmlElement) -> None:
+    append(target, source.text or "")
+    source.text = None
+    target.extend(list(source))
+
+
+def prepend(parent: HtmlElement, child: HtmlElement) -> None:
+    child.tail, parent.text = parent.text, None
+    parent.insert(0, child)
+
+
+def is_blank(block: HtmlElement) -> bool:
+    shown = block.xpath("boolean(.//img | .//math | .//a[@data-note])")
+    return not shown and not block.text_content().strip()

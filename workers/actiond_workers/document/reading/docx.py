@@ -1,0 +1,92 @@
+"""Finds a DOCX file's parts, and reads its body and then its notes."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from lxml.etree import _Element
+
+from actiond import Abort
+from actiond_workers.document.manuscript import Manuscript, Note
+from actiond_workers.document.markup import element
+from actiond_workers.document.reading.blocks import read_blocks
+from actiond_workers.document.reading.numbering import Numbering, written
+from actiond_workers.document.reading.ooxml import W, integer, value
+from actiond_workers.document.reading.package import Package, damaged
+from actiond_workers.document.reading.simplifying import simplify
+from actiond_workers.document.reading.source import Source
+from actiond_workers.document.reading.styles import Styles
+
+_Kind = Literal["footnote", "endnote"]
+_NUMBER_STYLES: dict[_Kind, str] = {"footnote": "decimal", "endnote": "lowerRoman"}
+
+
+def read_docx(path: Path) -> Manuscript:
+    """Raises an Abort that names the cause if the file cannot be read."""
+    try:
+        return _Reader(Package(path)).read()
+    except RecursionError:
+        raise Abort("The document's tables or equations are nested too deeply to read.") from None
+
+
+class _Reader:
+    def __init__(self, package: Package) -> None:
+        main = package.main_part()
+        body = package.xml(main).find(W + "body") if main else None
+        if main is None or body is None:
+            raise damaged("it has no Word document inside")
+        self._package, self._main, self._body = package, main, body
+        self._manuscript = Manuscript(element("div"), {}, package.xml_parts)
+        self._counts: Counter[_Kind] = Counter()
+        self._stored = {kind: self._stored_notes(kind) for kind in _NUMBER_STYLES}
+        self._unread: list[tuple[Note, _Element]] = []
+        styles = Styles(self._xml("styles"))
+        numbering = Numbering(self._xml("numbering"), styles)
+        self._source = Source(package, styles, numbering, self._manuscript, self._call_note)
+
+    def read(self) -> Manuscript:
+        simplify(self._body)
+        self._source.relationships = self._package.relationships(self._main)
+        read_blocks(self._body, self._manuscript.body, self._source)
+        related = {
+            kind: self._package.relationships(part)
+            for kind in _NUMBER_STYLES
+            if (part := self._part(f"{kind}s"))
+        }
+        for note, stored in self._unread:
+            self._source.relationships = related[note.kind]
+            read_blocks(stored, note.content, self._source)
+        return self._manuscript
+
+    def _part(self, kind: str) -> str | None:
+        return self._package.related(self._main, kind, f"word/{kind}.xml")
+
+    def _xml(self, kind: str) -> _Element | None:
+        part = self._part(kind)
+        return self._package.xml(part) if part else None
+
+    def _stored_notes(self, kind: _Kind) -> dict[str | None, _Element]:
+        root = self._xml(f"{kind}s")
+        if root is None:
+            return {}
+        simplify(root)
+        return {note.get(W + "id"): note for note in root}
+
+    def _call_note(self, reference: _Element, mark: str) -> str | None:
+        kind: _Kind = "footnote" if reference.tag == W + "footnoteReference" else "endnote"
+        stored = self._stored[kind].get(reference.get(W + "id"))
+        if stored is None:
+            self._manuscript.warn("MissingNote", f"A {kind} is called but is not in the file.")
+            return None
+        key = f"{kind}-{reference.get(W + 'id')}"
+        if key not in self._manuscript.notes:
+            note = Note(kind, mark or self._next_number(kind), element("div"))
+            self._manuscript.notes[key] = note
+            self._unread.append((note, stored))
+        return key
+
+    def _next_number(self, kind: _Kind) -> str:
+        section = self._body.find(W + "sectPr")
+        number = integer(value(section, f"w:{kind}Pr/w:numStart"), 1) + self._counts[kind]
+        self._counts[kind] += 1
+        return written(number, value(section, f"w:{kind}Pr/w:numFmt") or _NUMBER_STYLES[kind])

@@ -1,0 +1,107 @@
+"""What a drawing shows: pictures, SmartArt, charts' words and text boxes."""
+
+import base64
+import mimetypes
+import re
+
+from lxml.etree import _Element
+from lxml.html import HtmlElement
+
+from actiond_workers.document.markup import element
+from actiond_workers.document.reading.ooxml import A, R, W, integer, name_of
+from actiond_workers.document.reading.source import Source
+
+_EMU_PER_PIXEL = 9525
+_PIXELS_PER_POINT = 4 / 3
+
+
+def read_drawing(drawing: _Element, source: Source) -> tuple[list[HtmlElement], list[_Element]]:
+    """What goes in the line, and the text boxes to put after the paragraph."""
+    shown: list[HtmlElement] = []
+    boxes: list[_Element] = []
+
+    def visit(node: _Element) -> None:
+        name = name_of(node)
+        if node.tag == W + "txbxContent":
+            boxes.append(node)
+        elif name in ("blip", "imagedata"):
+            if keys := [key for each in ("embed", "id", "link") if (key := node.get(R + each))]:
+                shown.append(_picture(source.part(keys[0]), source, _description(node, drawing)))
+        elif name == "relIds" and (part := source.part(node.get(R + "dm"))):
+            shown.append(_smartart(part, source))
+        elif name == "chart":
+            shown.append(_chart(source.part(node.get(R + "id")), source))
+        elif name == "textpath" and node.get("string"):
+            shown.append(element("span", text=node.get("string", "")))
+        elif node.tag == A + "p":
+            shown.append(element("span", text=_words(node) + " "))
+        else:
+            for child in node:
+                visit(child)
+
+    visit(drawing)
+    return shown, boxes
+
+
+def _description(picture: _Element, drawing: _Element) -> dict[str, str]:
+    """Its alternative text, and the width that the author gave it."""
+    labels = [*drawing.iterfind("*/{*}docPr"), *picture.iterancestors("{*}shape")]
+    attributes = {"alt": labels[0].get("descr", labels[0].get("alt", "")) if labels else ""}
+    extent = drawing.find("*/{*}extent")
+    style = labels[0].get("style", "") if labels else ""
+    if extent is not None and len(drawing.findall(f".//{A}blip")) == 1:
+        if width := integer(extent.get("cx"), 0) // _EMU_PER_PIXEL:
+            attributes["width"] = str(width)
+    elif points := re.search(r"(?<![-\w])width:([0-9]{1,4}(?:\.[0-9]+)?)pt", style):
+        attributes["width"] = str(round(float(points[1]) * _PIXELS_PER_POINT))
+    return attributes
+
+
+def _picture(part: str | None, source: Source, attributes: dict[str, str]) -> HtmlElement:
+    if part is None:
+        source.manuscript.warn(
+            "LinkedPicture",
+            "A picture is not stored in the document, so it is not shown. Insert it, not a link.",
+        )
+        label = f"[Picture not in the document: {attributes['alt']}".rstrip(": ")
+        return element("span", {"class": "placeholder"}, f"{label}]")
+    content = source.package.read(part)
+    source.count_copy(len(content))
+    media_type = mimetypes.guess_type(part)[0] or "application/octet-stream"
+    url = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+    return element("img", {"src": url, **attributes})
+
+
+def _smartart(part: str, source: Source) -> HtmlElement:
+    data, related = source.package.xml(part), source.package.relationships(part)
+    points = data.findall("{*}ptLst/{*}pt")
+    # A node's picture is kept on the shape that presents the node.
+    pictures: dict[str | None, list[_Element]] = {}
+    for point in points:
+        shape = point.find("{*}prSet[@presAssocID]")
+        owner = point.get("modelId") if shape is None else shape.get("presAssocID")
+        pictures.setdefault(owner, []).extend(point.iter(A + "blip"))
+    art = element("span", {"data-smartart": ""})
+    for point in points:
+        for blip in pictures.get(point.get("modelId"), ()):
+            target = related.get(blip.get(R + "embed", ""))
+            stored = target and not target.external and target.target in source.package
+            art.append(element("span"))
+            art[-1].append(
+                _picture(target.target if target and stored else None, source, {"alt": ""})
+            )
+        if text := " ".join(_words(line) for line in point.iter(A + "p")).strip():
+            art.append(element("span", text=text))
+            art[-1].tail = " "
+    return art
+
+
+def _chart(part: str | None, source: Source) -> HtmlElement:
+    source.manuscript.warn("Chart", "A Word chart cannot be drawn. Paste it as a picture.")
+    lines = source.package.xml(part).iter(A + "p") if part else ()
+    label = f"[Chart: {'; '.join(filter(None, map(_words, lines)))}".rstrip(": ")
+    return element("span", {"class": "placeholder"}, f"{label}]")
+
+
+def _words(paragraph: _Element) -> str:
+    return "".join(text.text or "" for text in paragraph.iter(A + "t"))

@@ -1,0 +1,174 @@
+"""The inside of paragraphs: runs, links, fields, bookmarks, note calls and equations."""
+
+import re
+
+from lxml.etree import _Element
+from lxml.html import HtmlElement
+from mammoth.docx.dingbats import dingbats
+
+from actiond_workers.document.markup import append, element
+from actiond_workers.document.reading.drawings import read_drawing
+from actiond_workers.document.reading.fields import Field
+from actiond_workers.document.reading.maths import to_mathml
+from actiond_workers.document.reading.ooxml import M, R, W, is_on, name_of
+from actiond_workers.document.reading.source import Source
+from actiond_workers.document.reading.styles import Settings
+
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "\u2011", "softHyphen": "\u00ad"}
+_EMPHASES = (("b", "strong"), ("i", "em"), ("strike", "s"), ("dstrike", "s"))
+_POSITIONS = {"superscript": "sup", "subscript": "sub"}
+_CODE_STYLES = ("InlineCode", "VerbatimChar", "HTMLCode")
+_SYMBOL_FONTS = {font for font, _ in dingbats}
+
+
+class InlineReader:
+    """Reads the paragraphs of one story in order, since a field can span several."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._fields: list[Field] = []
+        self._link: dict[str, str] | None = None
+        self._open: list[tuple[object, HtmlElement]] = []
+        self._block = element("p")
+        self._boxes: list[_Element] = []
+
+    def read(self, paragraph: _Element, block: HtmlElement) -> list[_Element]:
+        """Fills the block, and returns the text boxes that the paragraph anchors."""
+        self._block, self._open, self._boxes = block, [], []
+        self._children(paragraph)
+        # Or a field that was never closed would swallow the rest of the document.
+        if not paragraph.xpath("boolean(following-sibling::*[1]//*[local-name()='instrText'])"):
+            self._fields = [field for field in self._fields if field.showing]
+        return self._boxes
+
+    def _children(self, parent: _Element) -> None:
+        for child in parent:
+            if child.tag == W + "r":
+                self._run(child)
+            elif child.tag == M + "oMath":
+                self._emit(to_mathml(child))
+            elif child.tag == W + "bookmarkStart":
+                if (name := child.get(W + "name", "_GoBack")) != "_GoBack":
+                    self._emit(element("a", {"id": name}))
+            elif child.tag == W + "hyperlink":
+                self._hyperlink(child)
+            elif child.tag == W + "fldSimple":
+                self._fields.append(Field.opened_by(child))
+                self._children(child)
+                self._close_field()
+            elif child.tag != W + "pPr":
+                self._children(child)
+
+    def _hyperlink(self, link: _Element) -> None:
+        target = self._source.relationships.get(link.get(R + "id", ""))
+        href, anchor = target.target if target else "", link.get(W + "anchor")
+        href = f"{href.partition('#')[0]}#{anchor}" if anchor else href
+        self._link = {"href": href} if href else None
+        self._children(link)
+        self._link = None
+
+    def _run(self, run: _Element) -> None:
+        settings = self._source.styles.of_run(run)
+        tags = self._tags(settings)
+        for child in run:
+            name = name_of(child)
+            if name == "t":
+                self._text(child.text or "", settings, tags)
+            elif name == "sym" and re.fullmatch("[0-9A-Fa-f]{1,4}", child.get(W + "char", "")):
+                font, code = child.get(W + "font", ""), int(child.get(W + "char", ""), 16)
+                self._emit(_symbol(font, code), tags)
+            elif name in _CHARACTERS:
+                self._emit(_CHARACTERS[name], tags)
+            elif name in ("br", "cr"):
+                breaks_line = child.get(W + "type", "textWrapping") == "textWrapping"
+                self._emit(element("br") if breaks_line else " ")
+            elif name == "fldChar":
+                self._field_mark(child)
+            elif name == "instrText" and self._fields and not self._fields[-1].showing:
+                self._fields[-1].instruction += child.text or ""
+            elif name in ("footnoteReference", "endnoteReference"):
+                if self._note(child, run):
+                    return
+            elif name in ("drawing", "pict", "object"):
+                shown, boxes = read_drawing(child, self._source)
+                self._boxes += boxes
+                for each in shown:
+                    self._emit(each)
+            elif name == "oMath":
+                self._emit(to_mathml(child))
+            elif name == "ruby":
+                self._children(child)
+
+    def _text(self, text: str, settings: Settings, tags: list[str]) -> None:
+        if (font := settings.get("rFonts", "")) in _SYMBOL_FONTS:
+            text = "".join(_symbol(font, ord(character)) for character in text)
+        if is_on(settings.get("vanish")) and text.strip():
+            self._source.manuscript.warn(
+                "HiddenText", "Text that is hidden in Word is shown. Delete it if it is private."
+            )
+        self._emit(text, tags)
+
+    def _note(self, reference: _Element, run: _Element) -> bool:
+        """Whether the rest of the run was the note's own mark."""
+        mark = ""
+        if is_on(reference.get(W + "customMarkFollows")):
+            mark = "".join(each.text or "" for each in run.findall(W + "t")).strip()
+        if key := self._source.call_note(reference, mark):
+            self._emit(element("a", {"data-note": key}))
+        return bool(key and mark)
+
+    def _tags(self, settings: Settings) -> list[str]:
+        tags = [tag for key, tag in _EMPHASES if is_on(settings.get(key))]
+        if is_on(settings.get("u") or None) and settings.get("rStyle") != "Hyperlink":
+            tags.append("u")
+        if position := _POSITIONS.get(settings.get("vertAlign", "")):
+            tags.insert(0, position)
+        return [*tags, "code"] if settings.get("rStyle") in _CODE_STYLES else tags
+
+    def _field_mark(self, mark: _Element) -> None:
+        kind = mark.get(W + "fldCharType")
+        if kind == "begin":
+            self._fields.append(Field.opened_by(mark))
+        elif kind == "separate" and self._fields:
+            self._fields[-1].showing = True
+        elif kind == "end":
+            self._close_field()
+
+    def _close_field(self) -> None:
+        if not self._fields:
+            return
+        field, outer = self._fields[-1], self._fields[:-1]
+        if outer and not outer[-1].showing:
+            outer[-1].data = outer[-1].data or field.data  # as EndNote nests its records
+        elif not field.shown:
+            field.showing = True
+            self._emit(field.computed_text())
+        self._fields.pop()
+
+    def _emit(self, content: HtmlElement | str, tags: list[str] | None = None) -> None:
+        """Adds it inside the fields, link and emphases in force, reusing those still open."""
+        wrappers: list[object] = [field for field in self._fields if field.showing]
+        wrappers += [self._link] if self._link else []
+        wrappers += tags or []
+        kept = 0
+        while kept < min(len(wrappers), len(self._open)) and self._open[kept][0] == wrappers[kept]:
+            kept += 1
+        del self._open[kept:]
+        parent = self._open[-1][1] if self._open else self._block
+        for wrapper in wrappers[kept:]:
+            if isinstance(wrapper, Field):
+                wrapper.shown = True
+                self._source.count_copy(len(wrapper.instruction) + len(wrapper.data))
+                made = element(*wrapper.markup())
+            else:
+                made = element("a", wrapper) if isinstance(wrapper, dict) else element(str(wrapper))
+            parent.append(made)
+            self._open.append((wrapper, made))
+            parent = made
+        append(parent, content)
+
+
+def _symbol(font: str, code: int) -> str:
+    """Symbol fonts draw their own glyphs at ordinary or private code points."""
+    known = dingbats.get((font, code - 0xF000 if code >> 8 == 0xF0 else code), code)
+    return chr(known) if 0x20 <= known < 0xD800 or 0xE000 <= known < 0xFFFE else "\ufffd"

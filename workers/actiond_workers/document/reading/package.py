@@ -1,0 +1,102 @@
+"""The ZIP package of a document: its parts, and the relationships between them."""
+
+import posixpath
+import zipfile
+import zlib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+from lxml.etree import _Element
+
+from actiond import Abort
+from actiond_workers.document.reading.ooxml import as_transitional
+
+MAX_UNPACKED_MIB = 512
+_CHUNK = 2**20
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+class Relationship(NamedTuple):
+    kind: str
+    target: str  # a part's name, or if external an address that is never opened
+    external: bool
+
+
+def damaged(cause: str) -> Abort:
+    return Abort(f"The document is damaged or cut short ({cause}). Save it and upload it again.")
+
+
+class Package:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            with zipfile.ZipFile(path) as archive:
+                entries = archive.infolist()
+        except _ZIP_ERRORS as error:
+            raise damaged(f"its ZIP container cannot be opened: {error}") from None
+        if (size := sum(entry.file_size for entry in entries)) > MAX_UNPACKED_MIB * 2**20:
+            raise Abort(
+                f"The document unpacks to {size / 2**20:.0f} MiB, past the limit of "
+                f"{MAX_UNPACKED_MIB} MiB. Compress its pictures, or split it."
+            )
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise Abort("The file is password-protected. Remove the password and upload it again.")
+        # Part names ignore case, and some Windows programs write them with backslashes.
+        self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in entries}
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._entries
+
+    def read(self, name: str) -> bytes:
+        try:
+            with (
+                zipfile.ZipFile(self._path) as archive,
+                archive.open(self._entries[name.lower()]) as part,
+            ):
+                # In chunks, so that a part which lies about its size is never unpacked in full.
+                return b"".join(iter(lambda: part.read(_CHUNK), b""))
+        except _ZIP_ERRORS as error:
+            raise damaged(f"{name}: {error}") from None
+
+    def xml(self, name: str) -> _Element:
+        parser = etree.XMLParser(
+            resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
+        )
+        try:
+            root = etree.fromstring(as_transitional(self.read(name)), parser)
+        except etree.XMLSyntaxError as error:
+            raise damaged(f"{name}: {error.msg}") from None
+        if root.getroottree().docinfo.doctype:
+            raise damaged(f"{name} has a DOCTYPE, which Word forbids")
+        return root
+
+    def xml_parts(self, pattern: str) -> list[_Element]:
+        return [
+            self.xml(name) for name in sorted(self._entries) if fnmatchcase(name, pattern.lower())
+        ]
+
+    def relationships(self, part: str) -> dict[str, Relationship]:
+        """By id. The package's own are those of the part named ``."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        found = {}
+        for entry in self.xml(listing) if listing in self else ():
+            target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
+            if not external:
+                target = posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/")
+                target = target if target in self else unquote(target)
+            kind = entry.get("Type", "").rpartition("/")[2]
+            found[entry.get("Id", "")] = Relationship(kind, target, external)
+        return found
+
+    def related(self, part: str, kind: str, usual: str) -> str | None:
+        """The name of the part of that kind, if there is one."""
+        listed = self.relationships(part).values()
+        names = [each.target for each in listed if each.kind == kind and not each.external]
+        return next((name for name in [*names, usual] if name in self), None)
+
+    def main_part(self) -> str | None:
+        return self.related("", "officeDocument", "word/document.xml")

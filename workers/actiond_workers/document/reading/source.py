@@ -1,0 +1,39 @@
+"""What the readers of one document share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lxml.etree import _Element
+
+from actiond import Abort
+from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.reading.numbering import Numbering
+from actiond_workers.document.reading.package import MAX_UNPACKED_MIB, Package, Relationship
+from actiond_workers.document.reading.styles import Styles
+
+
+@dataclass
+class Source:
+    package: Package
+    styles: Styles
+    numbering: Numbering
+    manuscript: Manuscript
+    # Takes a note's reference and its own mark, if it has one. Gives its key, if the note exists.
+    call_note: Callable[[_Element, str], str | None]
+    relationships: dict[str, Relationship] = field(default_factory=dict)  # of the part being read
+    copied: int = 0
+
+    def part(self, relationship_id: str | None) -> str | None:
+        """The name of a part inside the package. Nothing outside it is ever opened."""
+        found = self.relationships.get(relationship_id or "")
+        inside = found and not found.external and found.target in self.package
+        return found.target if found and inside else None
+
+    def count_copy(self, size: int) -> None:
+        """A small file can show one large picture or field any number of times."""
+        self.copied += size
+        if self.copied > MAX_UNPACKED_MIB * 2**20:
+            raise Abort(
+                f"The document's pictures and fields, counted at each use, pass the limit of "
+                f"{MAX_UNPACKED_MIB} MiB. Compress its pictures, or split it."
+            )
