@@ -1,0 +1,115 @@
+"""Decides which blocks each caption belongs to."""
+
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from lxml.html import HtmlElement
+
+from actiond_workers.document.ds3.captions import split_label, type_of_label
+from actiond_workers.document.ds3.passage import Passage
+from actiond_workers.document.ds3.sections import is_blank
+from actiond_workers.document.manuscript import text_of
+
+LINK = "link"  # a file outside the document, which may be of any type
+TYPE_OF_TAG = {"table": "Table", "pre": "SoftwareSourceCode", "aside": "TextBox"}
+
+
+@dataclass
+class Caption:
+    blocks: list[HtmlElement]  # its paragraph, and any list in the same style after it
+    whole: Passage
+    label: str
+    text: Passage
+    content: list[HtmlElement] = field(default_factory=list)
+    content_type: str | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        """Known by its wording, as in an ordinary manuscript."""
+        return "data-label" in self.blocks[0].attrib
+
+    def accepts(self, kind: str | None) -> bool:
+        return kind is not None and (kind == LINK or type_of_label(self.label) in (None, kind))
+
+
+def pair_captions(body: HtmlElement) -> list[Caption]:
+    captions = [_caption(block) for block in body.iter("p") if _is_caption(block)]
+    taken: set[HtmlElement] = set()
+    for caption in captions:
+        _look_inside(caption)
+        taken.update(caption.content)
+    for caption in captions:
+        if "data-keep-next" in caption.blocks[0].attrib and not caption.is_typed:
+            _take(caption, taken, before=False)
+    for caption in captions:
+        _take(caption, taken, before=True)
+        _take(caption, taken, before=False)
+    return captions
+
+
+def _is_caption(block: HtmlElement) -> bool:
+    return block.tag == "p" and block.get("data-style") == "Caption" and bool(text_of(block))
+
+
+def _caption(paragraph: HtmlElement) -> Caption:
+    lists = takewhile(
+        lambda block: block.find("li[@data-style='Caption']") is not None, paragraph.itersiblings()
+    )
+    blocks = [paragraph, *lists]
+    whole = Passage.of(*blocks).strip()
+    return Caption(blocks, whole, *split_label(paragraph, whole))
+
+
+def _type_of_block(block: HtmlElement) -> str | None:
+    if block.tag != "p" or _is_caption(block):
+        return TYPE_OF_TAG.get(str(block.tag))
+
+    def text_outside(container: str) -> str:
+        return "".join(block.xpath(f".//text()[not(ancestor::{container})]")).strip()
+
+    if block.xpath(".//img | .//*[@data-smartart]") and not text_outside("*[@data-smartart]"):
+        return "ImageObject"
+    if block.xpath(".//math") and not text_outside("math").strip("(0123456789)., \t"):
+        return "Formula"
+    if Passage.of(block).link and not text_outside("a[@href]"):
+        return LINK
+    return None
+
+
+def _neighbours(block: HtmlElement, *, before: bool, most: int) -> list[HtmlElement]:
+    found = (other for other in block.itersiblings(preceding=before) if not is_blank(other))
+    return [other for _, other in zip(range(most), found, strict=False)]
+
+
+def _look_inside(caption: Caption) -> None:
+    """A caption may open or close its text box, or share a paragraph with its picture."""
+    first, last = caption.blocks[0], caption.blocks[-1]
+    box = first.getparent()
+    if box is not None and box.tag == "aside":
+        sides = [_neighbours(first, before=True, most=1), _neighbours(last, before=False, most=1)]
+        if not any(sides):
+            box.drop_tag()  # Word floats a floating picture's caption in a box of its own
+        elif not all(sides) and caption.accepts("TextBox"):
+            caption.content, caption.content_type = [box], "TextBox"
+    opens_with_picture = first.xpath("(.//img | .//text()[normalize-space()])[1][self::img]")
+    if opens_with_picture and not caption.content and caption.accepts("ImageObject"):
+        caption.content_type = "ImageObject"
+
+
+def _take(caption: Caption, taken: set[HtmlElement], *, before: bool) -> None:
+    if caption.content_type:
+        return
+    near, far = (0, -1) if before else (-1, 0)
+    neighbours = _neighbours(caption.blocks[near], before=before, most=50)
+    kind = _type_of_block(neighbours[0]) if neighbours else None
+    if not caption.accepts(kind):
+        return
+    run = list(takewhile(lambda b: b not in taken and _type_of_block(b) == kind, neighbours))
+    # With all the legends on one side and all the pictures on the other, the two that touch
+    # are no pair.
+    behind = _neighbours(caption.blocks[far], before=not before, most=1)
+    is_listed = any(_is_caption(block) and _caption(block).accepts(kind) for block in behind)
+    if run and not (caption.is_typed and is_listed and len(run) > 1):
+        run = run if kind == "Formula" else run[:1]
+        caption.content, caption.content_type = run[::-1] if before else run, kind
+        taken.update(run)
