@@ -1,12 +1,25 @@
 """Wraps each use of a listed abbreviation in an `abbr` that gives its expansion."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from lxml.html import Element, HtmlElement
+from lxml.html import HtmlElement
 
+from actiond_workers.document.ds3.passage import BLOCKS
 from actiond_workers.document.manuscript import Manuscript, text_of
+from actiond_workers.document.markup import element
 
 LEFT_ALONE = {"pre", "code", "math", "abbr"}
+APART = BLOCKS | {"pre", "sup"}
+
+
+class Stretch(NamedTuple):
+    """The text between two tags."""
+
+    text: str
+    parent: HtmlElement | None = None  # None where nothing may be marked
+    previous: HtmlElement | None = None
 
 
 def mark_abbreviations(manuscript: Manuscript) -> None:
@@ -14,8 +27,7 @@ def mark_abbreviations(manuscript: Manuscript) -> None:
     if not expansions:
         return
     keys = "|".join(map(re.escape, sorted(expansions, key=len, reverse=True)))
-    # A full stop that ends a sentence, unlike one inside an address, leaves the word whole.
-    use = re.compile(rf"(?<![\w/.-])({keys})(?![\w/-]|\.\w)")
+    use = re.compile(rf"(?<![\w/.-])(?:{keys})(?![\w/.-])")
     for root in (manuscript.body, *(note.content for note in manuscript.notes.values())):
         _mark(root, use, expansions)
 
@@ -35,22 +47,34 @@ def _expansions(manuscript: Manuscript) -> dict[str, str]:
     return expansions
 
 
-def _mark(element: HtmlElement, use: re.Pattern[str], expansions: dict[str, str]) -> None:
-    def cut(text: str | None) -> tuple[str, list[HtmlElement]]:
-        first, *rest = use.split(text or "")
-        marked = []
-        for key, tail in zip(rest[::2], rest[1::2], strict=True):
-            abbreviation = Element("abbr", title=expansions[key])
-            abbreviation.text, abbreviation.tail = key, tail
-            marked.append(abbreviation)
-        return first, marked
+def _stretches(parent: HtmlElement, is_open: bool = True) -> Iterator[Stretch]:
+    is_open = is_open and parent.tag not in LEFT_ALONE and "abbreviations" not in parent.classes
+    yield Stretch(parent.text or "", parent if is_open else None)
+    for child in parent:
+        # A cross-referenced key is a word of its own, even with a plural's "s" after it.
+        is_apart = child.tag in APART or child.get("data-field", "").startswith("REF ")
+        gap = [Stretch(" ")] if is_apart else []
+        yield from (*gap, *_stretches(child, is_open), *gap)
+        yield Stretch(child.tail or "", parent if is_open else None, child)
 
-    if element.tag in LEFT_ALONE or "abbreviations" in element.classes:
-        return
-    for child in list(element):
-        _mark(child, use, expansions)
-        child.tail, marked = cut(child.tail)
-        for abbreviation in reversed(marked):
-            child.addnext(abbreviation)
-    element.text, marked = cut(element.text)
-    element[:0] = marked
+
+def _mark(root: HtmlElement, use: re.Pattern[str], expansions: dict[str, str]) -> None:
+    stretches = [stretch for stretch in _stretches(root) if stretch.text]
+    # Formatting may change inside a word, so each stretch is read with the letters beside it.
+    beside = [" ", *(stretch.text for stretch in stretches), " "]
+    for index, (text, parent, previous) in enumerate(stretches):
+        padded = beside[index][-1] + text + beside[index + 2][0]
+        uses = [match for match in use.finditer(padded, 1) if match.end() < len(padded)]
+        if parent is None or not uses:
+            continue
+        opening = padded[1 : uses[0].start()]
+        if previous is None:
+            parent.text = opening
+        else:
+            previous.tail = opening
+        position = 0 if previous is None else parent.index(previous) + 1
+        for match, end in zip(uses, [*(later.start() for later in uses[1:]), -1], strict=True):
+            abbreviation = element("abbr", {"title": expansions[match[0]]}, match[0])
+            abbreviation.tail = padded[match.end() : end]
+            parent.insert(position, abbreviation)
+            position += 1

@@ -1,6 +1,6 @@
 """What each bookmark names, so that a cross-reference can stand for it."""
 
-from copy import deepcopy
+from typing import Any
 
 from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.ds3.types import Node
@@ -62,8 +62,13 @@ class Directory:
         found = self.find(passage)
         if not found or found["@type"] not in ("Person", "Organization"):
             return None
-        found = self._units[found["@id"]] if whole else found
-        return deepcopy({key: found[key] for key in found if key not in ROLE_PROPERTIES})
+        return dict(_without_roles(self._units[found["@id"]] if whole else found))
+
+
+def _without_roles(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_roles(value[key]) for key in value if key not in ROLE_PROPERTIES}
+    return [_without_roles(each) for each in value] if isinstance(value, list) else value
 
 
 def pointer_to(thing: Node) -> Node:

@@ -41,6 +41,7 @@ CLASSES = {
     "WPAbstract": "abstract",
     "WPImpactStatement": "abstract",
 }
+TYPED_HEADING = re.compile(r"key ?words? ?([:.\u2013—-]|$)|(\d\.? )?introduction:?$", re.IGNORECASE)
 
 Front = list[tuple[str, Section]]
 
@@ -77,7 +78,7 @@ def _front_matter(sections: list[Section], manuscript: Manuscript) -> Front:
     front: Front = []
     for section in sections:
         kind = section.lookup(LISTS | PROSE)
-        if not kind or section.heading.tag != "h2" or _has_typed_headings(section):
+        if not kind or section.heading.tag != "h2" or _has_typed_headings(section, front):
             break
         if section.lookup(LISTS) and any(b.tag not in ("ul", "ol") for b in section.blocks):
             manuscript.warn(
@@ -90,15 +91,13 @@ def _front_matter(sections: list[Section], manuscript: Manuscript) -> Front:
     return front
 
 
-def _has_typed_headings(section: Section) -> bool:
+def _has_typed_headings(section: Section, front: Front) -> bool:
     """In an ordinary manuscript, a section may end well before the next styled heading."""
+    surely_ds3 = any(kind in LISTS.values() for kind, _ in front)
     return any(
-        block.tag == "p"
-        and (
-            "data-bold" in block.attrib
-            or re.match(r"key ?words?\b|(\d\.? )?introduction:?$", text_of(block), re.I)
-        )
+        ("data-bold" in block.attrib and not surely_ds3) or TYPED_HEADING.match(text_of(block))
         for block in section.blocks
+        if block.tag == "p"
     )
 
 

@@ -1,14 +1,14 @@
 """Decides which blocks each caption belongs to."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
 from actiond_workers.document.ds3.captions import split_label, type_of_label
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.sections import is_blank
 from actiond_workers.document.manuscript import text_of
+from actiond_workers.document.markup import is_blank
 
 LINK = "link"  # a file outside the document, which may be of any type
 TYPE_OF_TAG = {"table": "Table", "pre": "SoftwareSourceCode", "aside": "TextBox"}
@@ -16,7 +16,7 @@ TYPE_OF_TAG = {"table": "Table", "pre": "SoftwareSourceCode", "aside": "TextBox"
 
 @dataclass
 class Caption:
-    blocks: list[HtmlElement]  # its paragraph, and any list in the same style after it
+    blocks: list[HtmlElement]  # a labelled paragraph takes the unlabelled ones that follow
     whole: Passage
     label: str
     text: Passage
@@ -33,7 +33,10 @@ class Caption:
 
 
 def pair_captions(body: HtmlElement) -> list[Caption]:
-    captions = [_caption(block) for block in body.iter("p") if _is_caption(block)]
+    captions: list[Caption] = []
+    for block in filter(_is_caption, body.iter("p")):
+        if not captions or block not in captions[-1].blocks:
+            captions.append(_caption(block))
     taken: set[HtmlElement] = set()
     for caption in captions:
         _look_inside(caption)
@@ -52,12 +55,16 @@ def _is_caption(block: HtmlElement) -> bool:
 
 
 def _caption(paragraph: HtmlElement) -> Caption:
-    lists = takewhile(
-        lambda block: block.find("li[@data-style='Caption']") is not None, paragraph.itersiblings()
-    )
-    blocks = [paragraph, *lists]
+    label, _ = split_label(paragraph, Passage.of(paragraph).strip())
+    blocks = [paragraph, *takewhile(_continues_caption, paragraph.itersiblings() if label else ())]
     whole = Passage.of(*blocks).strip()
-    return Caption(blocks, whole, *split_label(paragraph, whole))
+    return Caption(blocks, whole, label, split_label(paragraph, whole)[1])
+
+
+def _continues_caption(block: HtmlElement) -> bool:
+    if _is_caption(block):
+        return not split_label(block, Passage.of(block).strip())[0]
+    return block.find("li[@data-style='Caption']") is not None
 
 
 def _type_of_block(block: HtmlElement) -> str | None:
@@ -77,8 +84,8 @@ def _type_of_block(block: HtmlElement) -> str | None:
 
 
 def _neighbours(block: HtmlElement, *, before: bool, most: int) -> list[HtmlElement]:
-    found = (other for other in block.itersiblings(preceding=before) if not is_blank(other))
-    return [other for _, other in zip(range(most), found, strict=False)]
+    siblings = block.itersiblings(preceding=before)
+    return list(islice((b for b in siblings if b.tag == "table" or not is_blank(b)), most))
 
 
 def _look_inside(caption: Caption) -> None:

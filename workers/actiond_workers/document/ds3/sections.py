@@ -7,6 +7,7 @@ from lxml.html import HtmlElement
 
 from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.manuscript import text_of
+from actiond_workers.document.markup import is_blank
 
 REFERENCES = r"bibliography|references"
 NOT_A_TITLE = re.compile(
@@ -41,10 +42,6 @@ class Section:
     def lookup(self, table: dict[str, str]) -> str | None:
         """The entry whose pattern is the whole heading."""
         return next((table[name] for name in table if re.fullmatch(name, self.name, re.I)), None)
-
-
-def is_blank(block: HtmlElement) -> bool:
-    return not text_of(block) and not block.xpath("self::table | .//img | .//math")
 
 
 def sections_of(body: HtmlElement) -> list[Section]:
