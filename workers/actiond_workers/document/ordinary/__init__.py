@@ -1,0 +1,93 @@
+"""Find, from formatting and wording, what a manuscript that follows no conventions holds."""
+
+import re
+from itertools import takewhile
+
+from lxml.html import HtmlElement
+
+from ..citations.landmarks import blocks_of, is_section_name
+from ..manuscript import Manuscript, text_of
+from .byline import Byline
+from .headings import demote_headings, find_headings
+from .legends import find_legends
+from .looks import Look, body_look, is_claimed, is_prose, look_of
+from .references import find_references
+from .summary import KEYWORDS, abstract_label, find_abstract, find_keywords
+from .title import choose_title, is_declared, stands_out, title_text
+
+SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subject): ")
+
+
+def find_ordinary_matter(manuscript: Manuscript) -> None:
+    """Fill only the properties that are still unset."""
+    article = manuscript.article
+    blocks = [block for block in blocks_of(manuscript.body) if text_of(block)]
+    body = body_look(blocks)
+    find_legends(blocks)
+    front = list(takewhile(_is_front_matter, blocks[:80]))
+    if "abstract" not in article and (abstract := find_abstract(blocks, body)):
+        article["abstract"] = abstract
+    if "keywords" not in article and (keywords := find_keywords(blocks)):
+        article["keywords"] = keywords
+    _find_title_and_authors(manuscript, front, blocks, body)
+    find_references(manuscript)
+    demote_headings(blocks)
+    find_headings(blocks, body)
+
+
+def _is_front_matter(block: HtmlElement) -> bool:
+    text = text_of(block)
+    return not (abstract_label(block) is not None or is_section_name(text) or KEYWORDS.match(text))
+
+
+def _find_title_and_authors(
+    manuscript: Manuscript, front: list[HtmlElement], blocks: list[HtmlElement], body: Look
+) -> None:
+    article = manuscript.article
+    if "name" in article:
+        title = [block for block in front if "title" in block.classes]
+    else:
+        title = choose_title(front, body)
+    if not title:
+        return
+    byline = Byline(
+        [block for block in front[front.index(title[-1]) + 1 :] if not is_claimed(block)]
+    )
+    is_scholarly = len(front) < min(len(blocks), 80) or any(a.marks for a in byline.authors)
+    if "name" not in article:
+        if not (name := title_text(title)) or not _is_sure(
+            title[0], byline, front, body, is_scholarly
+        ):
+            return
+        article["name"] = name
+        _merge_title(title)
+    if "author" not in article and byline.authors:
+        article["author"] = byline.people(manuscript)
+        for block, role in byline.roles.items():
+            block.classes.add(role)
+
+
+def _is_sure(
+    title: HtmlElement, byline: Byline, front: list[HtmlElement], body: Look, is_scholarly: bool
+) -> bool:
+    """A letterhead or the top of a list stands out too, so something else must agree."""
+    if any(SALUTATION.match(text_of(block)) for block in front):
+        return False
+    if is_declared(title):
+        return True
+    if not stands_out(title, body):
+        return is_scholarly and bool(byline.authors) and not is_prose(text_of(title))
+    has_prose = any(is_prose(text_of(block)) for block in front if block is not title)
+    is_affiliated = "affiliations" in byline.roles.values()
+    is_large = look_of(title).size > body.size
+    return is_scholarly or is_affiliated or (has_prose and (is_large or bool(byline.authors)))
+
+
+def _merge_title(title: list[HtmlElement]) -> None:
+    first, *rest = title
+    first.tag = "h1"
+    first.classes.add("title")
+    for block in rest:
+        block.text = " " + (block.text or "")
+        first.append(block)
+        block.drop_tag()

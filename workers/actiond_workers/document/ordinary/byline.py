@@ -1,0 +1,115 @@
+"""Find the authors under the title, and match them to their affiliations."""
+
+import re
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from ..manuscript import Manuscript, text_of
+from .looks import is_prose, style_of
+from .names import (
+    AUTHOR_NOTE,
+    CONTACT,
+    INSTITUTION,
+    OPEN,
+    Author,
+    lines_of,
+    note_mark,
+    read_authors,
+    read_places,
+)
+from .title import is_label
+
+LIST_LABEL = re.compile(r"(?i)(?:authors?(?: names?| list)?|(?:author )?affiliations?|by):?")
+
+
+class Byline:
+    """The authors and affiliations of the blocks that follow a title."""
+
+    def __init__(self, blocks: list[HtmlElement]) -> None:
+        self.authors: list[Author] = []
+        self.places: dict[str, str] = {}
+        self.roles: dict[HtmlElement, str] = {}
+        self._group: list[Author] = []  # the authors that an unmarked place would belong to
+        self._unmarked: list[str] = []
+        self._in_notes = self._marks_lead = False
+        strays = 0
+        for block in blocks:
+            text = text_of(block)
+            if LIST_LABEL.fullmatch(text):
+                self.roles[block] = "affiliations" if "ffil" in text.lower() else "authors"
+            elif is_label(text) or block.tag not in ("p", "ol", "ul"):
+                continue
+            elif roles := [role for line in lines_of(block) if (role := self._read(line, block))]:
+                self.roles[block] = roles[0]
+            elif is_prose(text) or (strays := strays + 1) > 3:
+                break
+        self._close_group()
+
+    def _read(self, line: str, block: HtmlElement) -> str | None:
+        if self.authors and AUTHOR_NOTE.match(line):
+            # A postal address may follow, which names no further author.
+            self._in_notes = self._in_notes or "orrespond" in line.lower()
+            return "affiliations"
+        places = read_places(line)
+        used = {mark for author in self.authors for mark in author.marks}
+        if places and places[0][0] in used and not self._continues_authors(line):
+            self.places = dict(places) | self.places
+            return "affiliations"
+        if not (self.places or self._in_notes) and (authors := self._authors_in(line, block)):
+            if self._unmarked:
+                self._close_group()
+            self._marks_lead = line.startswith(OPEN)
+            self.authors += authors
+            self._group += authors
+            return "authors"
+        if not self.authors or is_prose(line):
+            return None
+        if places and (INSTITUTION.search(line) or "affiliation" in style_of(block)):
+            if not (self._in_notes or self.places):
+                self._unmarked += [place for _, place in places]
+            return "affiliations"
+        is_address = self._unmarked and len(line) < 80 and not line.endswith(".")
+        return "affiliations" if CONTACT.search(line) or is_address else None
+
+    def _continues_authors(self, line: str) -> bool:
+        """`1Jane Doe` is another author only where marks come before the names."""
+        return self._marks_lead and not INSTITUTION.search(line) and bool(read_authors(line))
+
+    def _authors_in(self, line: str, block: HtmlElement) -> list[Author]:
+        authors = read_authors(line)
+        if authors and self._unmarked and "author" not in style_of(block):
+            # After an institution, `Palo Alto` is a town, unless it has an institution of its own.
+            lines = lines_of(block)
+            if (following := block.getnext()) is not None:
+                lines += lines_of(following)
+            if not INSTITUTION.search(" ".join(lines[lines.index(line) :][:2])):
+                return []
+        return authors
+
+    def _close_group(self) -> None:
+        """Unmarked places are everyone's, unless there are several of both to pair up."""
+        places = self._unmarked
+        if len(places) > 1 and all("," not in place for place in places[:-1]):
+            places = [", ".join(places)]  # one address over several lines
+        if len(places) == 1 or len(self._group) == 1:
+            for author in self._group:
+                author.places += places
+        self._group, self._unmarked = [], []
+
+    def people(self, manuscript: Manuscript) -> list[dict[str, Any]]:
+        places = dict(self.places)
+        for key, note in manuscript.notes.items():
+            found = read_places(text_of(note.content))
+            if found and INSTITUTION.search(found[0][1][:40]) and not is_prose(found[0][1]):
+                places[note_mark(key)] = found[0][1]
+        people = []
+        for author in self.authors:
+            person: dict[str, Any] = {"@type": "Person", "name": author.name}
+            names = [places[mark] for mark in author.marks if mark in places] or author.places
+            if names:
+                person["affiliation"] = [
+                    {"@type": "Organization", "name": name} for name in dict.fromkeys(names)
+                ]
+            people.append(person)
+        return people

@@ -1,0 +1,173 @@
+"""Read the lines under a title: names with marks, and the places that the marks stand for."""
+
+import re
+from dataclasses import dataclass, field
+
+from lxml.html import HtmlElement
+
+# A line keeps each of its superscripts between these two private characters.
+OPEN, CLOSE = "\ue000", "\ue001"
+SYMBOLS = "*\u2217\u204e†‡§¶#‖✉"
+RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ", "0123456789abcdef")
+MARK = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
+TYPED_MARK = re.compile(rf"[(\[]\d[\d, ]{{0,20}}[)\]]|(?<!\d)\d{{1,2}}(?!\d)|[{SYMBOLS}]+")
+CONTACT = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+|https?://\S+|(?:ORCID:? ?)?(?:\d{4}-){3}\d{3}[\dX]"
+)
+DEGREE = re.compile(
+    r"(?:Ph ?D|D?Phil|MPhil|Pharm ?D|Psy ?D|Dr ?PH|Ed ?D|Sc[DM]|[BMD]Sc?|[BM]A|MD|DO|JD|RN|RD|PT"
+    r"|[BM](?:Eng|Ed|Med|HSc?|ChB|BCh|BChir|Pharm)|MB ?BS|MPH|MBA|MSN|MSPH|MSW|DVM|DDS|DMD|DNP"
+    r"|[FM]RC[A-Z][A-Za-z]{0,4}|FA[A-Z]{2,3}|(?:Senior |Student |Life )?(?:Member|Fellow)|IEEE)"
+)
+HONORIFIC = re.compile(r"^(?:(?:Dr|Prof|Professor|Mr|Mrs|Ms)\.? ){1,3}")
+PARTICLE = re.compile(
+    r"van|von|de[lnr]?|della|d[aiou]s?|l[ae]|los|te[nr]|bin|binti|ibn|al|el|zu|af|y|e"
+    r"|(?:d['\u2019]|[ae]l-)\w+"
+)
+INSTITUTION = re.compile(
+    r"\b(?:univ|institu|istitut|d[eé]part[ae]?ment|dipartiment|facult|fakult|laborat|hospital"
+    r"|h[oô]pital|academ|observator|klinik|polytech|politec|ministr)"
+    r"|\b(?:dept|school|college|cent(?:er|re|ro)s?|clinic|division|museum|foundation|council|agency"
+    r"|labs?|unit|inc|ltd|llc|gmbh|corporation|company|research|alliance|survey|cnrs|inserm"
+    r"|[eé]cole|program(?:me)?|society)\b",
+    re.IGNORECASE,
+)
+# Words of titles and labels, which can be capitalised just as names are.
+NOT_A_NAME = re.compile(
+    r"(?i:of|the|in|on|for|with|from|to|at|by|dear|study|studies|review|trial|report|analysis|case"
+    r"|article|paper|draft|version|manuscript|authors?|evidence|approach|results|methods?|data|new"
+    r"|notes|team|group|united|states|january|february|september|october|november|december"
+    r"|\w{3,}(?:tions?|ments?|ology|ities|ical|tives?))"
+)
+AUTHOR_NOTE = re.compile(
+    r"\W{0,5}(?:\w\W)?(?:(?:address|authors?) (?:for )?)?(?:correspond|e-?mail|contact\b|tel\b"
+    r"|phone|fax\b|orcid|to whom|(?:present|current) address|deceased"
+    r"|(?:co-|joint )(?:first|senior)|lead contact)|.{0,80}(?:contributed equally|equal contribution)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Author:
+    name: str
+    marks: list[str] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+
+
+def lines_of(block: HtmlElement) -> list[str]:
+    """Its lines, with superscripts and calls to notes as marks."""
+    if block.tag in ("ol", "ul"):
+        return [
+            (f"{OPEN}{number}{CLOSE}" if block.tag == "ol" else "") + " ".join(lines_of(item))
+            for number, item in enumerate(block, int(block.get("start", 1)))
+        ]
+    text = re.sub(
+        f"[{''.join(map(chr, RAISED))}]+",
+        lambda raised: OPEN + raised[0].translate(RAISED) + CLOSE,
+        _marked_text(block),
+    )
+    lines = (" ".join(line.split()) for line in text.replace(CLOSE + OPEN, "").split("\n"))
+    return [line for line in lines if line]
+
+
+def _marked_text(element: HtmlElement) -> str:
+    if element.tag == "br":
+        return "\n"
+    if key := element.get("data-note"):
+        return f"{OPEN},{note_mark(key)},{CLOSE}"
+    text = (element.text or "") + "".join(_marked_text(c) + (c.tail or "") for c in element)
+    if element.tag == "sup" and text.strip():
+        return OPEN + text.replace(OPEN, "").replace(CLOSE, "") + CLOSE
+    return text
+
+
+def note_mark(key: str) -> str:
+    return "note" + re.sub(r"\W", "", key)
+
+
+def unmarked(line: str) -> str:
+    return " ".join(MARK.sub(" ", line).split())
+
+
+def _marks(text: str) -> list[str]:
+    """`1-3,a*` is 1, 2, 3, a and *."""
+    marks: list[str] = []
+    for first, last, other in re.findall(r"(\d\d?)[-\u2013](\d\d?)|(\w+|\*+|[^\s,;()\[\]])", text):
+        marks += [other] if other else map(str, range(int(first), int(last) + 1))
+    return marks
+
+
+def _is_name(text: str) -> bool:
+    words = text.split()
+    return (
+        2 <= len(words) <= 6
+        and bool(re.fullmatch(r"(?:[^\W\d_]|[\u0300-\u036f .'\u2019\u2010\u2011-])+", text))
+        and all(word[0].isupper() or PARTICLE.fullmatch(word) for word in words)
+        and not (words[0] == "A" and len(words) > 2)
+        and not any(NOT_A_NAME.fullmatch(word) for word in words)
+        and not INSTITUTION.search(text)
+    )
+
+
+def read_authors(line: str) -> list[Author]:
+    """The people of a line that holds only people, or one person and then an institution."""
+    line = re.sub(r"(?i)^(?:by:? |authors?(?:\(s\))? ?: ?)", "", line)
+    line = re.sub(r"(?i)\(corresponding author\)|\(\W*\)", "", CONTACT.sub("", line))
+    authors: list[Author] = []
+    pieces = MARK.split(line)
+    pieces[::2] = [TYPED_MARK.sub(rf"{OPEN}\g<0>{CLOSE}", piece) for piece in pieces[::2]]
+    pieces[1::2] = [OPEN + piece + CLOSE for piece in pieces[1::2]]
+    leading = line.startswith(OPEN)  # some journals put the marks before the names
+    waiting: list[str] = []
+    for index, piece in enumerate(MARK.split("".join(pieces))):
+        if index % 2:
+            (waiting if leading or not authors else authors[-1].marks).extend(_marks(piece))
+            continue
+        for part in re.split(r"[,;&·•|()]|\b(?:and|AND|und|et al)\b", piece):
+            part = HONORIFIC.sub("", part.strip(" <>"))
+            name = _without_degrees(part).strip(" .")
+            if authors and re.fullmatch(r"Jr|Sr|II|III", name):
+                authors[-1].name += f" {part}"
+            elif _is_name(name):
+                authors.append(Author(name, waiting))
+                waiting = []
+            elif authors and re.match(r"(?:for|on behalf of) the |the ", name):
+                return authors
+            elif name and not (authors and re.fullmatch(r"(?:[A-Z][a-z]{0,3}[. -]?){2,6}", name)):
+                return _author_with_place(line)
+    return authors
+
+
+def _without_degrees(part: str) -> str:
+    words = part.split()
+    # In a name of two words, MA or DO is the surname.
+    while words and DEGREE.fullmatch(words[-1].replace(".", "")):
+        if len(words) == 2 and not DEGREE.fullmatch(words[0].replace(".", "")):
+            break
+        words.pop()
+    return "" if DEGREE.fullmatch(" ".join(words)) else " ".join(words)
+
+
+def _author_with_place(line: str) -> list[Author]:
+    name, *rest = re.split(r", | \(| [-\u2013\u2014] ", unmarked(line).rstrip(" ,.)"))
+    rest = [part for part in rest if _without_degrees(part)]
+    name = HONORIFIC.sub("", name)
+    if rest and _is_name(name) and INSTITUTION.search(rest[0]):
+        return [Author(name, places=[", ".join(rest)])]
+    return []
+
+
+def read_places(line: str) -> list[tuple[str, str]]:
+    """Each mark and the place after it; the mark is empty where there is none."""
+    line = re.sub(r"(?i)^(?:affiliations?: ?|from the )", "", line)
+    typed = rf"[(\[]?(\d\d?(?!\d|st |nd |rd |th )|[a-z](?=[ .)\]]|[A-Z])|\*+|[{SYMBOLS}])[.)\]]? ?"
+    if re.match(typed, line):
+        line = re.sub(rf"(?:^|(?<=; )){typed}", rf"{OPEN}\1{CLOSE}", line)
+    pieces = ["", *MARK.split(re.sub(rf"(?<=\d){OPEN}(st|nd|rd|th){CLOSE}", r"\1", line))]
+    places = []
+    for marks, text in zip(pieces[::2], pieces[1::2], strict=True):
+        text = re.split(r"(?i)\be-?mail\b", CONTACT.sub("", text))[0]
+        place = text.strip(" ,;.:<>").removesuffix(" and").rstrip(" ,;(").removesuffix(" ()")
+        if place and not AUTHOR_NOTE.match(place):
+            places += [(mark, place) for mark in _marks(marks) or [""]]
+    return places

@@ -1,0 +1,119 @@
+"""Choose the paragraphs of a title page that are its title."""
+
+import re
+
+from lxml.html import HtmlElement
+
+from ..citations.landmarks import HEADINGS, SECTION_NUMBER, caption_label
+from ..manuscript import text_of
+from .looks import Look, look_of, style_of
+from .names import AUTHOR_NOTE, INSTITUTION, lines_of, read_authors, unmarked
+
+PREFIX = re.compile(r"(?i)(?:(?:full|article|manuscript|paper) )?title(?: ?[:.\u2013\u2014] ?|$)")
+LABEL = re.compile(
+    r"(?:running|short) (?:head(?:er|line)?|title)\b|word counts?\b|\d[\d,]{0,6} words\b"
+    r"|(?:article|manuscript|paper) (?:type|category|number|no|id)\b|type of (?:article|paper)"
+    r"|(?:number|no\.) of \w+(?: \w+){0,3}:|(?:target )?journal:|classification:|doi:|date:"
+    r"|(?:words|figures|tables|pages|received|accepted|category|section):|for submission to"
+    r"|(?:to be |manuscript )?(?:submitted|prepared|intended) (?:to|for)\b"
+    r"|(?:(?:original|research|review|regular|short|brief|full|full-length|rapid|clinical|case"
+    r"|technical|working|systematic) ){0,3}(?:article|research|paper|communication|report|review"
+    r"|investigation|note|letter|manuscript|contribution|perspective|commentary)s?$"
+    r"|(?:title|cover) page$|draft\b.{0,30}$|confidential$|preprint$|open access$",
+    re.IGNORECASE,
+)
+UNFINISHED = re.compile(r"(?i)(?:[:,\u2013\u2014-]|\b(?:of|in|for|and|on|the|an?|with|to|from))$")
+
+
+def is_label(text: str) -> bool:
+    """Whether it is a running head, an article type, a word count or the like."""
+    return bool(LABEL.match(text))
+
+
+def is_declared(block: HtmlElement) -> bool:
+    """Whether its style or its wording says that it is the title."""
+    styled = re.fullmatch(
+        r"(?:\w{0,12}(?:paper|article|manuscript|mdpi\d*))?title", style_of(block)
+    )
+    return bool(styled or PREFIX.match(text_of(block)))
+
+
+def stands_out(block: HtmlElement, body: Look) -> bool:
+    look = look_of(block)
+    return (
+        look.size > body.size or look.bold or look.centred or look.capitals or block.tag in HEADINGS
+    )
+
+
+def choose_title(front: list[HtmlElement], body: Look) -> list[HtmlElement]:
+    """The likeliest title, if this is a manuscript at all."""
+    blocks = [b for b in front if b.tag in ("p", *HEADINGS) and not is_label(text_of(b))]
+    first = next(filter(is_declared, blocks), None)
+    if first is None:
+        candidates: list[HtmlElement] = []
+        for block in blocks[:6]:
+            if candidates and _names_people(block) and not _outranks(block, candidates):
+                break
+            if _could_be_title(block):
+                candidates.append(block)
+        if not candidates:
+            return []
+        first = max(candidates, key=lambda block: _prominence(block, body))
+    title = [first]
+    following = blocks[blocks.index(first) + 1 :]
+    for index, block in enumerate(following[:2]):
+        if not _continues(title[-1], block, following[index + 1 :]):
+            break
+        title.append(block)
+    return title
+
+
+def title_text(title: list[HtmlElement]) -> str:
+    """Without its `Title:`, or the symbols that call its notes."""
+    for block in title:
+        for line_break in block.iter("br"):
+            line_break.tail = " " + (line_break.tail or "")
+    text = " ".join(map(text_of, title))
+    return text[prefix.end() if (prefix := PREFIX.match(text)) else 0 :].strip(" *†‡")
+
+
+def _prominence(block: HtmlElement, body: Look) -> tuple[bool, float, bool]:
+    is_masthead = re.match(r"(?i)(?:\w+ ){0,2}(?:journal|proceedings) of ", text_of(block))
+    return not is_masthead, look_of(block).size, stands_out(block, body)
+
+
+def _outranks(block: HtmlElement, others: list[HtmlElement]) -> bool:
+    return all(look_of(block).size > look_of(other).size for other in others)
+
+
+def _could_be_title(block: HtmlElement) -> bool:
+    text = text_of(block)
+    number = SECTION_NUMBER.match(text)
+    return (
+        2 <= len(text.split()) <= 45
+        and not (number and "." in number[0])
+        and not (caption_label(block) or AUTHOR_NOTE.match(text))
+        and not any(author.marks for line in lines_of(block)[:1] for author in read_authors(line))
+    )
+
+
+def _names_people(block: HtmlElement) -> bool:
+    return any(read_authors(line) for line in lines_of(block)[:1])
+
+
+def _continues(last: HtmlElement, block: HtmlElement, rest: list[HtmlElement]) -> bool:
+    text = text_of(last)
+    if PREFIX.fullmatch(text):
+        return True
+    alike = look_of(last)[:1] + look_of(last)[2:] == look_of(block)[:1] + look_of(block)[2:]
+    if not (alike and style_of(last) == style_of(block) and _could_be_title(block)):
+        return False
+    if UNFINISHED.search(text) or is_declared(block):
+        return True
+    line = unmarked(" ".join(lines_of(block)))
+    if INSTITUTION.search(line) or re.match(r"(?i)(?:by|authors?)\b", line) or line.endswith("."):
+        return False
+    if _names_people(block):  # or only seems to, if the authors follow in another look
+        return bool(rest) and _names_people(rest[0]) and look_of(rest[0]) != look_of(block)
+    look = look_of(block)
+    return (look.bold or look.centred or line[:1].islower()) and line.count(",") < 2
