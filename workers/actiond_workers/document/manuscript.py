@@ -9,6 +9,7 @@ are `strong`, `em`, `u`, `s`, `sup`, `sub`, `code`, `br`, `a[href]`, `img`, `mat
   `CITATION …`, `ADDIN …`), and in `data-field-data` any data that Word keeps with it, decoded. A
   field over several paragraphs has one span in each.
 - `a[data-note]`, empty: a call to the note of that key in `notes`.
+- `img[data-crop]`: the shares that the author cut off its left, top, right and bottom.
 - `span[data-smartart]`: a SmartArt drawing, with one `span` for each of its pictures and texts.
 
 Each `p`, heading and `li` says how it looked in Word, its style's settings included: `data-style`
@@ -44,6 +45,11 @@ class Manuscript:
     xml_parts: Callable[[str], list[_Element]]
     article: dict[str, Any] = field(default_factory=dict)  # the properties found so far
     warnings: list[dict[str, str]] = field(default_factory=list)
+
+    @property
+    def roots(self) -> list[HtmlElement]:
+        """Everything that holds blocks: the body, then each note."""
+        return [self.body, *(note.content for note in self.notes.values())]
 
     def warn(self, name: str, description: str) -> None:
         """Tell the author of something that was not understood."""

@@ -12,6 +12,7 @@ from actiond_workers.document.reading.ooxml import A, R, W, integer, name_of
 from actiond_workers.document.reading.source import Source
 
 _EMU_PER_PIXEL = 9525
+_WHOLE = 100_000
 _PIXELS_PER_POINT = 4 / 3
 
 
@@ -44,9 +45,12 @@ def read_drawing(drawing: _Element, source: Source) -> tuple[list[HtmlElement], 
 
 
 def _description(picture: _Element, drawing: _Element) -> dict[str, str]:
-    """Its alternative text, and the width that the author gave it."""
+    """Its alternative text, and the cropping and width that the author gave it."""
     labels = [*drawing.iterfind("*/{*}docPr"), *picture.iterancestors("{*}shape")]
     attributes = {"alt": labels[0].get("descr", labels[0].get("alt", "")) if labels else ""}
+    if (crop := next(picture.itersiblings(A + "srcRect"), None)) is not None:
+        shares = (integer(crop.get(edge), 0) / _WHOLE for edge in "ltrb")
+        attributes["data-crop"] = " ".join(map(str, shares))
     extent = drawing.find("*/{*}extent")
     style = labels[0].get("style", "") if labels else ""
     if extent is not None and len(drawing.findall(f".//{A}blip")) == 1:

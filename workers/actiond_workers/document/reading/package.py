@@ -15,6 +15,7 @@ from actiond import Abort
 from actiond_workers.document.reading.ooxml import as_transitional
 
 MAX_UNPACKED_MIB = 512
+PASSWORD_PROTECTED = "The file is password-protected. Remove the password and upload it again."
 _CHUNK = 2**20
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
@@ -43,7 +44,7 @@ class Package:
                 f"{MAX_UNPACKED_MIB} MiB. Compress its pictures, or split it."
             )
         if any(entry.flag_bits & 1 for entry in entries):
-            raise Abort("The file is password-protected. Remove the password and upload it again.")
+            raise Abort(PASSWORD_PROTECTED)
         # Part names ignore case, and some Windows programs write them with backslashes.
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in entries}
 
@@ -79,7 +80,7 @@ class Package:
         ]
 
     def relationships(self, part: str) -> dict[str, Relationship]:
-        """By id. The package's own are those of the part named ``."""
+        """By id. The package's own are those of the part with an empty name."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         found = {}

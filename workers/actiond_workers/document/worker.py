@@ -1,0 +1,93 @@
+"""The DocumentProcessingAction: its steps and its result."""
+
+from typing import Literal, NotRequired, cast
+
+from typing_extensions import TypedDict
+
+from actiond import Abort, Context, File, ProgressEvent, action
+from actiond_workers.document import libreoffice
+from actiond_workers.document.citations.types import Citation
+from actiond_workers.document.ds3.types import Ds3Properties
+from actiond_workers.document.formats import Format, identify
+from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.markup import is_blank
+from actiond_workers.document.notes import NoteData
+from actiond_workers.document.page import write_page
+from actiond_workers.document.pictures import redraw_pictures
+from actiond_workers.document.reading import read_docx
+from actiond_workers.document.steps import arrange, understand
+from actiond_workers.image.memory import keep_memory_low
+from actiond_workers.results import Encoding, UpdateAction, derived_encoding, original_encoding
+
+_ScholarlyArticle = TypedDict("_ScholarlyArticle", {"@type": Literal["ScholarlyArticle"]})
+
+
+class ScholarlyArticle(_ScholarlyArticle, Ds3Properties):
+    """A manuscript. A property that was not found is left out."""
+
+    citation: NotRequired[list[Citation]]
+    note: NotRequired[list[NoteData]]
+    encoding: list[Encoding]
+
+
+class AuthorWarning(TypedDict):
+    """Something that was not understood, and what the author can do."""
+
+    name: str
+    description: str
+
+
+class DocumentUpdate(UpdateAction):
+    """What was found in the document, and the page made from it."""
+
+    object: ScholarlyArticle
+    warning: list[AuthorWarning]
+
+
+@action(
+    "DocumentProcessingAction",
+    target="POST /documents",
+    object_types=["DigitalDocument", "ScholarlyArticle"],
+    # Parsing and sanitising are single native calls, which only a kill stops.
+    cancel_grace=0.5,
+    idle_timeout=libreoffice.TIMEOUT + 60,
+)
+def process_document(object: File, ctx: Context) -> DocumentUpdate:
+    """Turn a manuscript into one HTML page and a ScholarlyArticle."""
+    keep_memory_low()
+    kind = identify(object.path)
+    with ctx.emit_event(f"processing the {kind.name} document") as event:
+        manuscript = _read(object, kind, ctx, event)
+        event.progress(30)
+        with event.emit_event("understanding the manuscript") as step:
+            understand(manuscript, step)
+        event.progress(50)
+        with event.emit_event("redrawing pictures") as step:
+            redraw_pictures(manuscript, ctx, step)
+        event.progress(90)
+        with event.emit_event("writing the page"):
+            arrange(manuscript)
+            page = ctx.scratch / "article.html"
+            title = manuscript.article.get("name") or object.name or "Untitled"
+            page.write_text(write_page(manuscript.body, title), encoding="utf-8")
+        original = original_encoding(ctx, object, kind.media_type)
+        encodings = [original, derived_encoding(ctx, page, "text/html", original)]
+        event.progress(100)
+    article = {"@type": "ScholarlyArticle", **manuscript.article, "encoding": encodings}
+    return {
+        "@type": "UpdateAction",
+        "object": cast(ScholarlyArticle, article),
+        "warning": cast(list[AuthorWarning], manuscript.warnings),
+    }
+
+
+def _read(file: File, kind: Format, ctx: Context, event: ProgressEvent) -> Manuscript:
+    path = file.path
+    if kind.import_filter:
+        with event.emit_event("converting to DOCX"):
+            path = libreoffice.as_docx(path, kind, ctx)
+    with event.emit_event("reading the text"):
+        manuscript = read_docx(path)
+    if is_blank(manuscript.body):
+        raise Abort("The document is empty: its body has no text or picture. Check the file.")
+    return manuscript
