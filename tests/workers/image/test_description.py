@@ -17,6 +17,9 @@ from tests.workers.image.pictures import bits_apart, facts, quarters, svg
         ("a.webp", ["image/webp", "image/png"]),
         ("a.avif", ["image/avif", "image/png"]),
         ("a.gif", ["image/gif", "image/png"]),
+        ("a.bmp", ["image/bmp", "image/png"]),
+        ("a.jp2", ["image/jp2", "image/png"]),
+        ("a.pdf", ["application/pdf", "image/png"]),
     ],
 )
 def test_encoding_lists_the_original_then_a_png_if_needed(process, opened, tmp_path, name, types):
@@ -71,6 +74,9 @@ def test_resolution_is_given_only_if_the_file_states_it(process, name):
         ("P", "a.png", "Palette"),
         ("RGBA", "a.png", "RGB with alpha"),
         ("CMYK", "a.jpg", "CMYK"),
+        ("P", "a.bmp", "Palette"),
+        ("LA", "a.jp2", "Grayscale with alpha"),
+        ("LAB", "a.tif", "Lab"),
     ],
 )
 def test_colour_type_is_the_files_own(process, mode, name, expected):

@@ -6,8 +6,9 @@ import pytest
 import pyvips
 
 from actiond import Canceled
+from actiond_workers.image import strips
 from actiond_workers.image.steps import watched
-from tests.workers.image.pictures import quarters, sizes
+from tests.workers.image.pictures import quarters
 
 PEAK = """
 import sys
@@ -36,11 +37,41 @@ def test_an_80_megapixel_tiff_needs_under_200_mib(tmp_path, bands, orientation):
     assert int(peak) < 200 * 2**20
 
 
-def test_a_tiff_of_one_large_compressed_strip_is_read(process, tmp_path):
-    noise = pyvips.Image.new_from_memory(random.Random(1).randbytes(800**2), 800, 800, 1, "uchar")
-    page = noise.replicate(10, 10)
+def test_an_80_megapixel_tiff_of_one_compressed_strip_needs_under_200_mib(tmp_path):
+    noise = random.Random(1).randbytes(3 * 1000**2)
+    page = pyvips.Image.new_from_memory(noise, 1000, 1000, 3, "uchar").replicate(10, 8)
     page.tiffsave(tmp_path / "scan.tif", compression="packbits", tile_height=page.height)
-    assert sizes(process(tmp_path / "scan.tif"))[0] == (940, 940)
+    peak = subprocess.check_output([sys.executable, "-c", PEAK, tmp_path / "scan.tif"])
+    assert int(peak) < 200 * 2**20
+
+
+@pytest.mark.parametrize("compression", ["lzw", "deflate", "packbits"])
+@pytest.mark.parametrize("space", ["srgb", "b-w", "rgb16", "scrgb", "cmyk", "p3"])
+def test_unpacking_large_strips_changes_nothing(
+    process, opened, tmp_path, monkeypatch, space, compression
+):
+    image = pyvips.Image.new_from_memory(quarters().tobytes(), 120, 80, 3, "uchar")
+    image = image.copy(interpretation="srgb")
+    if space == "p3":
+        image = image.icc_transform("p3", input_profile="srgb").bandjoin(200)
+    else:
+        image = image.colourspace(space)
+    image = image.copy()
+    image.set_type(pyvips.GValue.gint_type, "orientation", 6)
+    image.tiffsave(tmp_path / "a.tif", compression=compression)
+    direct = process(tmp_path / "a.tif")
+    pixels = opened(direct["encoding"][1]).tobytes()
+    monkeypatch.setattr(strips, "LARGE_STRIP_BYTES", 0)
+    unpacked = process(tmp_path / "a.tif")
+    assert opened(unpacked["encoding"][1]).tobytes() == pixels
+    assert unpacked["exifData"] == direct["exifData"]
+
+
+def test_a_damaged_large_strip_is_refused(refusal, tmp_path, monkeypatch):
+    monkeypatch.setattr(strips, "LARGE_STRIP_BYTES", 0)
+    quarters().save(tmp_path / "a.tif", compression="tiff_adobe_deflate")
+    content = (tmp_path / "a.tif").read_bytes()
+    assert "row 0 does not decode" in refusal(content[:8] + bytes(20) + content[28:], "a")
 
 
 def test_progress_is_nested_and_every_step_ends(outcome):

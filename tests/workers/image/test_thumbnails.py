@@ -98,7 +98,7 @@ def test_a_blank_image_stays_whole(process, colour):
     assert sizes(process(Image.new("RGBA", (90, 60), colour), "a.png")) == [(90, 60)]
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.webp", "a.tif", "a.gif", "a.avif"])
+@pytest.mark.parametrize("name", ["a.png", "a.webp", "a.tif", "a.gif", "a.avif", "a.jp2"])
 def test_transparency_is_kept(process, opened, name):
     source = quarters().convert("RGBA")
     source.paste((0, 0, 0, 0), (0, 0, 60, 40))

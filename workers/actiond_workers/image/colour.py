@@ -16,6 +16,8 @@ _OPAQUE |= {"int": 2**31 - 1, "uint": 2**32 - 1, "float": 1, "double": 1}
 
 def range_to_stretch(image: pyvips.Image) -> Range | None:
     """The sample values to show as black and white, or None if the usual ones serve."""
+    if image.interpretation == "labs":
+        return None
     colours = _colours(image)
     statistics = colours.stats()
     low, high = statistics(0, 0)[0], statistics(1, 0)[0]

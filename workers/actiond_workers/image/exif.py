@@ -20,9 +20,11 @@ _CAMERA_NUMBERS = {
 }
 
 
-def exif_data(header: pyvips.Image, tags: Tags, *, turned: bool) -> list[PropertyValue]:
+def exif_data(
+    header: pyvips.Image, tags: Tags, color_type: str | None, *, turned: bool
+) -> list[PropertyValue]:
     """`turned` says that the image is displayed at a right angle to how it is stored."""
-    facts = [_fact("colorType", _color_type(header))]
+    facts = [_fact("colorType", color_type or _color_type(header))]
     names = ("resolutionY", "resolutionX") if turned else ("resolutionX", "resolutionY")
     if per_inch := _UNITS_PER_INCH.get(tags.get(Base.ResolutionUnit, INCH)):
         for name, tag in zip(names, (Base.XResolution, Base.YResolution), strict=True):
@@ -42,6 +44,8 @@ def _color_type(header: pyvips.Image) -> str:
         return "Palette"
     if header.interpretation == "cmyk":
         return "CMYK"
+    if header.interpretation == "labs":
+        return "Lab"
     colours = "Grayscale" if header.bands < 3 else "RGB"
     return f"{colours} with alpha" if header.hasalpha() else colours
 

@@ -7,11 +7,32 @@ from pathlib import Path
 
 import pyvips
 
-from actiond import Abort
-from actiond_workers.image.tags import Tags, embedded_tags, is_lab, jpeg_tags, png_tags, tiff_tags
+from actiond import Abort, Context
+from actiond_workers.image.bitmaps import (
+    convert_bmp,
+    convert_heic,
+    convert_jp2,
+    convert_lab,
+    convert_psd,
+)
+from actiond_workers.image.conversion import Source
+from actiond_workers.image.eps import convert_eps
+from actiond_workers.image.limits import drawing_scale
+from actiond_workers.image.metafiles import convert_emf, convert_wmf
+from actiond_workers.image.pdf import convert_pdf
+from actiond_workers.image.strips import unpack_large_strips
+from actiond_workers.image.tags import (
+    Tags,
+    embedded_tags,
+    is_8_bit_lab,
+    jpeg_tags,
+    png_tags,
+    tiff_tags,
+)
 
 HEAD_BYTES = 64 * 1024
 MAX_SVG_MIB = 64
+_SVG_PPI = 96  # as in a browser
 
 Reader = Callable[[Path, int], pyvips.Image]
 """Opens a file without decoding it, for one pass from top to bottom.
@@ -22,14 +43,15 @@ The number says how many times smaller the image may be, if the decoder gains by
 
 @dataclass(frozen=True)
 class Format:
-    """One row of the table. A format with no `read` is recognised only to be refused by name."""
+    """One row of the table. `read` opens the file that `convert` gives."""
 
     name: str
     media_type: str
     signature: bytes
-    read: Reader | None = None
+    read: Reader
     tags: Callable[[Path, pyvips.Image], Tags] = embedded_tags
     confirm: Callable[[Path], bool] = lambda path: True
+    convert: Callable[[Path, Context], Source] = lambda path, ctx: Source(path)
 
 
 def _read_with(loader: str, **options: object) -> Reader:
@@ -47,42 +69,60 @@ def _read_jpeg(path: Path, shrink: int) -> pyvips.Image:
     return _read_with("jpegload", shrink=supported)(path, shrink)
 
 
-def _read_svg(path: Path, shrink: int) -> pyvips.Image:
+def _read_svg(path: Path, shrink: int, zoom: float = 1) -> pyvips.Image:
     if path.stat().st_size > MAX_SVG_MIB * 2**20:
         raise Abort(f"The SVG is larger than {MAX_SVG_MIB} MiB. Send it as a PNG.")
     # From memory it has no base URL, so librsvg follows no reference but `data:`.
-    # An inch is 96 pixels, as in a browser; `scale` undoes the zoom that comes with `dpi`.
+    # `scale` undoes the zoom that comes with `dpi`.
     return pyvips.Image.svgload_buffer(
-        path.read_bytes(), access="sequential", dpi=96, scale=72 / 96
+        path.read_bytes(), access="sequential", dpi=_SVG_PPI, scale=zoom * 72 / _SVG_PPI
     )
+
+
+def _read_drawing(path: Path, shrink: int) -> pyvips.Image:
+    header = _read_svg(path, shrink)
+    return _read_svg(path, shrink, drawing_scale(header.width, header.height, _SVG_PPI))
 
 
 # Or libtiff refuses a compressed strip past 50 MiB, and scanners write a page as one strip.
 _read_tiff = _read_with("tiffload", unlimited=True)
+_read_png = _read_with("pngload")
 
 _TIFF = rb"II[*+]\0|MM\0[*+]"
 _SVG = rb"(\xef\xbb\xbf)?\s*(?=<)(?!(?i:<!doctype html|<html)).*?<(\w{1,32}:)?svg[\s>/]"
+_HEIC = rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)"
+_BMP = rb"BM.{12}[\x0c-\x7c]\0\0\0"
+_JP2 = rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51"
+_EPS = rb"%!PS|\xc5\xd0\xd3\xc6"
+_EMF = rb"\x01\0\0\0.{36} EMF"
+_WMF = rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]"
+_PDF = rb".{0,1024}%PDF-"
 
 FORMATS = (
     Format("JPEG", "image/jpeg", rb"\xff\xd8\xff", _read_jpeg, jpeg_tags),
-    Format("PNG", "image/png", rb"\x89PNG\r\n\x1a\n", _read_with("pngload"), png_tags),
-    Format("Lab TIFF", "image/tiff", _TIFF, confirm=is_lab),
-    Format("TIFF", "image/tiff", _TIFF, _read_tiff, tiff_tags),
+    Format("PNG", "image/png", rb"\x89PNG\r\n\x1a\n", _read_png, png_tags),
+    Format(
+        "Lab TIFF",
+        "image/tiff",
+        _TIFF,
+        _read_tiff,
+        confirm=is_8_bit_lab,
+        convert=convert_lab,
+    ),
+    Format("TIFF", "image/tiff", _TIFF, _read_tiff, tiff_tags, convert=unpack_large_strips),
     Format("WebP", "image/webp", rb"RIFF....WEBP", _read_with("webpload")),
     Format("AVIF", "image/avif", rb"....ftyp(....){0,8}avi[fs]", _read_with("heifload")),
     Format("GIF", "image/gif", rb"GIF8[79]a", _read_with("gifload")),
     Format("SVG", "image/svg+xml", _SVG, _read_svg),
-    Format("HEIC", "image/heic", rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)"),
-    Format("BMP", "image/bmp", rb"BM.{12}[\x0c-\x7c]\0\0\0"),
-    Format("JPEG 2000", "image/jp2", rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51"),
-    Format("PSD", "image/vnd.adobe.photoshop", rb"8BPS"),
-    Format("PDF", "application/pdf", rb"%PDF-"),
-    Format("EPS", "application/postscript", rb"%!PS|\xc5\xd0\xd3\xc6"),
-    Format("EMF", "image/emf", rb"\x01\0\0\0.{36} EMF"),
-    Format("WMF", "image/wmf", rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]"),
+    Format("HEIC", "image/heic", _HEIC, _read_tiff, convert=convert_heic),
+    Format("BMP", "image/bmp", _BMP, _read_tiff, convert=convert_bmp),
+    Format("JPEG 2000", "image/jp2", _JP2, _read_tiff, convert=convert_jp2),
+    Format("PSD", "image/vnd.adobe.photoshop", rb"8BPS", _read_tiff, convert=convert_psd),
+    Format("EPS", "application/postscript", _EPS, _read_png, convert=convert_eps),
+    Format("EMF", "image/emf", _EMF, _read_drawing, convert=convert_emf),
+    Format("WMF", "image/wmf", _WMF, _read_drawing, convert=convert_wmf),
+    Format("PDF", "application/pdf", _PDF, _read_tiff, convert=convert_pdf),
 )
-
-SEND_INSTEAD = "Send one of: " + ", ".join(row.name for row in FORMATS if row.read) + "."
 
 
 def identify(path: Path) -> Format:
@@ -94,4 +134,5 @@ def identify(path: Path) -> Format:
     for row in FORMATS:
         if re.match(row.signature, head, re.DOTALL) and row.confirm(path):
             return row
-    raise Abort(f"The file's content is not an image in a known format. {SEND_INSTEAD}")
+    names = ", ".join(row.name for row in FORMATS)
+    raise Abort(f"The file's content is not an image in a known format. Send one of: {names}.")

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import pyvips
 
-from actiond import Abort, ProgressEvent
+from actiond import ProgressEvent
 from actiond_workers.image.colour import Range, range_to_stretch, to_srgb
 from actiond_workers.image.formats import Reader, identify
+from actiond_workers.image.limits import check_size
 from actiond_workers.image.steps import watched
 
-MAX_MEGAPIXELS = 500
 _UPRIGHT, _FIRST_TURNED = 1, 5
 # For each Exif orientation: whether the displayed x, then y, runs against the stored axis.
 _REVERSED = {2: (1, 0), 3: (1, 1), 4: (0, 1), 6: (1, 0), 7: (1, 1), 8: (0, 1)}
@@ -42,11 +42,7 @@ class Picture:
     def of(cls, path: Path, read: Reader, header: pyvips.Image, step: ProgressEvent) -> Self:
         """Refuses an oversized image before anything is decoded."""
         width, height = header.width, header.height
-        if width * height > MAX_MEGAPIXELS * 10**6:
-            raise Abort(
-                f"The image is {width} x {height} pixels, past the limit of "
-                f"{MAX_MEGAPIXELS} megapixels. Send a smaller one."
-            )
+        check_size(width, height)
         orientation = header.get("orientation") if header.get_typeof("orientation") else _UPRIGHT
         if orientation >= _FIRST_TURNED:
             width, height = height, width
@@ -91,7 +87,6 @@ class Picture:
         with watched(image, step, "converting to PNG") as image:
             image.pngsave(str(path), compression=3, filter="up", keep="none")
         read = identify(path).read
-        assert read
         return replace(self, path=path, read=read, orientation=_UPRIGHT, stretch=None)
 
     def _upright(self, image: pyvips.Image) -> pyvips.Image:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyvips
 from PIL.ExifTags import IFD, Base
-from PIL.Image import Exif
+from PIL.Image import Exif, Image
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
@@ -54,8 +54,18 @@ def tiff_tags(path: Path, header: pyvips.Image | None = None) -> Tags:
     return _unless_damaged(read)
 
 
-def is_lab(path: Path) -> bool:
-    return tiff_tags(path).get(Base.PhotometricInterpretation) in _LAB_PHOTOMETRICS
+def pillow_tags(image: Image) -> Tags:
+    # For a TIFF, Pillow invents a `dpi` too.
+    stated = "dpi" in image.info and image.format != "TIFF"
+    resolution = _resolution(image.info["dpi"], INCH) if stated else {}
+    return resolution | _unless_damaged(lambda: _flattened(image.getexif()))
+
+
+def is_8_bit_lab(path: Path) -> bool:
+    """libvips reads only the 16-bit kind."""
+    tags = tiff_tags(path)
+    is_lab = tags.get(Base.PhotometricInterpretation) in _LAB_PHOTOMETRICS
+    return is_lab and tags.get(Base.BitsPerSample) != (16, 16, 16)
 
 
 def _flattened(exif: Exif) -> Tags:

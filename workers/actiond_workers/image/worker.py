@@ -10,9 +10,10 @@ from typing_extensions import TypedDict
 
 from actiond import Abort, Context, File, ProgressEvent, action
 from actiond_workers.image import thumbnails
+from actiond_workers.image.conversion import UnreadableError
 from actiond_workers.image.exif import exif_data
 from actiond_workers.image.fingerprint import perceptual_hash
-from actiond_workers.image.formats import SEND_INSTEAD, Format, identify
+from actiond_workers.image.formats import Format, identify
 from actiond_workers.image.memory import keep_memory_low
 from actiond_workers.image.picture import Picture
 from actiond_workers.image.thumbnails import DEFAULT_WIDTHS, LOGO_FRAMES, MAX_WIDTH, Frame
@@ -58,7 +59,7 @@ Logo = Annotated[bool, Field(description="Fit 138 x 24 at 1, 2 and 4 times, in p
     "ImageProcessingAction",
     target="POST /images",
     object_types=["ImageObject"],
-    # Some decoders (SVG, AVIF, progressive JPEG) work in one native call, which only a kill stops.
+    # Some decoders (SVG, PDF, HEIC and more) work in one native call, which only a kill stops.
     cancel_grace=0.5,
     idle_timeout=120,
 )
@@ -76,8 +77,8 @@ def process_image(
     try:
         with ctx.emit_event(f"processing the {kind.name} image") as event:
             image = _process(object, kind, frames, ctx, event, trim=trim, lossless=logo)
-    except pyvips.Error as error:
-        cause = _cause(error, ctx)
+    except (pyvips.Error, UnreadableError) as error:
+        cause = _cause(error, ctx) if isinstance(error, pyvips.Error) else error
         raise Abort(
             f"The {kind.name} file cannot be read ({cause}). "
             "If it is damaged or cut short, export it or upload it again."
@@ -95,11 +96,11 @@ def _process(
     trim: bool,
     lossless: bool,
 ) -> ImageObject:
-    if kind.read is None:
-        raise Abort(f"The file's format is {kind.name}, which is not supported. {SEND_INSTEAD}")
-    header = kind.read(file.path, 1)
-    picture = Picture.of(file.path, kind.read, header, event)
-    facts = exif_data(header, kind.tags(file.path, header), turned=picture.turned)
+    source = kind.convert(file.path, ctx)
+    header = kind.read(source.path, 1)
+    picture = Picture.of(source.path, kind.read, header, event)
+    tags = kind.tags(source.path, header) if source.tags is None else source.tags
+    facts = exif_data(header, tags, source.color_type, turned=picture.turned)
     del header  # A decoder may hold the whole image for as long as this lives.
     event.progress(5)
 

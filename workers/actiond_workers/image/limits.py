@@ -1,0 +1,22 @@
+"""How large an image may be, and how large a page or a drawing is made."""
+
+from actiond import Abort
+
+MAX_MEGAPIXELS = 500
+PROGRAM_SECONDS = 60
+POINTS_PER_INCH = 72
+_DRAWING_PPI, _DRAWING_SIDE = 300, 4096
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_MEGAPIXELS * 10**6:
+        raise Abort(
+            f"The image is {width} x {height} pixels, past the limit of "
+            f"{MAX_MEGAPIXELS} megapixels. Send a smaller one."
+        )
+
+
+def drawing_scale(width: float, height: float, units_per_inch: int = POINTS_PER_INCH) -> float:
+    """Pixels for each unit: print quality, or less for a poster."""
+    check_size(round(width), round(height))
+    return min(_DRAWING_PPI / units_per_inch, _DRAWING_SIDE / max(width, height))
