@@ -21,7 +21,7 @@ def find_citations(manuscript: Manuscript) -> None:
     library = Library()
     sources = {tag: library.add(work) for tag, work in read_sources(manuscript).items()}
     call_outs = []
-    for root in (manuscript.body, *(note.content for note in manuscript.notes.values())):
+    for root in manuscript.roots:
         for span in _call_out_spans(root):
             try:
                 mentions = _read_field(span, sources)

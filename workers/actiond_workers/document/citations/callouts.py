@@ -64,6 +64,7 @@ def _author_year_links(text: str, works: list[Citation]) -> list[Link]:
     start, names = 0, ""
     for year in re.finditer(r"\b(\d{4})[a-z]?\b", text):
         stretch = text[start : year.end()].rpartition(";")[2].lstrip(" ([,")
+        stretch = re.sub(r"^[\d\u2013-]{1,12}, ", "", stretch)  # the page of the work before
         start = year.end()
         words = fold(stretch)
         if len(words.split()) > 1:  # a bare year belongs to the authors before it

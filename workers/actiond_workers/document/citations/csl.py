@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from .types import Citation, CitedParty
 from .works import Mention, describe, iso_date, organization, person
 
-MENDELEY_CONTROL = "MENDELEY_CITATION_v3_"
+MENDELEY_CONTROL = "ADDIN MENDELEY_CITATION_v3_"
 TYPES = {
     "article": "ScholarlyArticle",
     "article-journal": "ScholarlyArticle",

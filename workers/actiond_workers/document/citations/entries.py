@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lxml.html import HtmlElement
 
 from ..manuscript import text_of
-from .landmarks import REFERENCES, blocks_of, caption_label, is_section_name, section_name
+from .landmarks import REFERENCES, caption_label, is_section_name, section_name
 from .works import URL, YEAR
 
 LIST_FIELD = re.compile(
@@ -27,12 +27,12 @@ def find_entries(body: HtmlElement) -> list[Entry]:
     """What a reference manager wrote, and what lies under a heading such as References."""
     entries: list[Entry] = []
     listing = False
-    for block in blocks_of(body):
+    for block in body:
         text = text_of(block)
         if REFERENCES.fullmatch(section_name(text)):
             listing = True
         elif text and (_is_managed(block) or (listing := listing and not _ends_list(block, text))):
-            entries += _entries(block, text, len(entries))
+            entries += _entries(block, text)
     return entries
 
 
@@ -44,7 +44,7 @@ def _is_managed(block: HtmlElement) -> bool:
 
 def _ends_list(block: HtmlElement, text: str) -> bool:
     if block.tag in ("ol", "ul"):
-        return False
+        return is_section_name(text)
     if block.tag != "p" or caption_label(block) or is_section_name(text):
         return True
     if YEAR.search(text) or URL.search(text):
@@ -53,14 +53,9 @@ def _ends_list(block: HtmlElement, text: str) -> bool:
     return stands_out or len(text) > 600
 
 
-def _entries(block: HtmlElement, text: str, before: int) -> list[Entry]:
+def _entries(block: HtmlElement, text: str) -> list[Entry]:
     if block.tag in ("ol", "ul"):
-        first = int(block.get("start", before + 1))
-        items = [item for item in block.findall("li") if text_of(item)]
-        return [
-            Entry(item, number if block.tag == "ol" else None, text_of(item))
-            for number, item in enumerate(items, first)
-        ]
+        return [_entry(item, text_of(item)) for item in block.findall("li") if text_of(item)]
     if block.tag == "table":  # how Word lays out its numbered styles
         rows = [row.findall("td") or row.findall("th") for row in block.iter("tr")]
         return [_entry(row[-1], " ".join(map(text_of, row))) for row in rows if row]
@@ -70,6 +65,8 @@ def _entries(block: HtmlElement, text: str, before: int) -> list[Entry]:
 
 
 def _entry(element: HtmlElement, text: str) -> Entry:
+    if label := re.search(r"\d+", element.get("data-number", "")):
+        return Entry(element, int(label[0]), text)
     if match := NUMBER.match(text):
         return Entry(element, int("".join(match.groups(""))), text[match.end() :].lstrip(". "))
     return Entry(element, None, text)

@@ -1,7 +1,6 @@
 """Recognise by their wording the section names and captions that divide a manuscript."""
 
 import re
-from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
@@ -34,15 +33,6 @@ CAPTION = re.compile(
 )
 
 
-def blocks_of(container: HtmlElement) -> Iterator[HtmlElement]:
-    """Its blocks in order, looking through whatever an earlier step wrapped them in."""
-    for child in container:
-        if child.tag in ("section", "div", "header"):
-            yield from blocks_of(child)
-        else:
-            yield child
-
-
 def section_name(text: str) -> str:
     """A heading's words in lower case, without its number or closing punctuation."""
     number = SECTION_NUMBER.match(text)
@@ -60,4 +50,5 @@ def caption_label(block: HtmlElement) -> str | None:
         return None
     label, rest = match.groups()
     is_legend = re.match(r"$|[.:|\u2013\u2014]|- |[A-Z\d]|\([A-Za-z]\) ?[A-Z]", rest)
-    return label if is_legend else None
+    is_sentence = re.match(r"\W{0,3}(?:shows|presents|illustrates|summari[sz]es|depicts)\b", rest)
+    return label if is_legend and not is_sentence else None

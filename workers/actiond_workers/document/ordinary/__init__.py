@@ -5,15 +5,16 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
-from ..citations.landmarks import blocks_of, is_section_name
+from ..citations.entries import find_entries
+from ..citations.landmarks import HEADINGS, is_section_name
 from ..manuscript import Manuscript, text_of
 from .byline import Byline
-from .headings import demote_headings, find_headings
+from .headings import demote_headings, find_headings, unlist_headings
 from .legends import find_legends
 from .looks import Look, body_look, is_claimed, is_prose, look_of
 from .references import find_references
 from .summary import KEYWORDS, abstract_label, find_abstract, find_keywords
-from .title import choose_title, is_declared, stands_out, title_text
+from .title import choose_title, is_declared, join, stands_out, title_text
 
 SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subject): ")
 
@@ -21,9 +22,11 @@ SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subje
 def find_ordinary_matter(manuscript: Manuscript) -> None:
     """Fill only the properties that are still unset."""
     article = manuscript.article
-    blocks = [block for block in blocks_of(manuscript.body) if text_of(block)]
-    body = body_look(blocks)
-    find_legends(blocks)
+    unlist_headings(manuscript.body)
+    find_legends(manuscript.body)
+    blocks = [block for block in manuscript.body if text_of(block)]
+    entries = {entry.element for entry in find_entries(manuscript.body)}
+    body = body_look(block for block in blocks if block not in entries)
     front = list(takewhile(_is_front_matter, blocks[:80]))
     if "abstract" not in article and (abstract := find_abstract(blocks, body)):
         article["abstract"] = abstract
@@ -31,8 +34,11 @@ def find_ordinary_matter(manuscript: Manuscript) -> None:
         article["keywords"] = keywords
     _find_title_and_authors(manuscript, front, blocks, body)
     find_references(manuscript)
+    blocks = list(manuscript.body)
     demote_headings(blocks)
-    find_headings(blocks, body)
+    # What comes before the title is a masthead, however bold.
+    start = next((index for index, block in enumerate(blocks) if "title" in block.classes), 0)
+    find_headings(blocks[start:], body)
 
 
 def _is_front_matter(block: HtmlElement) -> bool:
@@ -65,6 +71,8 @@ def _find_title_and_authors(
         article["author"] = byline.people(manuscript)
         for block, role in byline.roles.items():
             block.classes.add(role)
+            if block.tag in HEADINGS:
+                block.tag = "p"
 
 
 def _is_sure(
@@ -75,6 +83,8 @@ def _is_sure(
         return False
     if is_declared(title):
         return True
+    if text_of(title).endswith(".") and not byline.authors:
+        return False
     if not stands_out(title, body):
         return is_scholarly and bool(byline.authors) and not is_prose(text_of(title))
     has_prose = any(is_prose(text_of(block)) for block in front if block is not title)
@@ -88,6 +98,4 @@ def _merge_title(title: list[HtmlElement]) -> None:
     first.tag = "h1"
     first.classes.add("title")
     for block in rest:
-        block.text = " " + (block.text or "")
-        first.append(block)
-        block.drop_tag()
+        join(first, block)

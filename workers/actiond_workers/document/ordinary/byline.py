@@ -5,6 +5,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from ..citations.landmarks import HEADINGS
 from ..manuscript import Manuscript, text_of
 from .looks import is_prose, style_of
 from .names import (
@@ -23,6 +24,12 @@ from .title import is_label
 LIST_LABEL = re.compile(r"(?i)(?:authors?(?: names?| list)?|(?:author )?affiliations?|by):?")
 
 
+def _names_several(heading: HtmlElement) -> bool:
+    """One unmarked name in a heading's style cannot be told from a section's name."""
+    authors = read_authors(" ".join(lines_of(heading)))
+    return len(authors) > 1 or any(author.marks for author in authors)
+
+
 class Byline:
     """The authors and affiliations of the blocks that follow a title."""
 
@@ -38,8 +45,10 @@ class Byline:
             text = text_of(block)
             if LIST_LABEL.fullmatch(text):
                 self.roles[block] = "affiliations" if "ffil" in text.lower() else "authors"
-            elif is_label(text) or block.tag not in ("p", "ol", "ul"):
+            elif is_label(text) or block.tag not in ("p", "ol", "ul", *HEADINGS):
                 continue
+            elif block.tag in HEADINGS and not _names_several(block):
+                break
             elif roles := [role for line in lines_of(block) if (role := self._read(line, block))]:
                 self.roles[block] = roles[0]
             elif is_prose(text) or (strays := strays + 1) > 3:

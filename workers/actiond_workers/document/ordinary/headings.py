@@ -1,12 +1,23 @@
 """Turn paragraphs that only look like headings into headings, and settle their levels."""
 
 import re
+from collections import Counter
 
+from lxml.etree import strip_tags
 from lxml.html import HtmlElement
 
-from ..citations.landmarks import HEADINGS, SECTION_NUMBER, caption_label, is_section_name
+from ..citations.landmarks import (
+    HEADINGS,
+    REFERENCES,
+    SECTION_NUMBER,
+    caption_label,
+    is_section_name,
+    section_name,
+)
 from ..manuscript import text_of
 from .looks import Look, is_claimed, look_of
+from .names import AUTHOR_NOTE
+from .title import is_label
 
 
 def looks_like_heading(block: HtmlElement, body: Look) -> bool:
@@ -27,11 +38,11 @@ def looks_like_heading(block: HtmlElement, body: Look) -> bool:
     if is_sentence or words.split()[0].islower():
         return False
     look = look_of(block)
-    if look.size >= body.size + 1 or (look.bold and not body.bold):
+    if (look.size >= body.size + 1 and not words.endswith(".")) or (look.bold and not body.bold):
         return True
     if words.endswith((".", ":")) or len(words.split()) > 12:
         return False
-    if (look.capitals and not body.capitals) or (number and "." in (number[1] or "")):
+    if (look.capitals and not body.capitals) or (_depth(block) or 0) > 1:
         return True
     # Italics or a plain number are weak signs, so body text must follow.
     following = block.getnext()
@@ -50,60 +61,74 @@ def _is_numbered_item(block: HtmlElement | None) -> bool:
     return bool(SECTION_NUMBER.match(text))
 
 
+def unlist_headings(container: HtmlElement) -> None:
+    """Word numbers typed headings as it does lists, so they arrive as very short lists."""
+    for block in container.findall("ol"):
+        items = list(block.iter("li"))
+        if len(items) <= 3 and block.find(".//ul") is None and all(map(_is_heading_item, items)):
+            for item in reversed(items):
+                item.tag = "p"
+                block.addnext(item)
+            for item in items:
+                strip_tags(item, "ol")
+            block.drop_tree()
+
+
+def _is_heading_item(item: HtmlElement) -> bool:
+    text = " ".join("".join(item.xpath("text() | *[not(self::ol)]//text()")).split())
+    stands_out = "data-bold" in item.attrib or "data-caps" in item.attrib or text.isupper()
+    is_nested_number = "." in item.get("data-number", "").strip(".")
+    is_short = len(text.split()) <= 12 and not text.endswith(".")
+    return is_section_name(text) or (is_short and (stands_out or is_nested_number))
+
+
 def find_headings(blocks: list[HtmlElement], body: Look) -> None:
-    found = [heading for block in blocks if (heading := _heading_in(block, body)) is not None]
-    top = [look_of(each) for each in found if is_section_name(text_of(each))]
-    main = max(top, key=top.count, default=None)
-    looks = sorted({look_of(each) for each in found if _depth(each) is None}, reverse=True)
+    found = {
+        block: look_of(block)
+        for block in blocks
+        if looks_like_heading(block, body) and not (is_claimed(block) or _is_aside(text_of(block)))
+    }
+    top = [look for block, look in found.items() if is_section_name(text_of(block))]
+    main = next((look for look, _ in Counter(top).most_common(1)), None)
+    looks = sorted({look for block, look in found.items() if not _depth(block)}, reverse=True)
     lesser = [look for look in looks if main is None or look < main]
-    numbered = {look_of(each): depth for each in reversed(found) if (depth := _depth(each))}
     styled: int | None = None  # the level of the last heading that had a heading style
     level = 1
     for block in blocks:
-        heading = block[0] if block.tag in ("ol", "ul") and len(block) == 1 else block
-        if heading.tag in HEADINGS and "title" not in heading.classes:
-            level = styled = HEADINGS.index(str(heading.tag)) + 1
-        elif heading in found:
-            look = look_of(heading)
-            if depth := _depth(heading) or numbered.get(look):
+        if block.tag in HEADINGS and not is_claimed(block):
+            level = styled = HEADINGS.index(str(block.tag)) + 1
+        elif look := found.get(block):
+            if depth := _depth(block):
                 wanted = depth + 1
-            elif styled and not is_section_name(text_of(heading)) and look != main:
+            elif look in lesser and not (main is None and styled):
+                wanted = 2 + (main is not None) + lesser.index(look)
+            elif styled and not is_section_name(text_of(block)) and look != main:
                 wanted = styled + 1
             else:
-                wanted = 2 + (main is not None) + lesser.index(look) if look in lesser else 2
+                wanted = 2
+            if REFERENCES.fullmatch(section_name(text_of(block))):
+                wanted = 2
             level = min(wanted, level + 1, 6)
-            _promote(heading, block, level)
+            block.tag = f"h{level}"
 
 
-def _heading_in(block: HtmlElement, body: Look) -> HtmlElement | None:
-    """The block, or the one item of a list: Word numbers headings as it does lists."""
-    if is_claimed(block):
-        return None
-    if block.tag != "ol" or len(block) != 1 or block[0].xpath("ol | ul"):
-        return block if looks_like_heading(block, body) else None
-    item, text = block[0], text_of(block)
-    look = look_of(item)
-    stands_out = look.bold or look.capitals or look.size > body.size
-    is_short = len(text.split()) <= 12 and not text.endswith(".")
-    return item if is_section_name(text) or (stands_out and is_short) else None
+def _is_aside(text: str) -> bool:
+    """Title pages set their labels and notes in bold too."""
+    return is_label(text) or bool(AUTHOR_NOTE.match(text) and ":" in text)
 
 
 def _depth(heading: HtmlElement) -> int | None:
-    number = SECTION_NUMBER.match(text_of(heading))
+    number = SECTION_NUMBER.match(f"{heading.get('data-number', '')} {text_of(heading)}".lstrip())
     return (number[1] or "").removesuffix(".0").count(".") + 1 if number else None
-
-
-def _promote(heading: HtmlElement, block: HtmlElement, level: int) -> None:
-    heading.tag = f"h{level}"
-    if block is not heading:
-        heading.text = f"{block.get('start', 1)}. {heading.text or ''}"
-        block.drop_tag()
 
 
 def demote_headings(blocks: list[HtmlElement]) -> None:
     """Leave `h1` to the title, keeping the sections' levels apart."""
     headings = [b for b in blocks if b.tag in HEADINGS and "title" not in b.classes]
-    if any(heading.tag == "h1" for heading in headings):
-        for heading in headings:
-            if "data-style" in heading.attrib:  # one that we added is at its level already
-                heading.tag = f"h{min(HEADINGS.index(str(heading.tag)) + 2, 6)}"
+    demoting = False
+    for heading in headings:
+        # Word heads its own bibliography with a Heading1, whatever the other sections have.
+        is_list = REFERENCES.fullmatch(section_name(text_of(heading)))
+        demoting = demoting or (heading.tag == "h1" and not is_list)
+        if heading.tag == "h1" or (demoting and "data-style" in heading.attrib):
+            heading.tag = f"h{min(HEADINGS.index(str(heading.tag)) + 2, 6)}"

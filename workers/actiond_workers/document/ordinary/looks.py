@@ -43,7 +43,7 @@ def body_look(blocks: Iterable[HtmlElement]) -> Look:
     """The look of most of the text."""
     lengths: Counter[Look] = Counter()
     for block in blocks:
-        if block.tag == "p":
+        if block.tag == "p" and not is_claimed(block):
             lengths[look_of(block)] += len(text_of(block))
     return max(lengths, key=lengths.__getitem__, default=Look(0, False, False, False, False))
 

@@ -42,7 +42,8 @@ NOT_A_NAME = re.compile(
 AUTHOR_NOTE = re.compile(
     r"\W{0,5}(?:\w\W)?(?:(?:address|authors?) (?:for )?)?(?:correspond|e-?mail|contact\b|tel\b"
     r"|phone|fax\b|orcid|to whom|(?:present|current) address|deceased"
-    r"|(?:co-|joint )(?:first|senior)|lead contact)|.{0,80}(?:contributed equally|equal contribution)",
+    r"|(?:co-|joint )(?:first|senior)|lead contact)"
+    r"|.{0,80}(?:contributed equally|equal contribution)",
     re.IGNORECASE,
 )
 
@@ -58,8 +59,9 @@ def lines_of(block: HtmlElement) -> list[str]:
     """Its lines, with superscripts and calls to notes as marks."""
     if block.tag in ("ol", "ul"):
         return [
-            (f"{OPEN}{number}{CLOSE}" if block.tag == "ol" else "") + " ".join(lines_of(item))
-            for number, item in enumerate(block, int(block.get("start", 1)))
+            f"{OPEN}{item.get('data-number', '').strip('.')}{CLOSE}".replace(OPEN + CLOSE, "")
+            + " ".join(lines_of(item))
+            for item in block
         ]
     text = re.sub(
         f"[{''.join(map(chr, RAISED))}]+",
@@ -127,7 +129,7 @@ def read_authors(line: str) -> list[Author]:
             part = HONORIFIC.sub("", part.strip(" <>"))
             name = _without_degrees(part).strip(" .")
             if authors and re.fullmatch(r"Jr|Sr|II|III", name):
-                authors[-1].name += f" {part}"
+                authors[-1].name += f" {name}"
             elif _is_name(name):
                 authors.append(Author(name, waiting))
                 waiting = []

@@ -44,10 +44,9 @@ def find_references(manuscript: Manuscript) -> None:
     if not entries:
         return
     manuscript.article["citation"] = citations
-    roots = (manuscript.body, *(note.content for note in manuscript.notes.values()))
     paragraphs = [
         block
-        for root in roots
+        for root in manuscript.roots
         for block in root.iter("p", "li", "td", *HEADINGS[1:])
         if not block.xpath("p | ol | ul | table") and _may_cite(block)
     ]

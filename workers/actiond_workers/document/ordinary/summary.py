@@ -21,7 +21,8 @@ RUN_IN = re.compile(
 PART = re.compile(
     r"(?:background|context|importance|introduction|rationale|objectives?|aims?|purpose"
     r"|(?:study )?design|settings?|participants|patients|subjects|interventions?|materials?"
-    r"|methods?|methodology|(?:main )?outcomes?(?: measures?)?|measures|measurements|(?:main |key )?results"
+    r"|methods?|methodology|(?:main )?outcomes?(?: measures?)?|measures|measurements"
+    r"|(?:main |key )?results"
     r"|(?:principal )?findings|discussion|conclusions?|interpretation|significance|relevance"
     r"|implications|limitations|funding|(?:trial )?registration|motivation|availability)"
 )
@@ -75,6 +76,8 @@ def find_abstract(blocks: list[HtmlElement], body: Look) -> str:
     if texts:
         for block in taken:
             block.classes.add("abstract")
+        if not opening and first.tag == "p":
+            first.tag = "h2"
     return "\n\n".join(texts)
 
 

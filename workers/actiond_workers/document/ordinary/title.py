@@ -77,6 +77,13 @@ def title_text(title: list[HtmlElement]) -> str:
     return text[prefix.end() if (prefix := PREFIX.match(text)) else 0 :].strip(" *†‡")
 
 
+def join(first: HtmlElement, second: HtmlElement) -> None:
+    """Make one paragraph of a title that was typed as two."""
+    second.text = " " + (second.text or "")
+    first.append(second)
+    second.drop_tag()
+
+
 def _prominence(block: HtmlElement, body: Look) -> tuple[bool, float, bool]:
     is_masthead = re.match(r"(?i)(?:\w+ ){0,2}(?:journal|proceedings) of ", text_of(block))
     return not is_masthead, look_of(block).size, stands_out(block, body)
