@@ -1,0 +1,138 @@
+"""The AudioVideoProcessingAction: its options, its steps and its result."""
+
+import errno
+from typing import Annotated, Literal
+
+import av
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from actiond import Abort, Context, File, ProgressEvent, action
+from actiond_workers.av.container import SEND_AGAIN
+from actiond_workers.av.conversion import convert
+from actiond_workers.av.formats import FormatName, formats_for
+from actiond_workers.av.source import Source, probe
+from actiond_workers.results import Encoding, UpdateAction, derived_encoding, original_encoding
+
+_AudioObject = TypedDict("_AudioObject", {"@type": Literal["AudioObject"]})
+_VideoObject = TypedDict("_VideoObject", {"@type": Literal["VideoObject"]})
+
+
+class AudioObject(_AudioObject):
+    """A sound recording. `duration` is in ISO 8601."""
+
+    duration: str
+    encoding: list[Encoding]
+
+
+class VideoObject(_VideoObject):
+    """A video, with `width` and `height` as it is displayed. `duration` is in ISO 8601."""
+
+    duration: str
+    width: int
+    height: int
+    encoding: list[Encoding]
+    thumbnail: list[Encoding]
+
+
+class AudioVideoUpdate(UpdateAction):
+    """What was found in the recording, and made from it."""
+
+    object: VideoObject | AudioObject
+
+
+Formats = Annotated[
+    list[FormatName] | None,
+    Field(
+        min_length=1,
+        max_length=4,
+        description="What to make. By default mp4 and webm of a video, and mp3 and ogg of audio.",
+    ),
+]
+
+# The whole action's percentage at the end of these steps.
+_PROBED, _CONVERTED = 2, 98
+
+
+@action(
+    "AudioVideoProcessingAction",
+    target="POST /media",
+    object_types=["VideoObject", "AudioObject"],
+    # Building an HDR colour table, or encoding an 8K frame, is one long native call.
+    cancel_grace=0.5,
+    idle_timeout=300,
+)
+def process_media(object: File, ctx: Context, formats: Formats = None) -> AudioVideoUpdate:
+    """Measure a video or a sound recording, convert it for browsers and take stills."""
+    try:
+        with ctx.emit_event("processing the recording") as event:
+            with event.emit_event("probing") as step:
+                source = probe(object.path, step)
+                step.progress(100)
+            event.progress(_PROBED)
+            recording = _process(object, source, formats, ctx, event)
+            event.progress(100)
+    except av.FFmpegError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # A full disk is no fault of the file.
+        raise Abort(
+            f"The file cannot be converted, and may be damaged ({error.strerror}). {SEND_AGAIN}"
+        ) from None
+    return {"@type": "UpdateAction", "object": recording}
+
+
+def _process(
+    file: File, source: Source, asked: list[FormatName] | None, ctx: Context, event: ProgressEvent
+) -> VideoObject | AudioObject:
+    formats = formats_for(source, asked)
+    with event.emit_event(f"making {' and '.join(each.label for each in formats)}") as step:
+        meter = _Meter(source, event, step)
+        renditions, stills = convert(source, formats, ctx.scratch, meter.report)
+        step.progress(100)
+    event.progress(_CONVERTED)
+
+    size = {}
+    if source.video:
+        size = {"width": source.video.picture.width, "height": source.video.picture.height}
+    original = original_encoding(ctx, file, source.media_type, **size)
+    encoding = [original] + [
+        derived_encoding(ctx, made.path, made.format.media_type, original, **made.size)
+        for made in renditions
+    ]
+    duration = iso_duration(source.duration)
+    if stills is None:
+        return {"@type": "AudioObject", "duration": duration, "encoding": encoding}
+    return {
+        "@type": "VideoObject",
+        "duration": duration,
+        "width": size["width"],
+        "height": size["height"],
+        "encoding": encoding,
+        "thumbnail": [
+            derived_encoding(
+                ctx, path, "image/jpeg", original, width=stills.width, height=stills.height
+            )
+            for path in stills.taken
+        ],
+    }
+
+
+class _Meter:
+    """Reports the share of the recording that is done, which never goes back."""
+
+    def __init__(self, source: Source, whole: ProgressEvent, step: ProgressEvent) -> None:
+        self._duration = source.duration
+        self._whole, self._step = whole, step
+        self._share = 0.0
+
+    def report(self, seconds: float) -> None:
+        self._share = min(1, max(self._share, seconds / self._duration))
+        self._step.progress(round(100 * self._share, 1))
+        self._whole.progress(round(_PROBED + (_CONVERTED - _PROBED) * self._share, 1))
+
+
+def iso_duration(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    hours, minutes = divmod(minutes, 60)
+    larger = (f"{hours}H" if hours else "") + (f"{minutes}M" if minutes else "")
+    return f"PT{larger}{milliseconds / 1000:g}S"
