@@ -14,6 +14,7 @@ CLOCK = Fraction(1, 90_000)
 _HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _WIDE_GAMUT = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
 _UNSPECIFIED = 2
+_EXACT = "bicubic+accurate_rnd+full_chroma_int"  # The default darkens greys and tints them green.
 _TRANSPOSE = ("transpose", "cclock_flip")
 
 
@@ -86,7 +87,7 @@ class Upright:
         zoom = min(full_width / width, full_height / height)
         width, height = max(2, round(width * zoom)), max(2, round(height * zoom))
         stored = f"w={height}:h={width}" if _TRANSPOSE in picture.turns else f"w={width}:h={height}"
-        yield "scale", f"{stored}:{colour}"
+        yield "scale", f"{stored}:{colour}:flags={_EXACT}"
         yield "format", "yuv420p"
         yield from picture.turns
         yield "crop", f"{width // 2 * 2}:{height // 2 * 2}:0:0"
