@@ -284,6 +284,38 @@ def test_essay_with_a_masthead_and_an_author_who_gives_an_address(read):
     assert outline(manuscript) == ["h2 The first towers"]
 
 
+def test_title_and_authors_in_one_paragraph(read):
+    manuscript = read(
+        p(run("Deep ocean mixing", bold=True), BREAK, "John Smith BSc (Hons)", sup("1"),
+          ", Sukarno", sup("1"), ", Ann Case, MSCE", sup("2"), ", and the ABC Study Group",
+          BREAK, sup("1"), "Scripps", BREAK, sup("2"), "Kew"),
+    )  # fmt: skip
+    assert manuscript.article["name"] == "Deep ocean mixing"
+    assert authors(manuscript) == {
+        "John Smith": ["Scripps"],
+        "Sukarno": ["Scripps"],
+        "Ann Case": ["Kew"],
+    }
+
+
+def test_names_in_capitals_are_not_degrees(read):
+    manuscript = read(
+        bold("Deep ocean mixing"),
+        p("JOHN SMITH,* MARY JONES,† AND AL LI*"),
+        p("*Duke; and †Kew"),
+    )
+    assert authors(manuscript) == {"JOHN SMITH": ["Duke"], "MARY JONES": ["Kew"], "AL LI": ["Duke"]}
+
+
+def test_a_reference_typed_over_two_paragraphs_is_one_citation(read):
+    manuscript = read(
+        p(PROSE + " (1, 2) as in Eq. (2)."),
+        *map(p, ("References", "1 Lee A. Moss.", "Bryologist 2001.", "2 Wu B. Ferns. 2002.")),
+    )
+    assert manuscript.article["citation"][0]["text"] == "Lee A. Moss. Bryologist 2001."
+    assert links(manuscript) == [("1", 1), ("2", 2)]
+
+
 @pytest.mark.parametrize(
     "blocks",
     [

@@ -33,7 +33,20 @@ def find_entries(body: HtmlElement) -> list[Entry]:
             listing = True
         elif text and (_is_managed(block) or (listing := listing and not _ends_list(block, text))):
             entries += _entries(block, text)
-    return entries
+    return _without_run_ons(entries)
+
+
+def _without_run_ons(entries: list[Entry]) -> list[Entry]:
+    """Among numbered entries, a paragraph without a number is the rest of the one before."""
+    if sum(entry.number is not None for entry in entries) * 4 < len(entries):
+        return [Entry(e.element, None, text_of(e.element)) if e.number else e for e in entries]
+    whole: list[Entry] = []
+    for entry in entries:
+        if entry.number is not None or entry.element.tag != "p" or _is_managed(entry.element):
+            whole.append(entry)
+        elif whole:
+            whole[-1].text += f" {entry.text}"
+    return whole
 
 
 def _is_managed(block: HtmlElement) -> bool:

@@ -13,8 +13,8 @@ from .headings import demote_headings, find_headings, unlist_headings
 from .legends import find_legends
 from .looks import Look, body_look, is_claimed, is_prose, look_of
 from .references import find_references
-from .summary import KEYWORDS, abstract_label, find_abstract, find_keywords
-from .title import choose_title, is_declared, join, stands_out, title_text
+from .summary import abstract_label, find_abstract, find_keywords
+from .title import choose_title, is_declared, join, split_off_byline, stands_out, title_text
 
 SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subject): ")
 
@@ -22,6 +22,9 @@ SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subje
 def find_ordinary_matter(manuscript: Manuscript) -> None:
     """Fill only the properties that are still unset."""
     article = manuscript.article
+    if "name" not in article:
+        for block in manuscript.body[:3]:
+            split_off_byline(block)
     unlist_headings(manuscript.body)
     find_legends(manuscript.body)
     blocks = [block for block in manuscript.body if text_of(block)]
@@ -43,7 +46,7 @@ def find_ordinary_matter(manuscript: Manuscript) -> None:
 
 def _is_front_matter(block: HtmlElement) -> bool:
     text = text_of(block)
-    return not (abstract_label(block) is not None or is_section_name(text) or KEYWORDS.match(text))
+    return not (abstract_label(block) is not None or is_section_name(text))
 
 
 def _find_title_and_authors(
@@ -53,13 +56,17 @@ def _find_title_and_authors(
     if "name" in article:
         title = [block for block in front if "title" in block.classes]
     else:
-        title = choose_title(front, body)
+        title = choose_title([block for block in front if not is_claimed(block)], body)
     if not title:
         return
     byline = Byline(
         [block for block in front[front.index(title[-1]) + 1 :] if not is_claimed(block)]
     )
-    is_scholarly = len(front) < min(len(blocks), 80) or any(a.marks for a in byline.authors)
+    is_scholarly = (
+        len(front) < min(len(blocks), 80)
+        or "keywords" in article
+        or any(a.marks for a in byline.authors)
+    )
     if "name" not in article:
         if not (name := title_text(title)) or not _is_sure(
             title[0], byline, front, body, is_scholarly

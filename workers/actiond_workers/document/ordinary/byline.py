@@ -8,26 +8,19 @@ from lxml.html import HtmlElement
 from ..citations.landmarks import HEADINGS
 from ..manuscript import Manuscript, text_of
 from .looks import is_prose, style_of
+from .marks import OPEN, lines_of, note_mark
 from .names import (
     AUTHOR_NOTE,
     CONTACT,
     INSTITUTION,
-    OPEN,
     Author,
-    lines_of,
-    note_mark,
+    is_surely_authors,
     read_authors,
     read_places,
 )
 from .title import is_label
 
 LIST_LABEL = re.compile(r"(?i)(?:authors?(?: names?| list)?|(?:author )?affiliations?|by):?")
-
-
-def _names_several(heading: HtmlElement) -> bool:
-    """One unmarked name in a heading's style cannot be told from a section's name."""
-    authors = read_authors(" ".join(lines_of(heading)))
-    return len(authors) > 1 or any(author.marks for author in authors)
 
 
 class Byline:
@@ -47,7 +40,7 @@ class Byline:
                 self.roles[block] = "affiliations" if "ffil" in text.lower() else "authors"
             elif is_label(text) or block.tag not in ("p", "ol", "ul", *HEADINGS):
                 continue
-            elif block.tag in HEADINGS and not _names_several(block):
+            elif block.tag in HEADINGS and not is_surely_authors(" ".join(lines_of(block))):
                 break
             elif roles := [role for line in lines_of(block) if (role := self._read(line, block))]:
                 self.roles[block] = roles[0]

@@ -93,7 +93,7 @@ def find_headings(blocks: list[HtmlElement], body: Look) -> None:
     looks = sorted({look for block, look in found.items() if not _depth(block)}, reverse=True)
     lesser = [look for look in looks if main is None or look < main]
     styled: int | None = None  # the level of the last heading that had a heading style
-    level = 1
+    level, at_back = 1, False
     for block in blocks:
         if block.tag in HEADINGS and not is_claimed(block):
             level = styled = HEADINGS.index(str(block.tag)) + 1
@@ -106,7 +106,8 @@ def find_headings(blocks: list[HtmlElement], body: Look) -> None:
                 wanted = styled + 1
             else:
                 wanted = 2
-            if REFERENCES.fullmatch(section_name(text_of(block))):
+            at_back = at_back or bool(REFERENCES.fullmatch(section_name(text_of(block))))
+            if at_back and is_section_name(text_of(block)):
                 wanted = 2
             level = min(wanted, level + 1, 6)
             block.tag = f"h{level}"

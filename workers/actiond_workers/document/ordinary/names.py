@@ -2,14 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
-from lxml.html import HtmlElement
+from .marks import CLOSE, MARK, OPEN, SYMBOLS, split_marks, unmarked
 
-# A line keeps each of its superscripts between these two private characters.
-OPEN, CLOSE = "\ue000", "\ue001"
-SYMBOLS = "*\u2217\u204e†‡§¶#‖✉"
-RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ", "0123456789abcdef")
-MARK = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 TYPED_MARK = re.compile(rf"[(\[]\d[\d, ]{{0,20}}[)\]]|(?<!\d)\d{{1,2}}(?!\d)|[{SYMBOLS}]+")
 CONTACT = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+|https?://\S+|(?:ORCID:? ?)?(?:\d{4}-){3}\d{3}[\dX]"
@@ -19,6 +15,12 @@ DEGREE = re.compile(
     r"|[BM](?:Eng|Ed|Med|HSc?|ChB|BCh|BChir|Pharm)|MB ?BS|MPH|MBA|MSN|MSPH|MSW|DVM|DDS|DMD|DNP"
     r"|[FM]RC[A-Z][A-Za-z]{0,4}|FA[A-Z]{2,3}|(?:Senior |Student |Life )?(?:Member|Fellow)|IEEE)"
 )
+# What follows a name's comma and is shaped like a degree, or is a post.
+QUALIFICATION = re.compile(
+    rf"{DEGREE.pattern} [A-Z]{{2}}.*|(?:[A-Z][a-z]{{0,4}}[.-]?){{2,6}}|Hons|(?:med|rer|phil)\b.*"
+    r"|(?i:(?:\w+ )?(?:professor|lecturer|fellow|student|candidate|director|scientist))"
+)
+GROUP = re.compile(r"^(?:(?:for|on behalf of) )?the |(?:Group|Consortium|Investigators|Team)$")
 HONORIFIC = re.compile(r"^(?:(?:Dr|Prof|Professor|Mr|Mrs|Ms)\.? ){1,3}")
 PARTICLE = re.compile(
     r"van|von|de[lnr]?|della|d[aiou]s?|l[ae]|los|te[nr]|bin|binti|ibn|al|el|zu|af|y|e"
@@ -55,58 +57,15 @@ class Author:
     places: list[str] = field(default_factory=list)
 
 
-def lines_of(block: HtmlElement) -> list[str]:
-    """Its lines, with superscripts and calls to notes as marks."""
-    if block.tag in ("ol", "ul"):
-        return [
-            f"{OPEN}{item.get('data-number', '').strip('.')}{CLOSE}".replace(OPEN + CLOSE, "")
-            + " ".join(lines_of(item))
-            for item in block
-        ]
-    text = re.sub(
-        f"[{''.join(map(chr, RAISED))}]+",
-        lambda raised: OPEN + raised[0].translate(RAISED) + CLOSE,
-        _marked_text(block),
-    )
-    lines = (" ".join(line.split()) for line in text.replace(CLOSE + OPEN, "").split("\n"))
-    return [line for line in lines if line]
-
-
-def _marked_text(element: HtmlElement) -> str:
-    if element.tag == "br":
-        return "\n"
-    if key := element.get("data-note"):
-        return f"{OPEN},{note_mark(key)},{CLOSE}"
-    text = (element.text or "") + "".join(_marked_text(c) + (c.tail or "") for c in element)
-    if element.tag == "sup" and text.strip():
-        return OPEN + text.replace(OPEN, "").replace(CLOSE, "") + CLOSE
-    return text
-
-
-def note_mark(key: str) -> str:
-    return "note" + re.sub(r"\W", "", key)
-
-
-def unmarked(line: str) -> str:
-    return " ".join(MARK.sub(" ", line).split())
-
-
-def _marks(text: str) -> list[str]:
-    """`1-3,a*` is 1, 2, 3, a and *."""
-    marks: list[str] = []
-    for first, last, other in re.findall(r"(\d\d?)[-\u2013](\d\d?)|(\w+|\*+|[^\s,;()\[\]])", text):
-        marks += [other] if other else map(str, range(int(first), int(last) + 1))
-    return marks
-
-
-def _is_name(text: str) -> bool:
+def _is_name(text: str, expected: bool = False) -> bool:
+    """Where a name is `expected`, it may be one word, or a word that titles use."""
     words = text.split()
     return (
-        2 <= len(words) <= 6
+        2 - expected <= len(words) <= 6
         and bool(re.fullmatch(r"(?:[^\W\d_]|[\u0300-\u036f .'\u2019\u2010\u2011-])+", text))
         and all(word[0].isupper() or PARTICLE.fullmatch(word) for word in words)
-        and not (words[0] == "A" and len(words) > 2)
-        and not any(NOT_A_NAME.fullmatch(word) for word in words)
+        and (expected or words[0] != "A" or len(words) == 2)
+        and (expected or not any(NOT_A_NAME.fullmatch(word) for word in words))
         and not INSTITUTION.search(text)
     )
 
@@ -114,30 +73,45 @@ def _is_name(text: str) -> bool:
 def read_authors(line: str) -> list[Author]:
     """The people of a line that holds only people, or one person and then an institution."""
     line = re.sub(r"(?i)^(?:by:? |authors?(?:\(s\))? ?: ?)", "", line)
-    line = re.sub(r"(?i)\(corresponding author\)|\(\W*\)", "", CONTACT.sub("", line))
+    line = re.sub(r"(?i)\(corresponding author\)|\(\W{0,5}\)", "", CONTACT.sub("", line))
     authors: list[Author] = []
     pieces = MARK.split(line)
     pieces[::2] = [TYPED_MARK.sub(rf"{OPEN}\g<0>{CLOSE}", piece) for piece in pieces[::2]]
     pieces[1::2] = [OPEN + piece + CLOSE for piece in pieces[1::2]]
     leading = line.startswith(OPEN)  # some journals put the marks before the names
     waiting: list[str] = []
-    for index, piece in enumerate(MARK.split("".join(pieces))):
+    pieces = MARK.split("".join(pieces))
+    for index, piece in enumerate(pieces):
         if index % 2:
-            (waiting if leading or not authors else authors[-1].marks).extend(_marks(piece))
+            (waiting if leading or not authors else authors[-1].marks).extend(split_marks(piece))
             continue
         for part in re.split(r"[,;&·•|()]|\b(?:and|AND|und|et al)\b", piece):
             part = HONORIFIC.sub("", part.strip(" <>"))
             name = _without_degrees(part).strip(" .")
             if authors and re.fullmatch(r"Jr|Sr|II|III", name):
                 authors[-1].name += f" {name}"
-            elif _is_name(name):
+            elif not name or (authors and QUALIFICATION.fullmatch(name)):
+                continue
+            elif authors and GROUP.search(name):
+                return authors
+            elif _is_name(name, expected=_expects_name(authors, name, index + 1 < len(pieces))):
                 authors.append(Author(name, waiting))
                 waiting = []
-            elif authors and re.match(r"(?:for|on behalf of) the |the ", name):
-                return authors
-            elif name and not (authors and re.fullmatch(r"(?:[A-Z][a-z]{0,3}[. -]?){2,6}", name)):
+            else:
                 return _author_with_place(line)
     return authors
+
+
+def is_surely_authors(line: str) -> bool:
+    """One unmarked name cannot be told from a short heading."""
+    authors = read_authors(line)
+    return len(authors) > 1 or any(author.marks for author in authors)
+
+
+def _expects_name(authors: list[Author], name: str, marks_follow: bool) -> bool:
+    if marks_follow and any(author.marks for author in authors[-1:]):
+        return True
+    return len(authors) > 1 and " " in name
 
 
 def _without_degrees(part: str) -> str:
@@ -153,6 +127,7 @@ def _without_degrees(part: str) -> str:
 def _author_with_place(line: str) -> list[Author]:
     name, *rest = re.split(r", | \(| [-\u2013\u2014] ", unmarked(line).rstrip(" ,.)"))
     rest = [part for part in rest if _without_degrees(part)]
+    rest = list(dropwhile(QUALIFICATION.fullmatch, rest))
     name = HONORIFIC.sub("", name)
     if rest and _is_name(name) and INSTITUTION.search(rest[0]):
         return [Author(name, places=[", ".join(rest)])]
@@ -164,12 +139,12 @@ def read_places(line: str) -> list[tuple[str, str]]:
     line = re.sub(r"(?i)^(?:affiliations?: ?|from the )", "", line)
     typed = rf"[(\[]?(\d\d?(?!\d|st |nd |rd |th )|[a-z](?=[ .)\]]|[A-Z])|\*+|[{SYMBOLS}])[.)\]]? ?"
     if re.match(typed, line):
-        line = re.sub(rf"(?:^|(?<=; )){typed}", rf"{OPEN}\1{CLOSE}", line)
+        line = re.sub(rf"(?:^|(?<=; )|(?<=; and )){typed}", rf"{OPEN}\1{CLOSE}", line)
     pieces = ["", *MARK.split(re.sub(rf"(?<=\d){OPEN}(st|nd|rd|th){CLOSE}", r"\1", line))]
     places = []
     for marks, text in zip(pieces[::2], pieces[1::2], strict=True):
         text = re.split(r"(?i)\be-?mail\b", CONTACT.sub("", text))[0]
         place = text.strip(" ,;.:<>").removesuffix(" and").rstrip(" ,;(").removesuffix(" ()")
         if place and not AUTHOR_NOTE.match(place):
-            places += [(mark, place) for mark in _marks(marks) or [""]]
+            places += [(mark, place) for mark in split_marks(marks) or [""]]
     return places

@@ -1,13 +1,15 @@
 """Choose the paragraphs of a title page that are its title."""
 
 import re
+from copy import deepcopy
 
-from lxml.html import HtmlElement
+from lxml.html import Element, HtmlElement
 
 from ..citations.landmarks import HEADINGS, SECTION_NUMBER, caption_label
 from ..manuscript import text_of
 from .looks import Look, look_of, style_of
-from .names import AUTHOR_NOTE, INSTITUTION, lines_of, read_authors, unmarked
+from .marks import lines_of, unmarked
+from .names import AUTHOR_NOTE, INSTITUTION, read_authors
 
 PREFIX = re.compile(r"(?i)(?:(?:full|article|manuscript|paper) )?title(?: ?[:.\u2013\u2014] ?|$)")
 LABEL = re.compile(
@@ -45,6 +47,22 @@ def stands_out(block: HtmlElement, body: Look) -> bool:
     )
 
 
+def split_off_byline(block: HtmlElement) -> None:
+    """Part a title from the marked authors that follow it after a mere line break."""
+    lines = lines_of(block)[:4]
+    marked = [any(author.marks for author in read_authors(line)) for line in lines]
+    if block.tag != "p" or True not in marked or marked[0] or is_label(lines[0]):
+        return
+    for line_break in block.findall("br")[:8]:
+        byline = Element("p")
+        byline.text = line_break.tail
+        byline.extend(map(deepcopy, line_break.itersiblings()))
+        if lines_of(byline)[:1] == [lines[marked.index(True)]]:
+            del block[block.index(line_break) :]
+            block.addnext(byline)
+            return
+
+
 def choose_title(front: list[HtmlElement], body: Look) -> list[HtmlElement]:
     """The likeliest title, if this is a manuscript at all."""
     blocks = [b for b in front if b.tag in ("p", *HEADINGS) and not is_label(text_of(b))]
@@ -73,7 +91,7 @@ def title_text(title: list[HtmlElement]) -> str:
     for block in title:
         for line_break in block.iter("br"):
             line_break.tail = " " + (line_break.tail or "")
-    text = " ".join(map(text_of, title))
+    text = " ".join(text_of(block) for block in title if not PREFIX.fullmatch(text_of(block)))
     return text[prefix.end() if (prefix := PREFIX.match(text)) else 0 :].strip(" *†‡")
 
 

@@ -1,0 +1,55 @@
+"""Give a paragraph as lines of text that still show their superscript marks."""
+
+import re
+
+from lxml.html import HtmlElement
+
+# A line keeps each of its superscripts between these two private characters.
+OPEN, CLOSE = "\ue000", "\ue001"
+SYMBOLS = "*\u2217\u204e†‡§¶#‖✉"
+RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ", "0123456789abcdef")
+MARK = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
+
+
+def lines_of(block: HtmlElement) -> list[str]:
+    """Its lines, with superscripts and calls to notes as marks."""
+    if block.tag in ("ol", "ul"):
+        return [
+            f"{OPEN}{item.get('data-number', '').strip('.')}{CLOSE}".replace(OPEN + CLOSE, "")
+            + " ".join(lines_of(item))
+            for item in block
+        ]
+    text = re.sub(
+        f"[{''.join(map(chr, RAISED))}]+",
+        lambda raised: OPEN + raised[0].translate(RAISED) + CLOSE,
+        _marked_text(block),
+    )
+    lines = (" ".join(line.split()) for line in text.replace(CLOSE + OPEN, "").split("\n"))
+    return [line for line in lines if line]
+
+
+def _marked_text(element: HtmlElement) -> str:
+    if element.tag == "br":
+        return "\n"
+    if key := element.get("data-note"):
+        return f"{OPEN},{note_mark(key)},{CLOSE}"
+    text = (element.text or "") + "".join(_marked_text(c) + (c.tail or "") for c in element)
+    if element.tag == "sup" and text.strip():
+        return OPEN + text.replace(OPEN, "").replace(CLOSE, "") + CLOSE
+    return text
+
+
+def note_mark(key: str) -> str:
+    return "note" + re.sub(r"\W", "", key)
+
+
+def unmarked(line: str) -> str:
+    return " ".join(MARK.sub(" ", line).split())
+
+
+def split_marks(text: str) -> list[str]:
+    """`1-3,a*` is 1, 2, 3, a and *."""
+    marks: list[str] = []
+    for first, last, other in re.findall(r"(\d\d?)[-\u2013](\d\d?)|(\w+|\*+|[^\s,;()\[\]])", text):
+        marks += [other] if other else map(str, range(int(first), int(last) + 1))
+    return marks
