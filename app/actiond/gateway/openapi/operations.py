@@ -3,7 +3,6 @@
 from actiond.gateway.exchange import JSON, JSON_LD
 from actiond.gateway.openapi import shapes
 from actiond.gateway.openapi.components import Components, pascal_case, rewritten, unused, without
-from actiond.gateway.openapi.examples import example_of
 from actiond.gateway.routes.declaring import (
     BINARY,
     MULTIPART_FORM,
@@ -16,6 +15,7 @@ from actiond.gateway.routes.declaring import (
 )
 from actiond.model.action_type import ActionType
 from actiond.model.entry_point import FORM, EntryPoint, Parameter
+from actiond.model.examples import example_of
 from actiond.model.jsontext import Document
 
 _HEADERS = [PREFER, header_parameter("Idempotency-Key", "Stands in for a missing `@id`.")]
@@ -104,7 +104,7 @@ class TypeOperations:
             schema = _without_path(schema, parameter.path)
         media = {
             "schema": self._components.add(f"{self._stem}Request", schema),
-            "example": example_of(schema, self._components),
+            "example": example_of(schema, self._components.schemas),
         }
         content: Document = {JSON: media}
         if entry_point.encoding_type == JSON_LD:

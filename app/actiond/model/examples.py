@@ -1,8 +1,7 @@
-"""The least that a client could send, as an example for the docs page to start from."""
+"""The least that a client could send, as an example to start from."""
 
 from typing import Any
 
-from actiond.gateway.openapi.components import Components
 from actiond.model.jsontext import Document
 
 _MAX_DEPTH = 8
@@ -17,23 +16,25 @@ _TEXT_BY_FORMAT = {
 }
 
 
-def example_of(schema: Any, components: Components, depth: int = 0) -> Any:
+def example_of(schema: Any, definitions: Document, depth: int = 0) -> Any:
     if not isinstance(schema, dict) or depth > _MAX_DEPTH:
         return "text"
-    schema = components.resolve(schema)
+    schema = definitions.get(schema.get("$ref", "").rpartition("/")[2], {}) | schema
     for keyword in ("const", "default"):
         if keyword in schema:
             return schema[keyword]
     if values := schema.get("examples") or schema.get("enum"):
         return values[0]
-    if "properties" not in schema and (options := schema.get("anyOf") or schema.get("oneOf")):
-        return example_of(options[0], components, depth + 1)
+    if "properties" not in schema and (
+        options := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
+    ):
+        return example_of(options[0], definitions, depth + 1)
     kind = schema.get("type", "object" if "properties" in schema else "string")
     match kind[0] if isinstance(kind, list) else kind:
         case "object":
-            return _object_example(schema, components, depth)
+            return _object_example(schema, definitions, depth)
         case "array":
-            return [example_of(schema.get("items"), components, depth + 1)]
+            return [example_of(schema.get("items"), definitions, depth + 1)]
         case "integer" | "number":
             least = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
             return min(least, schema.get("maximum", least))
@@ -42,9 +43,9 @@ def example_of(schema: Any, components: Components, depth: int = 0) -> Any:
     return _TEXT_BY_FORMAT.get(schema.get("format", ""), "text")
 
 
-def _object_example(schema: Document, components: Components, depth: int) -> Document:
+def _object_example(schema: Document, definitions: Document, depth: int) -> Document:
     properties = schema.get("properties", {})
     return {
-        name: example_of(properties.get(name), components, depth + 1)
+        name: example_of(properties.get(name), definitions, depth + 1)
         for name in schema.get("required", ())
     }
