@@ -77,10 +77,10 @@ def test_a_step_that_crashes_is_a_warning_and_loses_no_text(process, docx, monke
         raise KeyError
 
     monkeypatch.setitem(steps.UNDERSTANDING, "finding citations", crash)
-    done = process(docx(m.heading(1, "Title"), m.heading(2, "Part"), m.paragraph("Kept.")))
+    done = process(docx(m.heading(1, "Cats"), m.heading(2, "Part"), m.paragraph("Kept.")))
     assert "StepFailed" in done.warnings
     assert "Kept." in done.page.text_content()
-    assert (done.article["name"], done.article.get("license")) == ("Title", None)
+    assert (done.article["name"], done.article.get("license")) == ("Cats", None)
 
 
 @needs_program("chromium")
