@@ -1,0 +1,1 @@
+"""Callbacks and forwarding, as built-in workers."""

@@ -1,0 +1,1 @@
+"""The one guarded HTTP client, for all that the service calls."""
