@@ -18,7 +18,7 @@ from actiond.model.record import Record
 from actiond.model.submission import Submission
 
 
-def retry(intake: Intake, record: Record, copy_id: str) -> Accepted:
+def retry(intake: Intake, record: Record, copy_id: str, asker: Sender) -> Accepted:
     ledger = intake.ledger
     actions = ledger.store.actions
     if record.phase not in ("failed", "canceled"):
@@ -28,6 +28,9 @@ def retry(intake: Intake, record: Record, copy_id: str) -> Accepted:
         return Accepted(copy, duplicate=copy.id != copy_id)
     if record.digest == "refused" or record.queue not in ledger.queues.by_name:
         raise Refused(409, "no queue would take this action: mend it, and submit it anew")
+    # Whoever asks, a copy names nothing that its owner could not.
+    is_operators = asker.operator and asker.owner == record.owner
+    sender = Sender(record.owner, is_operators, retry_of=record.iri)
     body = dumps(json.loads(actions.body(record)) | {"@id": iri_for(copy_id)})
     submission = Submission(
         copy_id,
@@ -38,20 +41,18 @@ def retry(intake: Intake, record: Record, copy_id: str) -> Accepted:
         record.type,
         record.agent,
         record.key,
-        _dispatch_of_copy(ledger, record),
+        _dispatch_of_copy(ledger, record, sender),
         blobs_named_in(body),
         record.has_start_time,
         record.has_end_time,
     )
-    # What the original was allowed to name, its copy is too.
-    sender = Sender(record.owner, operator=True, retry_of=record.iri)
     [accepted] = intake.accept(intake.check(sender, [submission], [""]))
     record.retried_as = copy_id
     actions.save(record)
     return accepted
 
 
-def _dispatch_of_copy(ledger: Ledger, record: Record) -> Dispatch | None:
+def _dispatch_of_copy(ledger: Ledger, record: Record, sender: Sender) -> Dispatch | None:
     """As it was, but for a delay that has been served and a deadline that would end it at once."""
     dispatch, policy = record.dispatch, ledger.policy(record)
     if dispatch is None:
@@ -61,12 +62,12 @@ def _dispatch_of_copy(ledger: Ledger, record: Record) -> Dispatch | None:
     if dispatch.expires is not None and dispatch.expires <= ledger.clock.now:
         del sent["expires"]
     if dispatch.after:
-        sent["after"] = [unescaped(_latest_retry(ledger, record, iri)) for iri in dispatch.after]
+        sent["after"] = [unescaped(_latest_retry(ledger, sender, iri)) for iri in dispatch.after]
     return parse_dispatch(sent, policy)
 
 
-def _latest_retry(ledger: Ledger, dependant: Record, iri: str) -> str:
-    need = ledger.store.find(iri, dependant.owner, any_owner=True)
+def _latest_retry(ledger: Ledger, sender: Sender, iri: str) -> str:
+    need = ledger.store.find(iri, sender.owner, sender.operator)
     while need and need.retried_as and (need := ledger.store.actions.by_id(need.retried_as)):
         iri = need.iri
     return iri

@@ -15,6 +15,7 @@ from actiond.wire.session import Message
 class FromGateways:
     def __init__(self, fleet: Fleet, intake: Intake, stopping: Stopping, figures: Figures) -> None:
         self._ledger = intake.ledger
+        self._token_secret = self._ledger.store.keys.token_secret()
         self._gateways: set[Peer] = set()
         self.parts = Parts(self._ledger, fleet, intake, stopping, figures, self._send_registry)
         self._ledger.queues.on_change.append(self._send_registry)
@@ -43,8 +44,8 @@ class FromGateways:
 
     def _registry(self) -> calls.Registry:
         keys = self._ledger.store.keys
-        valid = [calls.Key(*row) for row in keys.valid()]
-        return calls.Registry(self._ledger.queues.definitions(), valid, keys.any_ever())
+        definitions = self._ledger.queues.definitions()
+        return calls.Registry(definitions, keys.valid(), keys.any_ever(), self._token_secret)
 
     def _send_registry(self) -> None:
         registry = self._registry()

@@ -154,7 +154,9 @@ class Ledger:
 
     def view(self, record: Record, status: str | None = None) -> ActionView:
         document = joined(self.store.latest_body(record), status or self.status(record))
-        return ActionView(record.id, record.queue, document, record.phase in FINAL)
+        return ActionView(
+            record.id, record.queue, document, record.phase in FINAL, owner=record.owner
+        )
 
 
 def public_event(record: Record, event_id: int, kind: Kind, data: str, body: str) -> Event:

@@ -21,3 +21,8 @@ class BrokerOptions:
     @property
     def blob_folder(self) -> Path:
         return self.data.absolute() / "blobs"
+
+    @property
+    def address_file(self) -> Path:
+        """Tells `actiond keys` where the broker that holds this folder listens."""
+        return self.data / "broker-address"

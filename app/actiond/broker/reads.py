@@ -36,7 +36,11 @@ class ListRead:
                 keep=self.keep,
             )
             document = joined(tables.latest_body(record), status)
-            views.append(ActionView(record.id, record.queue, document, record.phase in FINAL))
+            views.append(
+                ActionView(
+                    record.id, record.queue, document, record.phase in FINAL, owner=record.owner
+                )
+            )
             size, last = size + len(document), seq
         return Actions(views)
 

@@ -3,7 +3,7 @@
 import select
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import structlog
 import zmq
@@ -49,6 +49,8 @@ class BrokerServer:
             context = resources.enter_context(zmq.Context())
             self._socket = resources.enter_context(context.socket(zmq.ROUTER))
             self._bind(options.bind)
+            with suppress(OSError):  # a full disk must not keep the service from starting
+                options.address_file.write_text(self.url)
             self._resources = resources.pop_all()
 
     def _new_engine(self) -> Engine:

@@ -2,7 +2,7 @@
 
 import typer
 
-from actiond.cli import parts, storage
+from actiond.cli import keys, parts, storage
 from actiond.model.problems import Refused, SetupError
 from actiond.service.part import exit_with
 
@@ -14,6 +14,7 @@ app = typer.Typer(
 )
 app.add_typer(parts.commands)
 app.add_typer(storage.commands)
+app.add_typer(keys.commands)
 
 
 def main() -> None:

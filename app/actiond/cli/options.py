@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from actiond.broker.options import DEFAULT_KEEP, BrokerOptions
 from actiond.cli.groups import option
+from actiond.cli.origins import origins
 from actiond.cli.quantities import duration, size
 from actiond.gateway.options import GatewayOptions
 from actiond.model.limits import MIB, Limits
@@ -89,9 +90,14 @@ class GatewayGroup:
     api_key: Annotated[
         str | None, option("An operator key. Prefer ACTIOND_API_KEY, which `ps` does not show.")
     ] = None
+    cors: Annotated[
+        list[str] | None,
+        option("Admit web pages from this origin. May be repeated.", metavar="ORIGIN"),
+    ] = None
 
     def options(self, broker: str, limits: Limits) -> GatewayOptions:
-        return GatewayOptions(broker, self.host, limits, (self.api_key or "").strip() or None)
+        api_key = (self.api_key or "").strip() or None
+        return GatewayOptions(broker, self.host, limits, api_key, origins(self.cors or []))
 
 
 @dataclass

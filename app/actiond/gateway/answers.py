@@ -68,7 +68,9 @@ async def action_answer(
     """The answer to a request that made or changed one action."""
     if wait and not view.finished:
         view = await _awaited(exchange, view, wait)
-    response = linked_data(exchange, _text(view), 200 if view.finished else 202, media_type)
+    response = linked_data(
+        exchange, exchange.shown(view), 200 if view.finished else 202, media_type
+    )
     response.raw_headers.append((b"location", location_of(view).encode()))
     return response
 
@@ -77,7 +79,7 @@ async def batch_answer(exchange: Exchange, views: list[ActionView]) -> Response:
     if wait := exchange.wait_seconds():
         views = await asyncio.gather(*(_awaited(exchange, view, wait) for view in views))
     status = 200 if all(view.finished for view in views) else 202
-    return linked_data(exchange, f"[{','.join(map(_text, views))}]", status)
+    return linked_data(exchange, f"[{','.join(map(exchange.shown, views))}]", status)
 
 
 async def _awaited(exchange: Exchange, view: ActionView, seconds: float) -> ActionView:
@@ -88,8 +90,4 @@ async def _awaited(exchange: Exchange, view: ActionView, seconds: float) -> Acti
     except Refused:
         return view  # it was accepted, and an error would tell the client otherwise
     later.duplicate = view.duplicate
-    return later
-
-
-def _text(view: ActionView) -> str:
-    return view.document[:-2] + ',"duplicate":true}}' if view.duplicate else view.document
+    return later if exchange.is_still_allowed() else view

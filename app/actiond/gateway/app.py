@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from actiond.gateway.answers import JsonText, problem
 from actiond.gateway.exchange import HTML, Exchange
 from actiond.gateway.openapi import build_document
-from actiond.gateway.routes import PUBLIC_ROUTES, ROUTES
+from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN_ROUTES
 from actiond.gateway.routes.declaring import EXCHANGE, Current
 from actiond.gateway.state import Gateway
 from actiond.gateway.submit import Submitter
@@ -39,6 +39,8 @@ class GatewayApp(FastAPI):
             self.add_exception_handler(kind, _on_route_error)
         self._gateway = gateway
         self._public = _Paths(PUBLIC_ROUTES)
+        self._for_operators = _Paths(OPERATOR_ROUTES)
+        self._for_tokens = _Paths(TOKEN_ROUTES)
         self._built_in = _Paths(cast(list[APIRoute], self.routes))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -72,7 +74,11 @@ class GatewayApp(FastAPI):
 
         if not gateway.registered:
             await gateway.until_registered()
-        exchange.caller = gateway.access.identify(exchange.headers)
+        exchange.caller = caller = gateway.access.identify(exchange.headers, query)
+        if caller.action and not self._for_tokens.has(method, path):
+            raise Refused(403, "a token only reads and cancels its own action; this needs a key")
+        if not caller.operator and self._for_operators.has(method, path):
+            raise Refused(403, "this needs a key whose role is operator")
         if path == "/actions" and method == "POST":
             return await Submitter(exchange).respond()
         if self._built_in.has(method, path):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from actiond.gateway.access import Caller
+from actiond.gateway.caller import Caller
 from actiond.model.problems import Refused
 from actiond.wire import calls
 from actiond.wire.link import Link
@@ -61,7 +61,7 @@ class BrokerClient:
 
     def tell(self, call: calls.Call, caller: Caller) -> None:
         """Make a call that lasts only for this session. Its answer goes to `on_push`."""
-        self.send(calls.Request(_UNAWAITED, call, *caller))
+        self.send(calls.Request(_UNAWAITED, call, caller.owner, caller.operator))
 
     def send(self, message: Message) -> None:
         if not self._outbox:
@@ -82,7 +82,7 @@ class BrokerClient:
         if self.away:
             raise BrokerAway
         self._last_number += 1
-        request = calls.Request(self._last_number, call, *caller)
+        request = calls.Request(self._last_number, call, caller.owner, caller.operator)
         answered: asyncio.Future[Message] = self._loop.create_future()
         self._pending[request.number] = (request, answered)
         self.send(request)

@@ -1,6 +1,7 @@
 """One HTTP request, and what its headers ask for."""
 
 import re
+import time
 from collections.abc import AsyncIterator
 from functools import lru_cache
 from typing import TypeVar
@@ -8,7 +9,7 @@ from typing import TypeVar
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
-from actiond.gateway.access import Caller
+from actiond.gateway.caller import Caller, redacted
 from actiond.gateway.state import Gateway
 from actiond.model.problems import Refused
 from actiond.wire import calls
@@ -43,6 +44,20 @@ class Exchange:
 
     async def ask(self, call: calls.Call, expected: type[AnswerT]) -> AnswerT:
         return await self.gateway.broker.ask(call, self.caller, expected)
+
+    def is_still_allowed(self) -> bool:
+        """For a request that lasts: its key may have been revoked meanwhile."""
+        return self.gateway.access.still_admits(self.caller)
+
+    def shown(self, view: calls.ActionView) -> str:
+        """The action as this caller is to see it. `execution` is its last member."""
+        caller = self.caller
+        document = redacted(view.document, caller.audience)
+        added = ',"duplicate":true' if view.duplicate else ""
+        if caller.key and caller.action is None and view.owner == caller.owner:
+            token = self.gateway.access.tokens.issue(caller, view.id, time.time())
+            added += f',"token":"{token}"' if token else ""
+        return f"{document[:-2]}{added}}}}}" if added else document
 
     def header(self, name: bytes) -> str | None:
         value = self.headers.get(name)

@@ -11,4 +11,5 @@ class GatewayOptions:
     host: str
     limits: Limits
     api_key: str | None = field(repr=False)
+    cors: tuple[str, ...] = ()  # origins
     required_pools: tuple[str, ...] = ()  # not ready until each of these has a worker

@@ -1,12 +1,12 @@
 """The latest queue figures, for those who follow them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import msgspec
 
-from actiond.gateway.access import OPERATOR
 from actiond.gateway.broker_client import BrokerClient
+from actiond.gateway.caller import OPERATOR
 from actiond.model.jsontext import dumps
 from actiond.wire import calls
 
@@ -26,7 +26,7 @@ class QueueFeed:
 
     def update(self, queues: calls.Queues) -> None:
         self._frame = f"event: change\ndata: {figures_text(queues.queues)}\n\n".encode()
-        self._wake()
+        self.wake()
 
     def watch(self) -> None:
         """Ask for the figures now and on each change, if anyone follows them."""
@@ -35,9 +35,9 @@ class QueueFeed:
 
     def close(self) -> None:
         self._closed = True
-        self._wake()
+        self.wake()
 
-    async def frames(self) -> AsyncIterator[bytes]:
+    async def frames(self, is_allowed: Callable[[], bool]) -> AsyncIterator[bytes]:
         changed = asyncio.Event()
         self._followers.add(changed)
         self.watch()
@@ -46,6 +46,8 @@ class QueueFeed:
             while not self._closed:
                 await changed.wait()
                 changed.clear()
+                if not is_allowed():
+                    return
                 if self._frame != sent:
                     sent = self._frame
                     yield sent
@@ -55,6 +57,6 @@ class QueueFeed:
             if not self._followers:
                 self._broker.tell(calls.GetQueues(watch=False), OPERATOR)
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
         for changed in self._followers:
             changed.set()

@@ -11,6 +11,7 @@ from actiond.gateway.app import GatewayApp
 from actiond.gateway.options import GatewayOptions
 from actiond.gateway.protocol import HttpProtocol
 from actiond.gateway.state import Gateway
+from actiond.gateway.web_pages import with_cors
 from actiond.model.problems import SetupError
 
 _SHUTDOWN_SECONDS = 3
@@ -41,7 +42,7 @@ async def _serve(options: GatewayOptions, listener: socket.socket) -> None:
 class _Server(uvicorn.Server):
     def __init__(self, gateway: Gateway) -> None:
         config = uvicorn.Config(
-            GatewayApp(gateway),
+            with_cors(GatewayApp(gateway), gateway.options.cors),
             http=HttpProtocol,
             ws="none",
             lifespan="off",

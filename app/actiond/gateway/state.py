@@ -1,15 +1,16 @@
 """What a running gateway knows, kept current by what the broker pushes."""
 
 import asyncio
-import secrets
 
 from actiond.blobs import BlobFolder
-from actiond.gateway.access import OPERATOR, Access, digest_of
+from actiond.gateway.access import Access
 from actiond.gateway.broker_client import BrokerAway, BrokerClient
+from actiond.gateway.caller import OPERATOR
 from actiond.gateway.options import GatewayOptions
 from actiond.gateway.queue_feed import QueueFeed
 from actiond.gateway.subscriptions import Topics
 from actiond.model.catalog import Catalog
+from actiond.model.keys import Key, digest_of, new_secret
 from actiond.wire import calls
 from actiond.wire.session import Greeting, Message, Rejection
 
@@ -52,6 +53,8 @@ class Gateway:
                 self.queue_feed.update(message)
             case calls.Registry():
                 self.access.follow(message)
+                self.topics.invalidate(unless=self.access.still_admits)
+                self.queue_feed.wake()
                 self.catalog = Catalog(message.definitions, self.catalog)
                 self.registered = True
                 self._see_to_first_key(message)
@@ -65,10 +68,10 @@ class Gateway:
     def _see_to_first_key(self, registry: calls.Registry) -> None:
         """Offer a key in each session until one is stored, if nobody could get in without it."""
         if self.access.needs_key and not self.options.api_key and not registry.locked:
-            self._first_key = self._first_key or f"actiond_{secrets.token_urlsafe(32)}"
+            self._first_key = self._first_key or new_secret()
         if self._first_key is None:
             return
-        key = calls.Key("first", "operator", digest_of(self._first_key.encode()))
+        key = Key("first", "operator", digest_of(self._first_key.encode()))
         if key in registry.keys:
             print(f"Your API key, shown only this once: {self._first_key}", flush=True)
             self._first_key = None

@@ -95,8 +95,11 @@ class EventStream(Stream):
     def _is_past_the_end(self, watching: calls.Watching) -> bool:
         return watching.final is not None and self._cursor >= watching.final
 
+    def _goes_on(self) -> bool:
+        return not (self._ended or self._gateway.closing) and self._exchange.is_still_allowed()
+
     async def _all_frames(self) -> AsyncIterator[bytes]:
-        while not self._ended and not self._gateway.closing:
+        while self._goes_on():
             try:
                 watching, self._watching = self._watching or await self._watch(), None
                 if self._is_past_the_end(watching):
@@ -104,7 +107,7 @@ class EventStream(Stream):
                 if opening := self._find_place(watching):
                     yield opening
                 more = self._cursor < watching.head
-                while more and not self._ended and not self._gateway.closing:
+                while more and self._goes_on():
                     text, more = await self._read_page()
                     if text:
                         yield text
@@ -123,7 +126,8 @@ class EventStream(Stream):
 
     async def _read_page(self) -> tuple[bytes, bool]:
         page = await self._exchange.ask(calls.ReadEvents(self._filter, self._cursor), calls.Events)
-        text = self._unsent([frame_of(event) for event in page.events])
+        audience = self._exchange.caller.audience
+        text = self._unsent([frame_of(event, audience) for event in page.events])
         self._cursor = max(self._cursor, page.through)
         return text, page.more
 

@@ -2,13 +2,13 @@
 
 import asyncio
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from actiond.gateway.access import Caller
 from actiond.gateway.broker_client import BrokerClient
+from actiond.gateway.caller import Audience, Caller, redacted
 from actiond.wire import calls
 
 BUFFER_BYTES = 256 * 1024
@@ -22,9 +22,10 @@ class Frame(NamedTuple):
     final: bool
 
 
-def frame_of(event: calls.Event) -> Frame:
+def frame_of(event: calls.Event, audience: Audience) -> Frame:
     position = f"id: {event.id}\n" if event.id else ""
-    text = f"{position}event: {event.kind}\ndata: {event.data}\n\n"
+    data = redacted(event.data, audience) if event.kind == "status" else event.data
+    text = f"{position}event: {event.kind}\ndata: {data}\n\n"
     return Frame(event.id, text.encode(), event.final)
 
 
@@ -63,6 +64,7 @@ class Subscription:
 @dataclass
 class _Topic:
     watch: calls.Watch
+    caller: Caller
     subscriptions: set[Subscription] = field(default_factory=set)
 
 
@@ -79,7 +81,7 @@ class Topics:
     def subscribe(self, wanted: calls.Filter, caller: Caller) -> Iterator[Subscription]:
         topic = self._by_interest.get((wanted, caller))
         if topic is None:
-            topic = _Topic(calls.Watch(next(self._numbers), wanted))
+            topic = _Topic(calls.Watch(next(self._numbers), wanted), caller)
             self._by_interest[wanted, caller] = self._by_number[topic.watch.topic] = topic
         subscription = Subscription(topic.watch)
         topic.subscriptions.add(subscription)
@@ -97,12 +99,13 @@ class Topics:
             # Its Watch was resent in a new session, after its last subscriber had left.
             self._broker.send(calls.Unwatch(published.topic))
             return
-        frames = [frame_of(event) for event in published.events]
+        frames = [frame_of(event, topic.caller.audience) for event in published.events]
         size = sum(len(frame.text) for frame in frames)
         for subscription in topic.subscriptions:
             subscription.push(frames, size)
 
-    def invalidate(self) -> None:
+    def invalidate(self, unless: Callable[[Caller], bool] = lambda _: False) -> None:
         for topic in self._by_number.values():
-            for subscription in topic.subscriptions:
-                subscription.invalidate()
+            if not unless(topic.caller):
+                for subscription in topic.subscriptions:
+                    subscription.invalidate()

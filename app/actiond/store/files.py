@@ -29,6 +29,10 @@ class FileTable:
                  WHERE blob = ? AND owner = ? LIMIT 1"""
         return bool(self._database.read(sql, (blob_id, owner)))
 
+    def is_used_by(self, blob_id: str, action: int) -> bool:
+        sql = "SELECT 1 FROM blob_uses WHERE action = ? AND blob = ?"
+        return bool(self._database.read(sql, (action, blob_id)))
+
     def use(self, blob_id: str, action: int) -> None:
         self._database.write(
             "INSERT INTO blob_uses VALUES (?, ?) ON CONFLICT DO NOTHING", (action, blob_id)

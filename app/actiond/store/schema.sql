@@ -134,3 +134,8 @@ CREATE TABLE keys (
     created_at REAL NOT NULL,
     revoked_at REAL
 );
+
+-- One row, made at the first start.
+CREATE TABLE token_secret (
+    secret TEXT NOT NULL
+);

@@ -29,6 +29,10 @@ PRAGMA temp_store = MEMORY;
 """
 
 
+class FolderHeld(SetupError):
+    pass
+
+
 class SqliteDatabase:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -51,7 +55,7 @@ class SqliteDatabase:
                 resources.push(database._resources)
                 database._migrate()
             except BlockingIOError:
-                raise SetupError(
+                raise FolderHeld(
                     f"another broker holds the data folder {folder}: stop it, or choose another "
                     "with --data"
                 ) from None

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from actiond.model.definition import Definition
 from actiond.model.files import Blob
+from actiond.model.keys import Key, KeyFacts
 from actiond.model.problems import Fault
 from actiond.model.schedule import Schedule
 from actiond.model.submission import Submission
@@ -21,18 +22,13 @@ class GatewayHello(Hello):
     pass
 
 
-class Key(Struct, frozen=True):
-    name: str
-    role: Literal["operator", "client"]
-    digest: str  # SHA-256, in hex
-
-
 class ActionView(Struct, omit_defaults=True, gc=False):
     id: str
     queue: str
     document: str  # JSON, whose last member is the `execution` object
     finished: bool = False
     duplicate: bool = False
+    owner: str = ""
 
 
 class Event(Struct, omit_defaults=True, gc=False):
@@ -111,8 +107,8 @@ class FoundBlob(Message):
     blob: Blob
 
 
-class KeyAdded(Message):
-    added: bool
+class Keys(Message):
+    keys: list[KeyFacts]
 
 
 class Health(Message):
@@ -261,12 +257,20 @@ class GetBlob(Message):
     """Answered by `FoundBlob`."""
 
     id: str
+    action: str | None = None  # it must be a file of this action
 
 
 class AddFirstKey(Message):
-    """Store this key unless any other has existed; answered by `KeyAdded`."""
+    """Store this key unless any other has existed; answered by `Done`."""
 
     key: Key
+
+
+class ManageKeys(Message):
+    """Add or revoke, or with neither, only list; answered by `Keys`."""
+
+    add: Key | None = None
+    revoke: str | None = None  # a name or an id
 
 
 class CheckHealth(Message):
@@ -295,11 +299,10 @@ Call = (
     | AddBlob
     | GetBlob
     | AddFirstKey
+    | ManageKeys
     | CheckHealth
 )
-Answer = (
-    Done | Problem | Json | Actions | Watching | Events | Queues | FoundBlob | KeyAdded | Health
-)
+Answer = Done | Problem | Json | Actions | Watching | Events | Queues | FoundBlob | Keys | Health
 
 
 class Request(Message):
@@ -327,6 +330,7 @@ class Registry(Message):
     definitions: list[Definition]
     keys: list[Key]
     locked: bool  # some key has existed
+    secret: str = ""  # for signing tokens
 
 
 class Published(Message):

@@ -82,7 +82,8 @@ def cancel(caller: Caller, call: calls.Cancel) -> calls.Actions:
 
 @answers
 def retry(caller: Caller, call: calls.Retry) -> calls.Actions:
-    copy = amending.retry(caller.parts.intake, caller.action(call.action), call.copy_id)
+    record = caller.action(call.action)
+    copy = amending.retry(caller.parts.intake, record, call.copy_id, caller.sender())
     return calls.Actions([_view(caller, copy)])
 
 

@@ -13,6 +13,8 @@ def add_blob(caller: Caller, call: calls.AddBlob) -> calls.Done:
 
 @answers
 def get_blob(caller: Caller, call: calls.GetBlob) -> calls.FoundBlob:
-    if blob := caller.store.files.get(call.id, caller.only_owner):
+    files = caller.store.files
+    in_reach = call.action is None or files.is_used_by(call.id, caller.action(call.action).seq)
+    if in_reach and (blob := files.get(call.id, caller.only_owner)):
         return calls.FoundBlob(blob)
     raise Refused(404, f"no file has the id {call.id[:200]}")

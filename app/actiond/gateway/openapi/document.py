@@ -38,7 +38,10 @@ def build_document(catalog: Catalog, secured: bool = False) -> Document:
         "paths": paths,
         "components": {
             "schemas": components.schemas,
-            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+            "securitySchemes": {
+                "bearer": {"type": "http", "scheme": "bearer"},
+                "token": {"type": "apiKey", "in": "query", "name": "token"},
+            },
         },
         # A client made from an open service's document should also work with a key.
         "security": [{"bearer": []}] if secured else [{}, {"bearer": []}],

@@ -80,6 +80,7 @@ SHAPES: dict[str, Document] = {
             "parent": _TEXT,
             "next": _array(_TEXT),
             "retryOf": _TEXT,
+            "token": _TEXT | {"description": "Reads and cancels this one action, for a day."},
             "duplicate": {"type": "boolean", "description": "The request added nothing."},
         },
         *("id", "url", "eventsUrl", "queue"),

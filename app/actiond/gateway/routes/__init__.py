@@ -5,6 +5,7 @@ from typing import cast
 from fastapi.routing import APIRoute
 
 from actiond.gateway.routes import actions, blobs, discovery, events, public, queues, schedules
+from actiond.gateway.routes.declaring import TAKES_TOKEN
 
 PUBLIC_ROUTES = cast(list[APIRoute], public.router.routes)
 ROUTES = [
@@ -12,3 +13,5 @@ ROUTES = [
     for module in (actions, events, queues, schedules, blobs, discovery, public)
     for route in module.router.routes
 ]
+OPERATOR_ROUTES = cast(list[APIRoute], [*queues.router.routes, *schedules.router.routes])
+TOKEN_ROUTES = [r for r in ROUTES if TAKES_TOKEN.items() <= (r.openapi_extra or {}).items()]

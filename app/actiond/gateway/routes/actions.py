@@ -10,6 +10,7 @@ from actiond.gateway.answers import action_answer, linked_data
 from actiond.gateway.routes.declaring import (
     NO_CONTENT,
     PREFER,
+    TAKES_TOKEN,
     ActionId,
     Current,
     action_responses,
@@ -21,7 +22,7 @@ from actiond.gateway.routes.declaring import (
 from actiond.model import lifecycle
 from actiond.model.ids import new_id
 from actiond.model.jsontext import dumps, escaped, index_text, parse_body, pointer
-from actiond.model.problems import Fault, Invalid, suggest
+from actiond.model.problems import Fault, Invalid, Refused, suggest
 from actiond.wire import calls
 
 router = new_router("actions")
@@ -66,7 +67,7 @@ async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Res
     found = await exchange.ask(call, calls.Actions)
     members = [
         '"@context":"https://schema.org","@type":"ItemList"',
-        f'"itemListElement":[{",".join(view.document for view in found.actions)}]',
+        f'"itemListElement":[{",".join(map(exchange.shown, found.actions))}]',
     ]
     if found.next is not None:
         query = urlencode(page.model_dump(exclude_defaults=True) | {"before": found.next})
@@ -77,18 +78,20 @@ async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Res
 @router.get(
     "/actions/{id}",
     responses={200: json_of("The action.", ref("Action"), linked=True)},
-    openapi_extra={"parameters": [PREFER]},
+    openapi_extra={"parameters": [PREFER]} | TAKES_TOKEN,
 )
 async def get_action(exchange: Current, action: ActionId) -> Response:
     """One action, as it is now."""
     view = await exchange.gateway.broker.hold(action, exchange.caller, exchange.wait_seconds())
-    return linked_data(exchange, view.document)
+    if not exchange.is_still_allowed():
+        raise Refused(401, "this API key has been revoked")
+    return linked_data(exchange, exchange.shown(view))
 
 
 @router.post(
     "/actions/{id}/cancel",
     responses=action_responses(ref("Action")),
-    openapi_extra={"parameters": [PREFER]},
+    openapi_extra={"parameters": [PREFER]} | TAKES_TOKEN,
 )
 async def cancel_action(
     exchange: Current,
@@ -96,6 +99,8 @@ async def cancel_action(
     force: Annotated[bool, Query(description="Kill the handler at once, past a veto.")] = False,
 ) -> Response:
     """Cancel an action. One that has completed or failed is a 409."""
+    if force and exchange.caller.action:
+        raise Refused(403, "a token may cancel its action, but not by force")
     found = await exchange.ask(calls.Cancel(action, force), calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
 
@@ -124,7 +129,8 @@ async def change_dispatch(exchange: Current, action: ActionId) -> Response:
     if others := [key for key in body if key not in ("dispatch", "@context")]:
         raise Invalid(*(Fault(pointer(key), "cannot be changed") for key in others[:100]))
     call = calls.ChangeDispatch(action, dumps(body["dispatch"]))
-    return linked_data(exchange, (await exchange.ask(call, calls.Actions)).actions[0].document)
+    found = await exchange.ask(call, calls.Actions)
+    return linked_data(exchange, exchange.shown(found.actions[0]))
 
 
 @router.delete("/actions/{id}", status_code=204, responses=NO_CONTENT)

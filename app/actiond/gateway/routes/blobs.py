@@ -12,6 +12,7 @@ from actiond.gateway.answers import linked_data, problem
 from actiond.gateway.routes.declaring import (
     BINARY,
     MULTIPART_FORM,
+    TAKES_TOKEN,
     Current,
     json_of,
     new_router,
@@ -55,7 +56,7 @@ async def upload_file(
     return response
 
 
-@router.head("/blobs/{id}", include_in_schema=False)
+@router.head("/blobs/{id}", include_in_schema=False, openapi_extra=TAKES_TOKEN)
 @router.get(
     "/blobs/{id}",
     responses={
@@ -63,16 +64,20 @@ async def upload_file(
         206: {"description": "The bytes that `Range` asked for.", "content": _BYTES},
         304: {"description": "`If-None-Match` has its ETag."},
     },
+    openapi_extra=TAKES_TOKEN,
 )
 async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="id")]) -> Response:
     """A stored file. `{id}` is the end of its `contentUrl`."""
     missing = Refused(404, f"there is no file at {BLOB_PATH}{blob_id}")
     if not BLOB_ID.fullmatch(blob_id):
         raise missing
-    blob = (await exchange.ask(calls.GetBlob(blob_id), calls.FoundBlob)).blob
+    blob = (
+        await exchange.ask(calls.GetBlob(blob_id, exchange.caller.action), calls.FoundBlob)
+    ).blob
     headers = {
         "etag": f'"{blob.sha256}"',
         "cache-control": "private, no-cache",
+        "referrer-policy": "no-referrer",  # its URL may hold a token
         "x-content-type-options": "nosniff",
         "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
         "img-src 'self' data:; media-src 'self'",

@@ -12,6 +12,7 @@ from actiond.gateway.answers import PROBLEM
 from actiond.gateway.exchange import EVENT_STREAM, JSON, JSON_LD, Exchange
 from actiond.gateway.uploads import MULTIPART
 from actiond.model.jsontext import Document, escaped
+from actiond.model.problems import Refused
 
 EXCHANGE = "actiond.exchange"  # its key in the ASGI scope
 BINARY = {"type": "string", "format": "binary"}
@@ -25,9 +26,20 @@ async def _exchange(request: Request) -> Exchange:
 
 Current = Annotated[Exchange, Depends(_exchange)]
 Segment = Annotated[str, AfterValidator(unquote)]
-ActionId = Annotated[
-    Segment, AfterValidator(escaped), Path(alias="id", description="The action's `execution.id`.")
-]
+
+
+async def _action_in_reach(
+    exchange: Current,
+    action: Annotated[Segment, Path(alias="id", description="The action's `execution.id`.")],
+) -> str:
+    if exchange.caller.action not in (None, action):
+        raise Refused(404, f"no action has the id {escaped(action)[:200]}")
+    return escaped(action)
+
+
+ActionId = Annotated[str, Depends(_action_in_reach)]
+# Only a route that declares this is open to an action token.
+TAKES_TOKEN: Document = {"security": [{"bearer": []}, {"token": []}]}
 
 
 def ref(name: str) -> Document:

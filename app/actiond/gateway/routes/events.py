@@ -8,6 +8,7 @@ from pydantic import Field
 from actiond.gateway.exchange import Exchange
 from actiond.gateway.routes.actions import ActionFilter
 from actiond.gateway.routes.declaring import (
+    TAKES_TOKEN,
     ActionId,
     Current,
     header_parameter,
@@ -32,7 +33,7 @@ class EventFilter(ActionFilter):
 @router.get(
     "/actions/{id}/events",
     responses={200: _EVENTS, 204: {"description": "The position is at or past the final event."}},
-    openapi_extra=_RESUMABLE,
+    openapi_extra=_RESUMABLE | TAKES_TOKEN,
 )
 async def watch_action(
     exchange: Current, action: ActionId, after: Annotated[str, Query(description=_AFTER)] = ""

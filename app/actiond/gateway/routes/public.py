@@ -6,8 +6,8 @@ from pathlib import Path
 from fastapi import Response
 from starlette.responses import FileResponse
 
-from actiond.gateway.access import OPERATOR
 from actiond.gateway.answers import JsonText
+from actiond.gateway.caller import OPERATOR
 from actiond.gateway.routes.declaring import Current, json_of, new_router, ref
 from actiond.model.problems import Refused
 from actiond.wire import calls

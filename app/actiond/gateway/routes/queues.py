@@ -52,7 +52,7 @@ async def watch_queues(exchange: Current) -> Response:
     check_room_for_stream(gateway)
     if gateway.broker.away:
         raise BrokerAway
-    return Stream(gateway, gateway.queue_feed.frames())
+    return Stream(gateway, gateway.queue_feed.frames(exchange.is_still_allowed))
 
 
 @router.post("/queues/{name}/pause", responses=_THE_QUEUE)
