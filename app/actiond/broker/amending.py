@@ -8,7 +8,7 @@ from actiond.broker.batch import Sender
 from actiond.broker.intake import Accepted, Intake
 from actiond.broker.ledger import Ledger
 from actiond.broker.rules.dependencies import Dependencies
-from actiond.model.dispatch import Dispatch, parse_dispatch
+from actiond.model.dispatch import Dispatch, callback_faults, parse_dispatch
 from actiond.model.files import blobs_named_in
 from actiond.model.ids import iri_for
 from actiond.model.jsontext import Document, dumps, unescaped
@@ -82,6 +82,8 @@ def change_dispatch(ledger: Ledger, record: Record, changes: Document, sender: S
     merged = (json.loads(record.dispatch.sent) if record.dispatch else {}) | changes
     parse_dispatch(changes, policy)  # so that an unknown key is refused even when it is null
     dispatch = parse_dispatch({k: v for k, v in merged.items() if v is not None}, policy)
+    if "callback" in changes and (faults := callback_faults(dispatch, ledger.options.limits)):
+        raise Invalid(*faults)
     if "after" in changes:
         if record.deferred:
             raise Invalid(Fault("/dispatch/after", "cannot change once its handler has deferred"))

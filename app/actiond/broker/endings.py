@@ -10,6 +10,7 @@ from actiond.broker.ledger import Ledger
 from actiond.broker.next_actions import queue_next_actions
 from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.retries import retry_wait
+from actiond.model.built_in import BUILT_IN
 from actiond.model.files import blobs_named_in
 from actiond.model.jsontext import escaped
 from actiond.model.lifecycle import Phase
@@ -74,7 +75,8 @@ class Endings:
     def _redeliver(self, record: Record, cause: str, *, blame: bool) -> None:
         redeliveries = self._ledger.policy(record).redeliveries
         error = error_json("WorkerLost", f"the worker of attempt {record.attempt} ended: {cause}")
-        record.losses += blame
+        # After a loss it would run alone, and one slow receiver would hold up all the others.
+        record.losses += blame and record.queue not in BUILT_IN
         if redeliveries == 0 or record.losses > redeliveries:
             self._ledger.finish(record, "failed", error)
         else:

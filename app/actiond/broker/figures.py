@@ -44,7 +44,7 @@ class Figures:
                 failed=queue.counts["failed"],
                 canceled=queue.counts["canceled"],
             )
-            for name, queue in sorted(self._ledger.queues.by_name.items())
+            for name, queue in sorted(self._ledger.queues.public().items())
         ]
 
     def _oldest_wait(self, queue: Queue) -> float:

@@ -52,7 +52,7 @@ class FromPools:
             winners.append(queues.latest([*rivals, definition]))
         abandoned = [
             name
-            for name in queues.by_name
+            for name in queues.public()
             if self._ledger.options.sole_service
             and name not in offers
             and not self._ledger.store.counts.unfinished(name)

@@ -128,6 +128,8 @@ class Ledger:
         self._publish(record, 0, "status", self.status(record))
 
     def _log(self, record: Record, kind: Kind, data: str, handled: str | None = None) -> None:
+        if record.callback_of:
+            return  # nobody can see it
         store = self.store
         store.last_event += 1
         record.last_event = store.last_event

@@ -1,14 +1,22 @@
 """Queues the actions that an attempt asked for with `then`."""
 
 import json
+from contextlib import suppress
+from functools import cache
 
 from actiond.broker.batch import Sender
 from actiond.broker.intake import Intake
+from actiond.model.action_type import ActionType
+from actiond.model.admission import admit
+from actiond.model.built_in import BUILT_IN, FORWARD_QUEUE
+from actiond.model.forwarding import remote_target
+from actiond.model.hosts import host_fault, receiver_of
 from actiond.model.ids import iri_for, new_id
 from actiond.model.jsontext import Document, dumps, escaped, unescaped
-from actiond.model.problems import Refused
+from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.record import Record
 from actiond.model.rendering import error_json
+from actiond.model.spellings import PLAIN_ACTION, open_action
 from actiond.model.submission import Submission
 
 _SERVICE_OWNED = ("actionStatus", "error", "execution", "dispatch")
@@ -33,9 +41,31 @@ def queue_next_actions(intake: Intake, parent: Record, texts: tuple[str, ...]) -
 
 
 def _queue(intake: Intake, sender: Sender, document: Document) -> str:
-    submission = intake.admitted(document)
+    submission = _to_forward(intake, document) or intake.admitted(document)
     intake.accept(intake.check(sender, [submission], [""]))
     return submission.iri
+
+
+def _to_forward(intake: Intake, document: Document) -> Submission | None:
+    """If no queue here takes it, and its target is elsewhere."""
+    with suppress(Invalid):
+        intake.ledger.queues.catalog.type_for(document)
+        return None
+    if (target := remote_target(document)) is None:
+        return None
+    limits = intake.ledger.options.limits
+    if fault := host_fault(target.url, limits.allow_host):
+        raise Invalid(Fault("/target", fault))
+    action, spelling = open_action(document)
+    typed = document if spelling.types(action) else document | {"@type": PLAIN_ACTION}
+    submission = admit(typed, _forwarded_type(), action_id=new_id(), limits=limits)
+    submission.key = receiver_of(target.url)
+    return submission
+
+
+@cache
+def _forwarded_type() -> ActionType:
+    return ActionType(BUILT_IN[FORWARD_QUEUE])
 
 
 def _record_as_failed(

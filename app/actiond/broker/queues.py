@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from actiond.model.built_in import BUILT_IN
 from actiond.model.catalog import Catalog
 from actiond.model.definition import Definition
 from actiond.model.lifecycle import Phase
@@ -43,17 +44,23 @@ class Queues:
             definition.name: Queue(
                 definition.name, definition, store.counts.of[definition.name], paused
             )
-            for definition, paused in store.queues.all()
+            for definition, paused in [
+                *store.queues.all(),
+                *((d, False) for d in BUILT_IN.values()),
+            ]
         }
         self.catalog = Catalog(self.definitions())
         self.on_change: list[Callable[[], None]] = []
 
+    def public(self) -> dict[str, Queue]:
+        return {name: queue for name, queue in self.by_name.items() if name not in BUILT_IN}
+
     def definitions(self) -> list[Definition]:
-        return [queue.definition for queue in self.by_name.values()]
+        return [queue.definition for queue in self.public().values()]
 
     def get(self, name: str) -> Queue:
-        if name not in self.by_name:
-            hint = suggest(name, self.by_name) if self.by_name else "none is registered"
+        if name not in (public := self.public()):
+            hint = suggest(name, public) if public else "none is registered"
             raise Refused(404, f"no queue is named {name[:200]!r}; {hint}")
         return self.by_name[name]
 
@@ -66,7 +73,8 @@ class Queues:
         changed = {
             new.name: new
             for new in definitions
-            if new.name not in self.by_name or self.by_name[new.name].definition != new
+            if new.name not in BUILT_IN
+            and (new.name not in self.by_name or self.by_name[new.name].definition != new)
         }
         if not changed:
             return

@@ -1,7 +1,7 @@
 """The options of the parts, each written once. A group's docstring is its heading in `--help`."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,7 +9,9 @@ from actiond.broker.options import DEFAULT_KEEP, BrokerOptions
 from actiond.cli.groups import option
 from actiond.cli.origins import origins
 from actiond.cli.quantities import duration, size
+from actiond.delivery.settings import Settings, parse_settings
 from actiond.gateway.options import GatewayOptions
+from actiond.model.hosts import host_pattern
 from actiond.model.limits import MIB, Limits
 from actiond.pool.options import PoolOptions
 from actiond.sdk.config import read_config
@@ -17,6 +19,10 @@ from actiond.sdk.config import read_config
 LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
 DataFolder = Annotated[Path, option("The folder for the store and the files.")]
 BrokerUrl = Annotated[str, option("The broker's address.", metavar="URL")]
+
+
+def _listed(given: list[str] | None) -> list[str]:
+    return [item for each in given or () for item in each.split(",") if item.strip()]
 
 
 def _size(text: str, default: int) -> Any:
@@ -55,9 +61,43 @@ class LimitGroup:
     min_free: Annotated[
         int, _size("Free disk below which submits and uploads are refused.", Limits.min_free)
     ] = Limits.min_free
+    allow_host: Annotated[
+        list[str] | None,
+        option(
+            "A host to allow for callbacks, remote files and forwarded actions: example.com, "
+            "example.com:8443 or *.example.com. Repeat it, or use commas.",
+            metavar="HOST",
+            show_default="none",
+        ),
+    ] = None
 
     def limits(self) -> Limits:
-        return Limits(**asdict(self))
+        hosts = tuple(host_pattern(each, "--allow-host") for each in _listed(self.allow_host))
+        return replace(Limits(**asdict(self)), allow_host=hosts)
+
+
+@dataclass
+class DeliveryGroup:
+    """Callbacks and forwarding"""
+
+    webhook_secret: Annotated[
+        str | None,
+        option(
+            "Signs callbacks. Prefer ACTIOND_WEBHOOK_SECRET, which `ps` does not show.",
+            metavar="whsec_…",
+        ),
+    ] = None
+    forward_key: Annotated[
+        list[str] | None,
+        option(
+            "The API key for a host that actions are forwarded to. Repeat it, or use commas. "
+            "Prefer ACTIOND_FORWARD_KEY.",
+            metavar="HOST=KEY",
+        ),
+    ] = None
+
+    def settings(self, limits: Limits) -> Settings:
+        return parse_settings(limits.allow_host, self.webhook_secret, _listed(self.forward_key))
 
 
 @dataclass

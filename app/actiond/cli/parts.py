@@ -13,6 +13,7 @@ from actiond.cli.groups import option, with_groups
 from actiond.cli.options import (
     BrokerGroup,
     BrokerUrl,
+    DeliveryGroup,
     GatewayGroup,
     LimitGroup,
     LogFormat,
@@ -21,6 +22,7 @@ from actiond.cli.options import (
 from actiond.sdk.logs import configure_logging
 from actiond.service import part
 from actiond.service.bundled import bundled_targets
+from actiond.service.delivery_pool import DeliveryPool
 from actiond.service.listening import address_of, listen
 
 commands = typer.Typer()
@@ -44,6 +46,7 @@ def serve(
     gateway: GatewayGroup,
     pool: PoolGroup,
     broker: BrokerGroup,
+    delivery: DeliveryGroup,
     limit: LimitGroup,
     targets: Targets = None,
     reload: Reload = False,
@@ -64,6 +67,7 @@ def serve(
             [pool.options(target, "", limits, log_format) for target in _targets(targets)],
             log_format,
             reload,
+            delivery.settings(limits),
         )
         run_service(options, listener)
 
@@ -72,13 +76,19 @@ def serve(
 @with_groups
 def broker(
     group: BrokerGroup,
+    delivery: DeliveryGroup,
     limit: LimitGroup,
     bind: Annotated[str, option("Where gateways and pools connect.", metavar="URL")] = DEFAULT_URL,
     log_format: LogFormat = "text",
 ) -> None:
     """Run the broker alone. It stores actions and hands them to pools."""
     configure_logging(log_format)
-    part.run_broker(group.options(bind, limit.limits()))
+    limits = limit.limits()
+    settings = delivery.settings(limits)
+    part.run_broker(
+        group.options(bind, limits),
+        lambda url: DeliveryPool(settings, url, limits, log_format).close,
+    )
 
 
 @commands.command()

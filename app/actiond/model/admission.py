@@ -10,7 +10,7 @@ from actiond.model.action_type import ActionType
 from actiond.model.dispatch import Dispatch, parse_dispatch
 from actiond.model.entry_point import EntryPoint
 from actiond.model.fields import Fields
-from actiond.model.files import BLOB_PATH, blobs_named_in
+from actiond.model.files import BLOB_PATH, blobs_named_in, fetchable_hosts
 from actiond.model.ids import iri_for
 from actiond.model.jsontext import (
     MAX_INDEX_TEXT,
@@ -91,7 +91,11 @@ def admit(
     if action_type.inputs.children:
         action_type.inputs.fill_in(action)
     dispatch = _take_dispatch(action, action_type, faults)
-    faults += action_type.input_faults(action)
+    outer = fetchable_hosts.set(limits.allow_host)
+    try:
+        faults += action_type.input_faults(action)
+    finally:
+        fetchable_hosts.reset(outer)
     if faults:
         raise Invalid(*faults)
 

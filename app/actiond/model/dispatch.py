@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
 
+from actiond.model.hosts import host_fault, receiver_of
 from actiond.model.jsontext import (
     MAX_INDEX_TEXT,
     Document,
@@ -17,7 +17,9 @@ from actiond.model.jsontext import (
     escaped,
     pointer,
     quoted,
+    unescaped,
 )
+from actiond.model.limits import Limits
 from actiond.model.policy import MAX_COUNT, MAX_SECONDS, Policy
 from actiond.model.problems import Fault, Invalid, suggest
 from actiond.model.spellings import as_list, bare
@@ -62,7 +64,8 @@ def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
             try:
                 fields[field] = parse(given)
             except ValueError as error:
-                faults.append(Fault(f"/dispatch/{key}", f"{error}, not {quoted(given)}"))
+                echo = "" if key == "callback" else f", not {quoted(given)}"  # it may hold a secret
+                faults.append(Fault(f"/dispatch/{key}", f"{error}{echo}"))
     for key, most in (("retries", policy.retries), ("timeout", policy.timeout)):
         if most is not None and fields.get(key, 0) > most:
             detail = f"may lower this type's {key} of {most}, but not raise it"
@@ -70,6 +73,11 @@ def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
     if faults:
         raise Invalid(*faults)
     return Dispatch(dumps(value), **fields)
+
+
+def callback_faults(dispatch: Dispatch, limits: Limits) -> list[Fault]:
+    fault = dispatch.callback and host_fault(unescaped(dispatch.callback), limits.allow_host)
+    return [Fault("/dispatch/callback", fault)] if fault else []
 
 
 def _integer(value: Any, least: int, most: int) -> int:
@@ -128,12 +136,7 @@ def _ids(value: Any) -> tuple[str, ...]:
 
 
 def _callback(value: Any) -> str:
-    try:
-        url = urlsplit(value if isinstance(value, str) else "")
-        is_http = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        is_http = False
-    if not is_http or not value.isprintable() or " " in value:
+    if not isinstance(value, str) or " " in value or not receiver_of(value):
         raise ValueError("must be an http:// or https:// URL")
     return _name(value)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from actiond.model.jsontext import Document, quoted
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from actiond.model.action_type import ActionType
 
 FORM = "application/x-www-form-urlencoded"
-_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _METHOD_AND_URL = re.compile(r"(?:([A-Za-z]+)\s+)?(.*)", re.DOTALL)
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_]+")
@@ -45,8 +45,8 @@ class EntryPoint:
         encoding_type: str | None = None,
         content_type: str | None = None,
     ) -> None:
-        if method not in _METHODS:
-            raise SetupError(f"httpMethod {method!r} is not served; {suggest(method, _METHODS)}")
+        if method not in METHODS:
+            raise SetupError(f"httpMethod {method!r} is not served; {suggest(method, METHODS)}")
         if not url.path.startswith(("/", "{/", "{+")):
             raise SetupError(f"the target {url.text!r} must start with '/', or be an absolute URL")
         if built_in := shadowing_route(method, url):
@@ -107,25 +107,40 @@ def default_target(type_name: str) -> Document:
     return {"@type": "EntryPoint", "httpMethod": "POST", "urlTemplate": url}
 
 
+class StatedTarget(NamedTuple):
+    url: str
+    methods: list[str]
+    encoding: str | None
+    content_type: str | None
+
+
+def read_target(target: Any, spelling: Spelling) -> StatedTarget | None:
+    """What a URL or an EntryPoint says, or None if it has no URL."""
+    node = target if isinstance(target, dict) else {"urlTemplate": target}
+    text = bare(spelling.get(node, "urlTemplate") or node.get("url") or node.get("@id"))
+    if not isinstance(text, str) or not (written := _METHOD_AND_URL.match(text.strip())):
+        return None
+    methods, encoding, content_type = (
+        ", ".join(str(bare(each)) for each in as_list(spelling.get(node, name))) or None
+        for name in ("httpMethod", "encodingType", "contentType")
+    )
+    methods = methods or written[1]
+    names = [method.strip().upper() for method in methods.split(",")] if methods else []
+    return StatedTarget(written[2], names, encoding, content_type)
+
+
 def parse_targets(action_type: "ActionType", targets: Any, spelling: Spelling) -> list[EntryPoint]:
     """The targets that are HTTP. Of several with one route, the first counts."""
     by_route: dict[object, EntryPoint] = {}
     for target in as_list(targets):
-        node = target if isinstance(target, dict) else {"urlTemplate": target}
-        text = bare(spelling.get(node, "urlTemplate") or node.get("url") or node.get("@id"))
-        if not isinstance(text, str) or not (written := _METHOD_AND_URL.match(text.strip())):
+        stated = read_target(target, spelling)
+        if stated is None:
             raise SetupError(f"the target {quoted(target)} needs a urlTemplate such as '/reviews'")
-        if _OTHER_SCHEME.match(written[2]):
+        if _OTHER_SCHEME.match(stated.url):
             continue
-        url = UrlTemplate(written[2])
-        methods, encoding_type, content_type = (
-            ", ".join(str(bare(each)) for each in as_list(spelling.get(node, name))) or None
-            for name in ("httpMethod", "encodingType", "contentType")
-        )
-        is_search_link = node is not target and url.query_parts
-        for method in (methods or written[1] or ("GET" if is_search_link else "POST")).split(","):
-            entry_point = EntryPoint(
-                action_type, method.strip().upper(), url, encoding_type, content_type
-            )
+        url = UrlTemplate(stated.url)
+        is_search_link = not isinstance(target, dict) and url.query_parts
+        for method in stated.methods or ["GET" if is_search_link else "POST"]:
+            entry_point = EntryPoint(action_type, method, url, stated.encoding, stated.content_type)
             by_route.setdefault(entry_point.route, entry_point)
     return list(by_route.values())

@@ -2,10 +2,12 @@
 
 import base64
 import re
+from contextvars import ContextVar
 from urllib.parse import unquote
 
 from msgspec import Struct
 
+from actiond.model.hosts import host_fault
 from actiond.model.jsontext import Document, quoted, unescaped
 
 BLOB_PATH = "/blobs/"
@@ -13,11 +15,14 @@ BLOB_ID = re.compile(r"[0-9a-f]{32}")
 _QUOTED_BLOB_URL = re.compile(rf'"{BLOB_PATH}({BLOB_ID.pattern})"')
 _HOW_TO_SEND = f"upload the file and give its {BLOB_PATH}<id>, or give a data: URL"
 
+# Set while an action is validated, as a JSON Schema format is given nothing but the value.
+fetchable_hosts: ContextVar[tuple[str, ...]] = ContextVar("fetchable_hosts", default=())
+
 FILE_MARK = "x-actiond-file"
 CONTENT_URL_FORMAT = "content-url"
 FILE_SCHEMA: Document = {
     "title": "MediaObject",
-    "description": "A file: an upload, or a data: URL.",
+    "description": "A file: an upload, a data: URL, or a URL on an allowed host.",
     "type": "object",
     FILE_MARK: True,
     "properties": {
@@ -67,7 +72,8 @@ def content_url_fault(url: str) -> str | None:
 
 
 def _remote_url_fault(url: str) -> str | None:
-    return f"files are not fetched from URLs such as {quoted(url)}; {_HOW_TO_SEND}"
+    fault = host_fault(url, fetchable_hosts.get())
+    return fault and f"the file is not fetched, as {fault}; or {_HOW_TO_SEND}"
 
 
 def _data_url_fault(url: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The size limits. Each field is also the command-line option of the same name."""
+"""The limits. Each field is also the command-line option of the same name."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,7 @@ class Limits:
     max_streams: int = 10_000
     max_wait: int = 300
     min_free: int = 128 * MIB
+    allow_host: tuple[str, ...] = ()  # as `hosts.host_pattern` gives them
 
     def describe(self, name: str) -> str:
         """The limit as a refusal names it, such as `1048576 (--max-action-size)`."""

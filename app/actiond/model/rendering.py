@@ -46,6 +46,8 @@ def status_members(
         text += f',"next":{next_ids}'
     if record.retry_of:
         text += f',"retryOf":"{record.retry_of}"'
+    if record.callback:
+        text += f',"callback":{record.callback}'
     return text + "}"
 
 

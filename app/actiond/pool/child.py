@@ -1,6 +1,5 @@
 """One worker process, as its supervisor sees it."""
 
-import os
 import signal
 import socket
 import subprocess
@@ -13,6 +12,7 @@ import msgspec
 
 from actiond.model.ids import new_id
 from actiond.pool.control import Control, Launch
+from actiond.pool.environment import without_secrets
 from actiond.pool.lineage import LINEAGE, kill_lineage
 from actiond.pool.options import PoolOptions
 from actiond.pool.slate import Slate
@@ -45,7 +45,11 @@ class Child:
                 self.process = subprocess.Popen(
                     [sys.executable, *arguments],
                     stdin=subprocess.DEVNULL,
-                    env={**os.environ, LINEAGE: self._lineage, "ACTIOND_WORKER_INDEX": str(index)},
+                    env={
+                        **without_secrets(),
+                        LINEAGE: self._lineage,
+                        "ACTIOND_WORKER_INDEX": str(index),
+                    },
                     pass_fds=[launch.control, launch.slate],
                     start_new_session=True,
                 )

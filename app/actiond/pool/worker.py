@@ -16,6 +16,7 @@ import structlog
 
 from actiond.blobs import BlobFolder
 from actiond.model.problems import SetupError
+from actiond.outbound.download import download
 from actiond.pool import control
 from actiond.pool.assignment import Assignment
 from actiond.pool.desk import Desk
@@ -106,7 +107,7 @@ class WorkerProcess:
 
     def _on_greeting(self, greeting: Greeting) -> None:
         limits, scratch = self._launch.options.limits, Path(self._launch.scratch)
-        self._host = Host(limits, BlobFolder(greeting.blobs), scratch, self._loop)
+        self._host = Host(limits, BlobFolder(greeting.blobs), scratch, self._loop, download)
         self._control.send(control.Greeted())
 
     def _listen(self, link: Link) -> None:

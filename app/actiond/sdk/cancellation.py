@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import Any
 
 from actiond.sdk.errors import Canceled
 
@@ -58,7 +59,7 @@ class Cancellation:
     def sleep(self, seconds: float) -> None:
         self._wait(threading.Event(), min(seconds, threading.TIMEOUT_MAX))
 
-    def wait_for(self, future: Future[None]) -> None:
+    def wait_for(self, future: Future[Any]) -> None:
         alarm = threading.Event()
         future.add_done_callback(lambda _: alarm.set())
         self._wait(alarm, None)

@@ -40,6 +40,7 @@ class BaseContext:
         self.attempt = job.attempt
         self.state: Any = None if job.state is None else json.loads(job.state)
         self.after: list[Document] = [json.loads(action) for action in job.after]
+        self._client_times = job.client_times
         self._loop = host.loop
         self._limits = host.limits
         self._reporter = reporter
@@ -47,7 +48,7 @@ class BaseContext:
         self._queue: str = self.action["execution"]["queue"]
         self._cancellation = Cancellation()
         self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
-        self._files = AttemptFiles(host, reporter)
+        self._files = AttemptFiles(host, reporter, self._cancellation)
         self._next_actions: list[str] = []
 
     def emit_event(self, description: str) -> ProgressEvent:
@@ -156,7 +157,8 @@ class AsyncContext(BaseContext):
 
     async def fetch(self, media: Mapping[str, Any] | str) -> File:
         """As `Context.fetch`."""
-        return await asyncio.to_thread(self._files.fetch, media)
+        with self._cancelable():
+            return await asyncio.to_thread(self._files.fetch, media)
 
     async def save(self, path: Path | str, **properties: Any) -> MediaObject:
         """As `Context.save`."""

@@ -10,12 +10,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, cast
+from urllib.parse import unquote, urlsplit
 
 from pydantic_core import CoreSchema, core_schema
 from typing_extensions import TypedDict
 
 from actiond.model.files import BLOB_PATH, FILE_SCHEMA
+from actiond.model.hosts import receiver_of
 from actiond.model.jsontext import Document
+from actiond.model.problems import Refused
+from actiond.sdk.cancellation import Cancellation
 from actiond.sdk.errors import InvalidInput
 from actiond.sdk.host import Host, Reporter
 from actiond.sdk.scratch import remove_folder
@@ -60,7 +64,8 @@ class File:
 
 
 class AttemptFiles:
-    def __init__(self, host: Host, reporter: Reporter) -> None:
+    def __init__(self, host: Host, reporter: Reporter, cancellation: Cancellation) -> None:
+        self._cancellation = cancellation
         self._host = host
         self._reporter = reporter
         self._lock = threading.Lock()
@@ -79,7 +84,7 @@ class AttemptFiles:
         url = _text(given, "contentUrl")
         if not url:
             raise InvalidInput("a file must be a MediaObject with a contentUrl")
-        name = _text(given, "name") or "file"
+        name = _text(given, "name") or _name_in(url) or "file"
         path = Path(tempfile.mkdtemp(prefix="input-", dir=self.scratch), _safe_name(name))
         stated_format = self._download(url, path)
         encoding_format = _text(given, "encodingFormat") or stated_format or _format_of(name)
@@ -104,6 +109,8 @@ class AttemptFiles:
             except FileNotFoundError:
                 raise InvalidInput(f"there is no stored file at {url[:100]}") from None
             return None
+        if _is_remote(url):
+            return self._download_remote(url, path)
         if url[:5].lower() != "data:":
             raise InvalidInput(
                 f"cannot fetch {url[:100]!r}: upload the file, or send it as a data: URL"
@@ -115,6 +122,30 @@ class AttemptFiles:
                 return str(content.headers.get_content_type())
         except ValueError as error:
             raise InvalidInput(f"the data: URL is malformed: {error}") from None
+
+    def _download_remote(self, url: str, path: Path) -> str | None:
+        if not receiver_of(url):
+            raise InvalidInput("cannot fetch the file: its URL has no valid host")
+        host = self._host
+        future = host.loop.submit(host.download(url, path, host.limits))
+        try:
+            self._cancellation.wait_for(future)
+            return future.result()
+        except BaseException as error:
+            future.cancel()
+            path.unlink(missing_ok=True)
+            if isinstance(error, Refused):
+                raise InvalidInput(f"cannot fetch the file: {error.detail}") from None
+            raise
+
+
+def _is_remote(url: str) -> bool:
+    return url[:6].lower().startswith(("http:", "https:"))
+
+
+def _name_in(url: str) -> str | None:
+    is_named = _is_remote(url) and receiver_of(url)
+    return unquote(urlsplit(url).path.rpartition("/")[2]) if is_named else None
 
 
 def _format_of(name: str) -> str:

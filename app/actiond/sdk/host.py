@@ -1,9 +1,10 @@
 """What an attempt needs from whoever runs it: a pool's worker, or `actiond.testing`."""
 
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from actiond.model.files import Blob
 from actiond.model.limits import Limits
@@ -16,6 +17,10 @@ class BlobStore(Protocol):
     def copy_to(self, blob_id: str, destination: Path) -> None: ...
 
 
+# Gives the media type. Raises `Refused` where trying again is of no use.
+Download = Callable[[str, Path, Limits], Coroutine[Any, Any, str | None]]
+
+
 @dataclass(frozen=True)
 class Host:
     """What the attempts of one process share."""
@@ -24,6 +29,7 @@ class Host:
     blobs: BlobStore
     scratch: Path
     loop: Loop
+    download: Download
 
 
 class Reporter(Protocol):

@@ -1,7 +1,6 @@
 """A part as a child process of `serve`, started again when it dies."""
 
 import contextlib
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ import time
 import msgspec
 import structlog
 
+from actiond.pool.environment import without_secrets
 from actiond.service.part import Orders
 
 _LONGEST_WAIT = 10.0
@@ -17,7 +17,10 @@ log = structlog.get_logger()
 
 
 class Child:
-    def __init__(self, words: list[str], orders: Orders) -> None:
+    def __init__(
+        self, words: list[str], orders: Orders, variables: dict[str, str] | None = None
+    ) -> None:
+        self._variables = variables or {}
         self.name = " ".join(words)
         self._words = words
         self._orders = orders
@@ -33,7 +36,7 @@ class Child:
             stdin=subprocess.PIPE,  # the part ends when this closes
             bufsize=0,
             pass_fds=[] if listener is None else [listener],
-            env={name: value for name, value in os.environ.items() if name != "ACTIOND_API_KEY"},
+            env=without_secrets() | self._variables,
             start_new_session=True,  # Ctrl-C reaches `serve` alone, which stops the parts in order
         )
         self._started_at = time.monotonic()

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -13,10 +13,12 @@ import structlog
 
 from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
 from actiond.broker.server import BrokerServer
+from actiond.delivery.settings import parse_settings
 from actiond.model.limits import Limits
 from actiond.model.problems import Refused, SetupError
 from actiond.pool.options import PoolOptions
 from actiond.service.child import Child
+from actiond.service.delivery_pool import DeliveryPool
 from actiond.service.part import Orders
 from actiond.wire import calls
 from actiond.wire.caller import BlockingCaller
@@ -43,7 +45,10 @@ class Broker(AbstractContextManager["Broker"]):
         keep: float | None = DEFAULT_KEEP,
         limits: Limits = _DEFAULT_LIMITS,
         on_change: Callable[[Figures], object] | None = None,
+        webhook_secret: str | None = None,
+        forward_keys: Iterable[str] = (),
     ) -> None:
+        self._settings = parse_settings(limits.allow_host, webhook_secret, forward_keys)
         self.url = bind  # once it listens, with the port that `tcp://127.0.0.1:*` was given
         self._options = BrokerOptions(bind, Path(data), limits, keep)
         self._on_change = on_change
@@ -58,6 +63,7 @@ class Broker(AbstractContextManager["Broker"]):
             self.url = self._server.url
             self._thread = threading.Thread(target=self._server.run, name="broker", daemon=True)
             self._thread.start()
+            self._delivery = DeliveryPool(self._settings, self.url, self._options.limits, "text")
             threading.Thread(target=self._pass_on_changes, name="on_change", daemon=True).start()
         return self
 
@@ -72,6 +78,7 @@ class Broker(AbstractContextManager["Broker"]):
     def stop(self) -> None:
         if server := self._server:
             self._server = None
+            self._delivery.close()
             server.stop()
             self._thread.join()
             self._changes.put(None)

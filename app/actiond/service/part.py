@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -33,12 +34,24 @@ class Orders(msgspec.Struct):
     listener: int | None = None
 
 
-def run_broker(options: BrokerOptions, announce: bool = True) -> None:
+def run_broker(
+    options: BrokerOptions,
+    start_companion: Callable[[str], Callable[[], None]] | None = None,
+    announce: bool = True,
+) -> None:
+    """`start_companion` is given the address, and returns what stops the companion."""
     from actiond.broker.server import BrokerServer
 
     server = BrokerServer(options)
+    stop_companion = start_companion(server.url) if start_companion else None
+
+    def stop() -> None:
+        if stop_companion:
+            stop_companion()  # while its last outcomes can still be stored
+        server.stop()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: server.stop())
+        signal.signal(number, lambda *_: threading.Thread(target=stop).start())
     if announce:
         structlog.get_logger().info("broker ready", url=server.url, data=str(options.data))
     gc.set_threshold(50_000, 20, 100)

@@ -3,13 +3,15 @@
 import socket
 import tempfile
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from actiond.broker.options import BrokerOptions
+from actiond.delivery.settings import Settings
 from actiond.gateway.options import GatewayOptions
 from actiond.model.problems import Refused
 from actiond.pool.options import PoolOptions
 from actiond.service.banner import banner
+from actiond.service.delivery_pool import DeliveryPool
 from actiond.service.family import Family
 from actiond.service.listening import address_of
 from actiond.wire import calls
@@ -28,6 +30,7 @@ class ServeOptions:
     pools: list[PoolOptions]
     log_format: str
     reload: bool
+    delivery: Settings = field(default_factory=Settings)
 
 
 def run_service(options: ServeOptions, listener: socket.socket) -> None:
@@ -47,11 +50,14 @@ def run_service(options: ServeOptions, listener: socket.socket) -> None:
         )
         pools = [replace(pool, broker=url) for pool in options.pools]
         family.start_pools(pools, reload=options.reload, data=options.broker.data)
+        delivery = DeliveryPool(options.delivery, url, options.broker.limits, options.log_format)
+        family.callback(delivery.close)
         with closing(BlockingCaller(url)) as caller:
             family.keep_alive(until=lambda: _announce(caller, options, listener), starting=True)
         family.keep_alive(starting=False)
         # Pools go first, so that their last outcomes are stored and streamed.
         family.drain(options.pools[0].drain)
+        delivery.close()
         family.stop([gateway])
         family.stop([broker])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from actiond.model.built_in import CALLBACK_QUEUE
 from actiond.model.jsontext import escaped
 from actiond.model.lifecycle import STATUS
 from actiond.model.record import Record
@@ -50,6 +51,8 @@ def newest(database: Database, selection: Selection, before: int, limit: int) ->
         if queue is not None:
             equal |= {"queue": queue, "phase": phase}
         terms = [*(f"{column} = ?" for column in equal), "seq < ?"]
+        if queue is None:
+            terms.append(f"queue <> '{CALLBACK_QUEUE}'")
         if equal.get("owner"):
             terms.append("owner <> ''")  # as its partial index is declared
         sql = f"SELECT seq FROM actions WHERE {' AND '.join(terms)} ORDER BY seq DESC LIMIT ?"
@@ -63,5 +66,5 @@ def _index_ranges(database: Database, selection: Selection) -> Iterator[Row]:
         yield None, None, None
         return
     for queue, phase in database.read("SELECT queue, phase FROM counts WHERE actions > 0"):
-        if selection.status in (None, STATUS[phase]):
+        if queue != CALLBACK_QUEUE and selection.status in (None, STATUS[phase]):
             yield queue, phase, None if selection.type == escaped(queue) else selection.type

@@ -30,6 +30,7 @@ class Tables:
         by_id = self.actions.by_id(name)
         candidates = [by_id] if by_id and (any_owner or by_id.owner == owner) else []
         candidates = candidates or [record for record, _ in self.actions.named(name)]
+        candidates = [record for record in candidates if not record.callback_of]
         own = next((record for record in candidates if record.owner == owner), None)
         return own or (candidates[0] if any_owner and candidates else None)
 

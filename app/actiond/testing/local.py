@@ -12,6 +12,8 @@ from typing import Any
 
 from actiond.blobs import BlobFolder
 from actiond.model.limits import Limits
+from actiond.outbound.download import download
+from actiond.sdk.cancellation import Cancellation
 from actiond.sdk.config import Config
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.handlers import Handler, class_handlers, function_handler
@@ -46,8 +48,8 @@ def run(
     handlers = {each.definition.name: each for some, _ in reversed(found) for each in some}
     instances = [instance for _, instance in found if instance]
     with closing(Loop()) as loop:
-        host = Host(limits or Limits(), blobs, folder / "scratch", loop)
-        encoder = Encoder(AttemptFiles(host, Recorder(Run(blobs))))
+        host = Host(limits or Limits(), blobs, folder / "scratch", loop, download)
+        encoder = Encoder(AttemptFiles(host, Recorder(Run(blobs)), Cancellation()))
         with Stage(host, config or {}, instances) as stage:
             rehearsal = Rehearsal(stage, blobs, handlers, max_attempts)
             return rehearsal.play(json.loads(encoder.encode(action or {})), found[0][0])

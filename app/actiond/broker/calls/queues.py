@@ -4,6 +4,7 @@ import msgspec
 
 from actiond.broker.calls.caller import Caller, answers
 from actiond.broker.fleet import Fleet, Pool, Worker
+from actiond.model.built_in import BUILT_IN
 from actiond.model.definition import Definition
 from actiond.model.jsontext import Document, dumps, unescaped
 from actiond.model.problems import Fault, Invalid, Refused, SetupError
@@ -44,6 +45,8 @@ def pause(caller: Caller, call: calls.Pause) -> calls.Json:
 @answers
 def declare_queue(caller: Caller, call: calls.DeclareQueue) -> calls.Json:
     queues, name = caller.ledger.queues, call.queue
+    if name in BUILT_IN:
+        raise Invalid(Fault("", f"the service keeps the name {name} for itself: choose another"))
     existing = queues.by_name.get(name)
     if existing is None:
         definition = Definition(name, call.template or dumps({"@type": name}))
@@ -74,8 +77,16 @@ def forget_queue(caller: Caller, call: calls.ForgetQueue) -> calls.Done:
 @answers
 def list_pools(caller: Caller, call: calls.ListPools) -> calls.Json:
     fleet = caller.parts.fleet
-    pools = [p for p in fleet.pools.values() if p.hello and (p.processes or not p.draining)]
+    pools = [p for p in _public_pools(fleet) if p.processes or not p.draining]
     return calls.Json(dumps([_pool(fleet, pool) for pool in pools]))
+
+
+def _public_pools(fleet: Fleet) -> list[Pool]:
+    return [
+        pool
+        for pool in fleet.pools.values()
+        if pool.hello and not any(each.name in BUILT_IN for each in pool.hello.definitions)
+    ]
 
 
 def _pool(fleet: Fleet, pool: Pool) -> Document:
@@ -125,7 +136,7 @@ def check_health(caller: Caller, call: calls.CheckHealth) -> calls.Health:
     return calls.Health(
         [
             pool.hello.name
-            for pool in fleet.pools.values()
+            for pool in _public_pools(fleet)
             if pool.hello
             and fleet.is_present(pool)
             and any(worker.peer for worker in pool.workers.values())

@@ -2,6 +2,7 @@
 
 from actiond.broker.intake import Intake
 from actiond.broker.rule import Rule
+from actiond.broker.rules.callbacks import Callbacks
 from actiond.broker.rules.capacity import Capacity
 from actiond.broker.rules.deduplication import Deduplication
 from actiond.broker.rules.delay import Delay
@@ -29,5 +30,6 @@ def all_rules(intake: Intake, stopping: Stopping) -> list[Rule]:
         Limit(ledger),
         Rate(ledger),
         Schedules(intake),
+        Callbacks(intake),
         Retention(ledger),
     ]

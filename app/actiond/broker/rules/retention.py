@@ -48,12 +48,16 @@ class Retention(Rule):
     def delete(self, record: Record) -> None:
         if record.ended_at is None:
             raise Refused(409, "the action has not finished: cancel it first")
+        if record.callback_pending:
+            raise Refused(409, "its callback is still being delivered: see execution.callback")
         if self._is_needed(record):
             raise Refused(409, "an unfinished action needs this one")
         self._remove([record])
 
     def _is_needed(self, record: Record) -> bool:
-        return record.awaited and self.store.dependencies.is_needed(record.seq)
+        return record.callback_pending or (
+            record.awaited and self.store.dependencies.is_needed(record.seq)
+        )
 
     def _remove(self, records: list[Record]) -> None:
         seqs = [record.seq for record in records]

@@ -61,6 +61,14 @@ SHAPES: dict[str, Document] = {
         {"@type": _TEXT, "itemListElement": _array(ref("Action")), "next": _TEXT},
         "itemListElement",
     ),
+    "CallbackOutcome": _object(
+        {
+            "status": _TEXT | {"description": "pending, delivered or failed."},
+            "attempts": _INTEGER,
+            "error": _TEXT,
+        },
+        *("status", "attempts"),
+    ),
     "Dispatch": DISPATCH_SCHEMA,
     "DispatchChange": _object({"dispatch": ref("Dispatch")}, "dispatch"),
     "Execution": _object(
@@ -80,6 +88,7 @@ SHAPES: dict[str, Document] = {
             "parent": _TEXT,
             "next": _array(_TEXT),
             "retryOf": _TEXT,
+            "callback": ref("CallbackOutcome"),
             "token": _TEXT | {"description": "Reads and cancels this one action, for a day."},
             "duplicate": {"type": "boolean", "description": "The request added nothing."},
         },

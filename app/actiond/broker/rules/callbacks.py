@@ -1,0 +1,58 @@
+"""Queues an action's callback in the commit that ends it, and notes how the delivery goes."""
+
+import json
+from functools import partial
+
+from actiond.broker.batch import Batch, Sender
+from actiond.broker.intake import Intake
+from actiond.broker.rule import Rule
+from actiond.model.built_in import CALLBACK_QUEUE
+from actiond.model.dispatch import callback_faults
+from actiond.model.hosts import receiver_of
+from actiond.model.ids import iri_for, new_id
+from actiond.model.jsontext import Document, dumps, unescaped
+from actiond.model.lifecycle import FINAL, HELD, Phase
+from actiond.model.record import Record
+from actiond.model.submission import Submission
+
+
+class Callbacks(Rule):
+    def __init__(self, intake: Intake) -> None:
+        super().__init__(intake.ledger)
+        self._intake = intake
+
+    def check(self, batch: Batch) -> None:
+        for entry in batch.entries:
+            if (dispatch := entry.submission.dispatch) and entry.is_new:
+                for fault in callback_faults(dispatch, self.ledger.options.limits):
+                    batch.fault(entry, fault.pointer, fault.detail)
+
+    def moved(self, record: Record, previous: Phase | None) -> None:
+        if record.dispatch and record.dispatch.callback and record.phase in FINAL:
+            record.callback_pending = True
+            record.callback = dumps({"status": "pending", "attempts": 0})
+            self.ledger.later(partial(self._queue, record, unescaped(record.dispatch.callback)))
+        elif record.callback_of and previous in HELD and record.phase not in HELD:
+            self._note_outcome(record, record.callback_of)
+
+    def _queue(self, final: Record, url: str) -> None:
+        own_id = new_id()
+        body = f'{{"@id":"{iri_for(own_id)}","object":{self.ledger.view(final).document}}}'
+        submission = Submission(
+            own_id, iri_for(own_id), CALLBACK_QUEUE, body, digest="", key=receiver_of(url)
+        )
+        delivery = self._intake.add(Sender("", operator=False, internal=True), submission)
+        delivery.callback_of = final.seq
+        self.store.actions.save(delivery)
+
+    def _note_outcome(self, delivery: Record, seq: int) -> None:
+        final = self.store.actions.by_seq(seq)
+        assert final, "it is kept while its callback is pending"
+        status = {"completed": "delivered", "failed": "failed"}.get(delivery.phase, "pending")
+        outcome: Document = {"status": status, "attempts": delivery.attempt}
+        if delivery.error:
+            outcome["error"] = json.loads(delivery.error)["description"]
+        final.callback, final.callback_pending = dumps(outcome), status == "pending"
+        self.store.actions.save(final)
+        if delivery.phase in FINAL:
+            self.ledger.later(partial(self.store.actions.remove, [delivery.seq]))

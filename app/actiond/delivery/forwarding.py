@@ -1,0 +1,97 @@
+"""Sends a next action to the service that its `target` names."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import httpx
+
+from actiond.delivery.courier import Courier
+from actiond.model.built_in import FORWARD_QUEUE
+from actiond.model.entry_point import FORM
+from actiond.model.forwarding import RemoteTarget, as_text, remote_target
+from actiond.model.hosts import receiver_of, shown
+from actiond.model.jsontext import Document, clipped, dumps
+from actiond.model.problems import Refused
+from actiond.model.spellings import OWNED, as_list, bare
+from actiond.outbound.client import answered, may_pass, start_of
+from actiond.sdk.context import AsyncContext
+from actiond.sdk.errors import Abort
+
+_SECONDS = 45.0
+
+
+class Forward(Courier):
+    template = {"@type": FORWARD_QUEUE}
+
+    async def handle_action(self, action: Document, ctx: AsyncContext) -> Document:
+        # What this service added stays here, so that every attempt sends the same content.
+        local = {*OWNED, "dispatch", "startTime"}.difference(ctx._client_times)
+        sent = {name: value for name, value in action.items() if name not in local}
+        target = remote_target(sent)
+        assert target, "the broker queues no other action here"
+        sent.pop("target", None)
+        key = self.settings.key_for(receiver_of(target.url) or "")
+        headers = {
+            "Accept": "application/json",
+            "Prefer": "wait=0",
+            "Idempotency-Key": quote(sent["@id"], safe=":/", errors="surrogatepass"),
+        }
+        if content := _body(target, sent):
+            headers["Content-Type"] = target.encoding_type
+        try:
+            async with self.outbound.request(
+                target.method,
+                target.url,
+                seconds=_SECONDS,
+                headers=headers,
+                content=content,
+                key=key,
+            ) as response:
+                answer = await start_of(response)
+        except Refused as refusal:
+            raise Abort(refusal.detail) from None
+        if not response.is_success:
+            reason = answered(response) + _detail(answer, key)
+            raise (ConnectionError if may_pass(response) else Abort)(reason)
+        return {**action, "result": _receipt(response)}
+
+
+def _body(target: RemoteTarget, action: Document) -> bytes | None:
+    if target.method == "GET":
+        return None
+    if target.encoding_type != FORM:
+        return dumps(action).encode()
+    fields = [
+        field for name in action if name != "@context" for field in _fields(name, action[name])
+    ]
+    return urlencode(fields, errors="surrogatepass").encode()
+
+
+def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """A form's fields, by dotted property."""
+    if isinstance(value, dict) and isinstance(bare(value), dict):
+        for inner, item in value.items():
+            yield from _fields(f"{name}.{inner}", item)
+    else:
+        yield from ((name, as_text(item)) for item in as_list(value))
+
+
+def _detail(answer: bytes, key: str | None) -> str:
+    """The reason in a problem document."""
+    try:
+        detail = str(json.loads(answer)["detail"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    return ": " + clipped(detail.replace(key, "…") if key else detail, 1000)
+
+
+def _receipt(response: httpx.Response) -> Document:
+    """Not the answer's body, which may hold a token."""
+    receipt: Document = {"status": response.status_code}
+    if location := response.headers.get("Location"):
+        with contextlib.suppress(httpx.InvalidURL, ValueError):
+            receipt["url"] = shown(str(response.url.join(location)))
+    return receipt

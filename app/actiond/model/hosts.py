@@ -1,0 +1,73 @@
+"""The hosts that the service may call, and how a URL is shown without its secrets."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from actiond.model.jsontext import clipped
+from actiond.model.problems import SetupError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_NAME = r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*"
+_HOST = re.compile(rf"{_NAME}|\[[0-9a-f:.]+\]")
+_PATTERN = re.compile(rf"(?:(?:\*\.)?{_NAME}|\[[0-9a-f:.]+\])(?::([1-9][0-9]{{0,4}}))?")
+_PORT = re.compile(r"(?=:[0-9]+$)")
+
+
+def host_pattern(text: str, option: str) -> str:
+    """`host`, `host:port` or `*.example.com`, in the form that `matches` takes."""
+    host, *port = _PORT.split(text.strip())
+    pattern = _ascii(host) + "".join(port)
+    match = _PATTERN.fullmatch(pattern)
+    if not match or int(match[1] or 0) > 65535:
+        raise SetupError(
+            f"{option} takes a host with no scheme or path, such as example.com, "
+            "example.com:8443, *.example.com or [::1]:8000"
+        )
+    return pattern
+
+
+def receiver_of(url: str) -> str | None:
+    """The `host:port` that a URL leads to, or None if it is no plain HTTP URL."""
+    try:
+        parts = urlsplit(url)
+        name, port = parts.hostname or "", parts.port
+    except ValueError:
+        return None
+    host = f"[{name}]" if ":" in name else _ascii(name)
+    # Parsers differ over where a backslash ends the host.
+    is_plain = url.isprintable() and "\\" not in parts.netloc and _HOST.fullmatch(host)
+    if parts.scheme not in _DEFAULT_PORTS or port == 0 or not is_plain:
+        return None
+    return f"{host}:{port or _DEFAULT_PORTS[parts.scheme]}"
+
+
+def matches(pattern: str, receiver: str) -> bool:
+    forms = (receiver, receiver.rpartition(":")[0])
+    if pattern.startswith("*."):
+        return any(form.endswith(pattern[1:]) for form in forms)
+    return pattern in forms
+
+
+def host_fault(url: str, allowed: Iterable[str]) -> str | None:
+    """Why the service must not call `url`."""
+    receiver = receiver_of(url)
+    if receiver is None:
+        return "it is not an http:// or https:// URL with a valid host"
+    if any(matches(pattern, receiver) for pattern in allowed):
+        return None
+    host = clipped(receiver, 300)
+    return f"the host of {shown(url)} is not allowed: start the service with --allow-host {host}"
+
+
+def shown(url: str) -> str:
+    """An HTTP URL without its userinfo, query and fragment, any of which may be a secret."""
+    parts = urlsplit(url)
+    return clipped(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}", 300)
+
+
+def _ascii(name: str) -> str:
+    try:
+        return name.removesuffix(".").encode("idna").decode().lower()
+    except UnicodeError:
+        return ""

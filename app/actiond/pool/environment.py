@@ -1,0 +1,9 @@
+"""The variables that a child process inherits."""
+
+import os
+
+_SECRETS = ("ACTIOND_API_KEY", "ACTIOND_WEBHOOK_SECRET", "ACTIOND_FORWARD_KEY")
+
+
+def without_secrets() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _SECRETS}
