@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from actiond.delivery.courier import Courier
+from actiond.delivery.courier import Courier, to_retry
 from actiond.model.built_in import CALLBACK_QUEUE
 from actiond.model.jsontext import Document, dumps
 from actiond.model.problems import Refused
@@ -37,7 +37,8 @@ class PostCallback(Courier):
         except Refused as refusal:
             raise Abort(refusal.detail) from None
         if not response.is_success:
-            raise (Abort if response.status_code == _GONE else ConnectionError)(answered(response))
+            reason = answered(response)
+            raise Abort(reason) if response.status_code == _GONE else to_retry(response, reason)
 
     def _headers(self, webhook_id: str, body: bytes) -> dict[str, str]:
         now = datetime.now(UTC)

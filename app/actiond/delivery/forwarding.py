@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
-from actiond.delivery.courier import Courier
+from actiond.delivery.courier import Courier, to_retry
 from actiond.model.built_in import FORWARD_QUEUE
 from actiond.model.entry_point import FORM
 from actiond.model.forwarding import RemoteTarget, as_text, remote_target
@@ -55,7 +55,7 @@ class Forward(Courier):
             raise Abort(refusal.detail) from None
         if not response.is_success:
             reason = answered(response) + _detail(answer, key)
-            raise (ConnectionError if may_pass(response) else Abort)(reason)
+            raise to_retry(response, reason) if may_pass(response) else Abort(reason)
         return {**action, "result": _receipt(response)}
 
 
