@@ -5,34 +5,61 @@ from typing import TYPE_CHECKING
 
 # Loaded on first use, so that the parts which run no handler do not pay for pydantic.
 _MODULES = {
-    "Abort": "errors",
-    "AsyncContext": "context",
-    "AsyncWorker": "worker",
-    "Canceled": "errors",
-    "Context": "context",
-    "Defer": "deferral",
-    "File": "files",
-    "MediaObject": "files",
-    "ProgressEvent": "progress",
-    "Worker": "worker",
-    "action": "decorator",
+    "Abort": "sdk.errors",
+    "ActionCanceled": "client.errors",
+    "ActionFailed": "client.errors",
+    "AsyncClient": "client.awaiting",
+    "AsyncContext": "sdk.context",
+    "AsyncHandle": "client.awaiting",
+    "AsyncWorker": "sdk.worker",
+    "Canceled": "sdk.errors",
+    "Client": "client.blocking",
+    "ClientError": "client.errors",
+    "Context": "sdk.context",
+    "Defer": "sdk.deferral",
+    "File": "sdk.files",
+    "Handle": "client.blocking",
+    "MediaObject": "sdk.files",
+    "ProgressEvent": "sdk.progress",
+    "ServiceError": "client.errors",
+    "ServiceUnreachable": "client.errors",
+    "Worker": "sdk.worker",
+    "action": "sdk.decorator",
 }
 
 __all__ = [
     "Abort",
+    "ActionCanceled",
+    "ActionFailed",
+    "AsyncClient",
     "AsyncContext",
+    "AsyncHandle",
     "AsyncWorker",
     "Canceled",
+    "Client",
+    "ClientError",
     "Context",
     "Defer",
     "File",
+    "Handle",
     "MediaObject",
     "ProgressEvent",
+    "ServiceError",
+    "ServiceUnreachable",
     "Worker",
     "action",
 ]
 
 if TYPE_CHECKING:
+    from actiond.client.awaiting import AsyncClient, AsyncHandle
+    from actiond.client.blocking import Client, Handle
+    from actiond.client.errors import (
+        ActionCanceled,
+        ActionFailed,
+        ClientError,
+        ServiceError,
+        ServiceUnreachable,
+    )
     from actiond.sdk.context import AsyncContext, Context
     from actiond.sdk.decorator import action
     from actiond.sdk.deferral import Defer
@@ -45,4 +72,4 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'actiond' has no attribute {name!r}")
-        return getattr(import_module(f"actiond.sdk.{_MODULES[name]}"), name)
+        return getattr(import_module(f"actiond.{_MODULES[name]}"), name)

@@ -2,7 +2,7 @@
 
 import typer
 
-from actiond.cli import keys, parts, storage
+from actiond.cli import keys, manage, parts, storage, submit
 from actiond.model.problems import Refused, SetupError
 from actiond.service.part import exit_with
 
@@ -14,6 +14,8 @@ app = typer.Typer(
 )
 app.add_typer(parts.commands)
 app.add_typer(storage.commands)
+app.add_typer(submit.commands)
+app.add_typer(manage.commands)
 app.add_typer(keys.commands)
 
 

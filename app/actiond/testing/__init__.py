@@ -1,6 +1,7 @@
-"""Testing handlers without a service."""
+"""Testing handlers, in the test's own process or on a temporary service."""
 
 from actiond.testing.local import run
 from actiond.testing.record import Event, Run
+from actiond.testing.service import serve
 
-__all__ = ["Event", "Run", "run"]
+__all__ = ["Event", "Run", "run", "serve"]

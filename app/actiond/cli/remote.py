@@ -1,0 +1,54 @@
+"""What the commands that call a service share: their options, their client and their errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from actiond.cli.groups import option
+from actiond.cli.terminal import note
+from actiond.client.errors import ClientError, ServiceError
+
+if TYPE_CHECKING:
+    from actiond.client.blocking import Client
+
+PANEL = "Calling a service"
+_PATIENCE = 30
+_NOT_DONE = 2  # as for a usage error; 1 means that an action failed
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.", show_envvar=False)]
+ActionId = Annotated[str, typer.Argument(help="An execution.id or an @id.", metavar="ID")]
+
+
+@dataclass
+class Remote:
+    """Service"""
+
+    url: Annotated[str, option("Its address; also ACTIOND_URL.", metavar="<url>")] = (
+        "http://localhost:8000"
+    )
+    api_key: Annotated[
+        str | None, option("A key. Prefer ACTIOND_API_KEY, which `ps` does not show.")
+    ] = None
+
+    @contextmanager
+    def client(self) -> Iterator["Client"]:
+        """A client. Whatever goes wrong in the block becomes one line."""
+        from actiond.client.blocking import Client
+
+        try:
+            with Client(self.url, self.api_key, patience=_PATIENCE) as client:
+                yield client
+        except BrokenPipeError:
+            raise  # as after `| head`, which Typer ends quietly
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            note(f"{where}{error.strerror or error}")
+            raise typer.Exit(_NOT_DONE) from None
+        except (ClientError, ValueError) as error:
+            needs_key = isinstance(error, ServiceError) and error.status == 401
+            hint = "; set ACTIOND_API_KEY or --api-key" if needs_key else ""
+            note(f"{error}{hint}")
+            raise typer.Exit(_NOT_DONE) from None

@@ -1,0 +1,62 @@
+"""Turns what a caller gives into an action of plain JSON values and paths."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, cast
+
+from actiond.model.ids import new_id
+from actiond.model.jsontext import Document
+from actiond.model.problems import SetupError
+from actiond.sdk.files import AttemptFiles
+from actiond.sdk.handlers import class_handlers, function_handler
+from actiond.sdk.results import Encoder
+from actiond.sdk.worker import BaseWorker
+
+Submittable: TypeAlias = Mapping[str, Any] | str | Callable[..., Any]
+
+
+def document_for(action: Submittable, properties: Mapping[str, Any]) -> Document:
+    if isinstance(action, str):
+        action = {"@type": action}
+    elif callable(action):
+        action = {"@type": _type_of(getattr(action, "__func__", action))}
+    if not isinstance(action, Mapping):
+        kind = type(action).__name__
+        raise TypeError(f"submit a dict, a type's name or an @action function, not a {kind}")
+    paths = _Paths()
+    try:
+        text = Encoder(cast(AttemptFiles, paths)).encode({**action, **properties})
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"the action cannot be written as JSON: {error}") from None
+    return cast(Document, json.loads(text, object_hook=paths.restore))
+
+
+@functools.lru_cache(maxsize=1024)
+def _type_of(handler: Callable[..., Any]) -> str:
+    try:
+        if not (inspect.isclass(handler) and issubclass(handler, BaseWorker)):
+            return function_handler(handler).definition.name
+        first, *others = class_handlers(handler)
+    except SetupError as error:
+        raise TypeError(str(error)) from None
+    if others:
+        raise TypeError(f"{handler.__name__} has several actions: give one, as in {first.label}")
+    return first.definition.name
+
+
+class _Paths:
+    """Carries paths through the encoder, which would store them at once."""
+
+    def __init__(self) -> None:
+        self._mark = new_id()
+        self._paths: list[Path] = []
+
+    def save(self, path: Path, _: object) -> Document:
+        self._paths.append(path)
+        return {self._mark: len(self._paths) - 1}
+
+    def restore(self, node: Document) -> Any:
+        return self._paths[node[self._mark]] if self._mark in node else node

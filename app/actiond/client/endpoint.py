@@ -1,0 +1,141 @@
+"""One service as a client sees it: its address, its key, and how long to keep trying it."""
+
+import math
+import random
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import httpx
+
+from actiond.client.errors import ClientError, ServiceError, ServiceUnreachable
+from actiond.client.steps import Pause, Plan, Reading, Send
+from actiond.model.jsontext import quoted
+from actiond.model.problems import Fault
+from actiond.wire.addresses import is_loopback
+
+DEFAULT_PATIENCE = 60.0
+_CONNECT_SECONDS = 5.0
+_SILENCE_SECONDS = 45.0  # three missed comments of a stream
+_AWAY = (502, 503, 504)  # a proxy says 502 or 504 for a gateway that is restarting
+
+
+class Endpoint:
+    def __init__(self, url: str, api_key: str | None, patience: float) -> None:
+        address = _parsed(url)
+        self.url = str(address).rstrip("/")
+        self.patience = patience
+        self.reached = False
+        self.http_options: dict[str, Any] = {
+            "trust_env": not is_loopback(address.host),  # HTTP_PROXY must not get a local key
+            "limits": httpx.Limits(max_connections=None),  # each waiting handle holds one
+        }
+        key = (api_key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("the API key has a line break or a character that is not ASCII")
+        self._headers = {"authorization": f"Bearer {key}"} if key else {}
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        headers: Mapping[str, str] | None = None,
+        silence: float = _SILENCE_SECONDS,
+        **content: Any,
+    ) -> httpx.Request:
+        """Every request is made here, and no redirect is followed, so the key stays at home."""
+        local = path.removeprefix(self.url)
+        if not local.startswith("/"):
+            raise ValueError(f"{quoted(path)} is not on the service at {self.url}")
+        timeout = httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS))
+        return httpx.Request(
+            method,
+            self.url + local,
+            headers={**self._headers, **(headers or {})},
+            extensions={"timeout": timeout.as_dict()},
+            **content,
+        )
+
+    def ask(self, method: str, path: str, **options: Any) -> Plan[Any]:
+        """The JSON answer to a request that is safe to repeat."""
+        request = self.request(method, path, **options)
+        return self.json_of((yield from Tries(self).send(request)))
+
+    def json_of(self, response: httpx.Response) -> Any:
+        try:
+            return response.json()
+        except ValueError:
+            raise self.stranger(response) from None
+
+    def stranger(self, response: httpx.Response) -> ServiceError:
+        moved = response.headers.get("location") if response.is_redirect else None
+        detail = f"redirects to {quoted(moved)}" if moved else "does not answer as actiond does"
+        return ServiceError(response.status_code, f"{self.url} {detail}: check the URL")
+
+    def problem(self, response: httpx.Response) -> ServiceError:
+        try:
+            body = response.json()
+            faults = [Fault(each["pointer"], each["detail"]) for each in body.get("errors", ())]
+            return ServiceError(response.status_code, str(body["detail"]), faults)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return self.stranger(response)
+
+
+class Tries:
+    """Keeps trying through one outage, until the client's patience or the `deadline` ends."""
+
+    def __init__(self, endpoint: Endpoint, deadline: float = math.inf) -> None:
+        self._endpoint = endpoint
+        self._deadline = deadline
+        self._since: float | None = None
+
+    def send(self, request: httpx.Request, reading: Reading = "whole") -> Plan[httpx.Response]:
+        endpoint = self._endpoint
+        while True:
+            try:
+                response: httpx.Response = yield Send(request, reading)
+            except httpx.RequestError as error:
+                yield from self.after_break(error)
+                continue
+            endpoint.reached = True
+            if response.is_success:
+                return response
+            if response.status_code not in _AWAY:
+                raise endpoint.problem(response)
+            yield from self._pause(endpoint.problem(response))
+
+    def succeeded(self) -> None:
+        self._since = None
+
+    def after_break(self, error: Exception) -> Plan[None]:
+        endpoint, cause = self._endpoint, str(error) or type(error).__name__
+        if not endpoint.reached and isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+            raise ServiceUnreachable(
+                f"cannot reach actiond at {endpoint.url} ({cause}): start it, or check the URL"
+            ) from None
+        endpoint.reached = True
+        silence = f"{endpoint.url} gave no answer for {endpoint.patience:g} s ({cause})"
+        yield from self._pause(ServiceUnreachable(silence))
+
+    def _pause(self, failure: ClientError) -> Plan[None]:
+        now = time.monotonic()
+        self._since = self._since or now
+        if now >= self._deadline:
+            raise TimeoutError
+        if now - self._since >= self._endpoint.patience:
+            raise failure from None
+        wait = min(0.05 + (now - self._since) / 2, 1.0) * random.uniform(0.5, 1)
+        yield Pause(min(wait, self._deadline - now))
+
+
+def _parsed(url: str) -> httpx.URL:
+    text = url.strip()
+    try:
+        address = httpx.URL(text if "://" in text else f"http://{text}")
+    except httpx.InvalidURL:
+        address = httpx.URL()
+    if address.userinfo or address.query or address.fragment:
+        raise ValueError("the service's URL takes no user, query or fragment; give a key apart")
+    if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+        raise ValueError(f"{quoted(url)} is not a URL such as http://localhost:8000")
+    return address

@@ -1,0 +1,118 @@
+"""What a handle knows of its action, and the plans that follow it to its end."""
+
+import math
+import time
+from typing import Any, NamedTuple
+
+import httpx
+from httpx_sse import SSEError
+
+from actiond.client.endpoint import Endpoint, Tries
+from actiond.client.errors import ActionCanceled, ActionFailed
+from actiond.client.steps import Emit, Pause, Plan, Read
+from actiond.model.jsontext import Document
+from actiond.model.lifecycle import CANCELED, COMPLETED, FAILED
+
+_HOLD_SECONDS = 25
+_SLACK_SECONDS = 1.0
+_POLL_SECONDS = 0.05
+
+
+class Event(NamedTuple):
+    """`kind` is `status`, `progress`, `output` or `reset`."""
+
+    kind: str
+    data: Document
+
+
+class BaseHandle:
+    """`action` is the document as last seen. `duplicate`: the submit found it already there."""
+
+    def __init__(self, endpoint: Endpoint, action: Document) -> None:
+        self._endpoint = endpoint
+        self.action = action
+        self.id: str = action["execution"]["id"]
+        self.duplicate = bool(action["execution"].get("duplicate"))
+        self._path = f"/actions/{self.id}"
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.action['execution']['queue']} {self.id}>"
+
+    @property
+    def status(self) -> str:
+        return str(self.action["actionStatus"])
+
+    @property
+    def finished(self) -> bool:
+        return _is_final(self.action)
+
+    def _see(self, action: Document) -> None:
+        if not self.finished:  # a replay begins with earlier statuses
+            kept = {k: v for k, v in self.action["execution"].items() if k == "token"}
+            self.action = action | {"execution": kept | action["execution"]}
+
+    def _events(self) -> Plan[None]:
+        tries, position = Tries(self._endpoint), ""
+        while True:
+            headers = {"accept": "text/event-stream"}
+            headers |= {"last-event-id": position} if position else {}
+            request = self._endpoint.request("GET", f"{self._path}/events", headers)
+            response = yield from tries.send(request, "events")
+            if response.status_code == 204:
+                return
+            tries.succeeded()
+            cause: Exception = EOFError("the stream ended early")
+            try:
+                while (frame := (yield Read())) is not None:
+                    # A frame with no id of its own has that of the one before it.
+                    is_stored = frame.id not in ("", position)
+                    position = frame.id or position
+                    if not frame.data or (frame.event == "status" and not is_stored):
+                        continue  # the Active status is repeated as a sign of life
+                    event = Event(frame.event, frame.json())
+                    if event.kind == "status":
+                        self._see(event.data)
+                    is_last = event.kind == "status" and _is_final(event.data)
+                    yield Emit(event)
+                    if is_last:
+                        return
+            except SSEError:
+                raise self._endpoint.stranger(response) from None
+            except httpx.RequestError as error:
+                cause = error
+            yield from tries.after_break(cause)
+
+    def _result(self, timeout: float | None) -> Plan[Any]:
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        try:
+            while not self.finished:
+                yield from self._look(deadline)
+        except TimeoutError:
+            raise TimeoutError(f"action {self.id} had not ended after {timeout:g} s") from None
+        if self.status != COMPLETED:
+            raise (ActionFailed if self.status == FAILED else ActionCanceled)(self.action)
+        return self.action.get("result")
+
+    def _look(self, deadline: float) -> Plan[None]:
+        left = max(deadline - time.monotonic(), 0)
+        hold = int(min(left, _HOLD_SECONDS))  # `wait` takes whole seconds; the rest is polled
+        silence = min(left + _SLACK_SECONDS, 2 * _HOLD_SECONDS)
+        request = self._endpoint.request("GET", self._path, {"prefer": f"wait={hold}"}, silence)
+        response = yield from Tries(self._endpoint, deadline).send(request)
+        self._see(self._endpoint.json_of(response))
+        if not self.finished:
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+            yield Pause(_POLL_SECONDS)
+
+    def _cancel(self, force: bool) -> Plan[Document]:
+        query = "?force=true" if force else ""
+        self._see((yield from self._endpoint.ask("POST", f"{self._path}/cancel{query}")))
+        return self.action
+
+    def _retry(self) -> Plan[Document]:
+        return self._endpoint.ask("POST", f"{self._path}/retry")
+
+
+def _is_final(action: Document) -> bool:
+    return action["actionStatus"] in (COMPLETED, FAILED, CANCELED)

@@ -1,0 +1,55 @@
+"""Plans that find actions and queues."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from actiond.client.endpoint import Endpoint
+from actiond.client.errors import ServiceError
+from actiond.client.steps import Emit, Plan
+from actiond.model.jsontext import Document, quoted
+
+_PAGE = 200
+_EXECUTION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def get(endpoint: Endpoint, action_id: str) -> Plan[Any]:
+    if _EXECUTION_ID.fullmatch(action_id):
+        try:
+            return (yield from endpoint.ask("GET", f"/actions/{action_id}"))
+        except ServiceError as error:
+            if error.status != 404:
+                raise
+    if not action_id:  # as a filter, it would select every action
+        raise ValueError("the action's id is empty")
+    page = yield from endpoint.ask("GET", "/actions", params={"id": action_id, "limit": 2})
+    if not (found := page["itemListElement"]):
+        raise ServiceError(404, f"there is no action {quoted(action_id)}")
+    if len(found) > 1:
+        raise ServiceError(409, f"several owners have {quoted(action_id)}: give its execution.id")
+    return found[0]
+
+
+def actions(
+    endpoint: Endpoint,
+    filters: Mapping[str, str | None],
+    limit: int | None,
+    handle: Callable[[Document], object],
+) -> Plan[None]:
+    query = {name: value for name, value in filters.items() if value is not None}
+    path = f"/actions?{urlencode({**query, 'limit': min(limit or _PAGE, _PAGE)})}"
+    while path and limit != 0:
+        page = yield from endpoint.ask("GET", path)
+        found = page["itemListElement"][:limit]
+        for action in found:
+            yield Emit(handle(action))
+        path, limit = page.get("next"), limit and limit - len(found)
+
+
+def queues(endpoint: Endpoint) -> Plan[list[Document]]:
+    return endpoint.ask("GET", "/queues")
+
+
+def switch(endpoint: Endpoint, queue: str, verb: str) -> Plan[Document]:
+    return endpoint.ask("POST", f"/queues/{quote(queue, safe='')}/{verb}")

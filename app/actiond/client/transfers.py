@@ -1,0 +1,85 @@
+"""Plans that move files, a chunk at a time."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import httpx
+
+from actiond.client.endpoint import Endpoint, Tries
+from actiond.client.steps import Plan, Read
+from actiond.model.ids import new_id
+
+Location = str | os.PathLike[str]
+
+
+def post_form(
+    endpoint: Endpoint, path: str, fields: Iterable[tuple[str, str | Path]], **options: Any
+) -> Plan[Any]:
+    with ExitStack() as files:
+        parts = [(name, _part(value, files)) for name, value in fields]
+        return (yield from endpoint.ask("POST", path, files=parts, **options))
+
+
+def _part(value: str | Path, files: ExitStack) -> tuple[Any, ...]:
+    if isinstance(value, str):
+        return None, value.encode(errors="surrogateescape")  # the service names bad bytes
+    if value.exists() and not value.is_file():  # a pipe could not be sent again
+        raise ValueError(f"{value} is not a regular file, so it cannot be uploaded")
+    name = value.name.encode(errors="replace").decode()
+    # With this type, the service goes by the name.
+    return name, files.enter_context(value.open("rb")), "application/octet-stream"
+
+
+def upload(endpoint: Endpoint, path: Location) -> Plan[Any]:
+    return post_form(endpoint, "/blobs", [("file", Path(path))])
+
+
+def download(endpoint: Endpoint, media: Mapping[str, Any] | str, to: Location) -> Plan[Path]:
+    described = {"contentUrl": media} if isinstance(media, str) else media
+    request = endpoint.request("GET", described["contentUrl"])
+    target = Path(to)
+    into_folder = target.is_dir() or os.fspath(to).endswith("/")
+    folder = target if into_folder else target.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{new_id()}.part"
+    try:
+        with partial.open("xb") as file:
+            yield from _fill(file, Tries(endpoint), request)
+        if into_folder:
+            target = _claim(folder, str(described.get("name") or ""))
+        return partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _fill(file: BinaryIO, tries: Tries, request: httpx.Request) -> Plan[None]:
+    while True:
+        yield from tries.send(request, "bytes")
+        try:
+            while (chunk := (yield Read())) is not None:
+                file.write(chunk)
+            return
+        except httpx.RequestError as error:
+            file.seek(0)
+            file.truncate()
+            yield from tries.after_break(error)
+
+
+def _claim(folder: Path, name: str) -> Path:
+    """A new file in `folder`. The name is another's text: it hides nothing and replaces nothing."""
+    last = re.split(r"[/\\]", name)[-1]
+    plain = "".join(each if each.isprintable() else "_" for each in last)
+    wanted = Path(plain.encode()[-200:].decode(errors="ignore").lstrip(".- ") or "file")
+    numbered = (f"{wanted.stem}-{number}{wanted.suffix}" for number in itertools.count(2))
+    path = folder / wanted
+    while True:
+        try:
+            path.touch(exist_ok=False)
+            return path
+        except FileExistsError:
+            path = folder / next(numbered)
