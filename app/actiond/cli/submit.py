@@ -45,7 +45,7 @@ def submit(
         typer.Argument(
             help="Properties: key=value, or key=@file to upload. Dots nest, a repeated key makes "
             "a list, and @@ starts a value with @.",
-            metavar="[KEY=VALUE]...",
+            metavar="KEY=VALUE",
         ),
     ] = None,
     watch: Watch = False,
