@@ -104,7 +104,7 @@ def test_the_root_lists_templates_and_sends_a_browser_to_the_docs(http):
     assert (served["httpMethod"], served["urlTemplate"]) == ("POST", "/register")
     assert app_link == "android-app://com.example/register"
     page = http.get("/", headers={"Accept": "text/html,*/*;q=0.8"}, follow_redirects=True)
-    assert page.url.path == "/docs"
+    assert page.url.path == "/ui"
 
 
 def test_the_docs_page_loads_everything_from_this_host(http):

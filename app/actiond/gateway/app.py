@@ -70,7 +70,7 @@ class GatewayApp(FastAPI):
         query = scope["query_string"].decode("latin-1")
         if path == "/" and method == "GET" and not query and exchange.accepted == HTML:
             gateway.access.check_public(exchange.headers)
-            return RedirectResponse("docs")
+            return RedirectResponse("ui")
 
         if not gateway.registered:
             await gateway.until_registered()

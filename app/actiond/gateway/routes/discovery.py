@@ -17,7 +17,7 @@ _APP_LINK = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 @router.get("/", responses={200: json_of("The service.", ref("WebAPI"), linked=True)})
 async def describe_service(exchange: Current) -> Response:
-    """The template of every action type. A browser is sent to `/docs`."""
+    """The template of every action type. A browser is sent to `/ui`."""
     api = {
         "@context": "https://schema.org",
         "@type": "WebAPI",

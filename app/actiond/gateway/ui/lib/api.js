@@ -1,0 +1,91 @@
+// Calls the service with the user's key, and follows its event streams.
+
+import { askForKey, authorization } from "./session.js";
+import { sleep } from "./timing.js";
+
+export { hasKey } from "./session.js";
+
+const LONGEST_SILENCE = 40_000; // the service sends a comment every 15 s
+const brokenStreams = new Set();
+
+export class Problem extends Error {
+  constructor(status, detail, errors = []) {
+    super(detail);
+    Object.assign(this, { status, detail, errors });
+  }
+}
+
+/** A plain object or array as `body` goes as JSON. After a 401 it waits for sign-in, and asks again. */
+export async function request(method, path, { body, headers, signal } = {}) {
+  if (new URL(path, location.href).origin !== location.origin) {
+    throw new Problem(0, `${path} is not on this service.`);
+  }
+  if (Array.isArray(body) || body?.constructor === Object) {
+    body = JSON.stringify(body);
+    headers = { "Content-Type": "application/json", ...headers };
+  }
+  for (;;) {
+    let response;
+    try {
+      response = await fetch(path, { method, body, signal, headers: { ...authorization(), ...headers } });
+    } catch (error) {
+      if (signal?.aborted) throw error;
+      throw new Problem(0, "The service did not answer. Check that actiond is running.");
+    }
+    if (response.status !== 401) return response;
+    await askForKey();
+  }
+}
+
+export async function json(method, path, options) {
+  const response = await request(method, path, options);
+  if (!response.ok) throw await problemOf(response);
+  return response.status === 204 ? null : response.json();
+}
+
+/** Resolves at a 204 or an abort, and rejects with a `Problem` when asking again would not help. */
+export async function stream(path, onEvent, { signal } = {}) {
+  const position = {};
+  try {
+    while (!signal?.aborted) {
+      const headers = { Accept: "text/event-stream", ...(position.id && { "Last-Event-ID": position.id }) };
+      const response = await request("GET", path, { headers, signal }).catch(() => null);
+      if (response?.status === 204 || signal?.aborted) return;
+      if (response?.status >= 400 && response.status < 500) throw await problemOf(response);
+      markBroken(position, !response?.ok);
+      if (response?.ok) await readEvents(response, position, onEvent);
+      await sleep(response?.ok ? 100 : 1500);
+    }
+  } finally {
+    markBroken(position, false);
+  }
+}
+
+async function readEvents(response, position, onEvent) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (;;) {
+    const watchdog = setTimeout(() => reader.cancel(), LONGEST_SILENCE);
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    clearTimeout(watchdog);
+    if (done) return;
+    const frames = (unread + value).split("\n\n");
+    unread = frames.pop();
+    for (const frame of frames) {
+      const fields = [...frame.matchAll(/^(\w+): ?(.*)$/gm)].map((match) => match.slice(1));
+      const { id, event, data } = Object.fromEntries(fields);
+      position.id = id ?? position.id;
+      if (data) onEvent({ id, type: event, data: JSON.parse(data) });
+    }
+  }
+}
+
+export function markBroken(source, isBroken) {
+  brokenStreams[isBroken ? "add" : "delete"](source);
+  document.getElementById("disconnected").hidden = brokenStreams.size === 0;
+}
+
+async function problemOf(response) {
+  const { detail, errors } = await response.json().catch(() => ({})); // a proxy's page is not JSON
+  return new Problem(response.status, detail ?? `The service answered ${response.status}.`, errors);
+}
