@@ -6,6 +6,10 @@ from hypothesis import settings
 from tests.support.service import Cluster, Service
 from tests.support.shared_data import ABSENT
 
+# A developer's own settings must not reach the services that the tests start.
+for name in [name for name in os.environ if name.startswith(("ACTIOND_", "OTEL_"))]:
+    del os.environ[name]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

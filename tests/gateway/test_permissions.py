@@ -56,6 +56,7 @@ TABLE = {
     "POST /queues/{name}/resume": OPERATORS,
     "GET /events/queues": OPERATORS,
     "GET /pools": OPERATORS,
+    "GET /metrics": OPERATORS,
     "GET /schedules": OPERATORS,
     "PUT /schedules/{name}": OPERATORS,
     "DELETE /schedules/{name}": OPERATORS,

@@ -137,6 +137,7 @@ class Dispatcher:
                 client_times=tuple(name for name, is_given in given if is_given),
                 state=store.actions.state(record),
                 after=self._waited_for(record) if record.dependencies else (),
+                trace=record.trace,
             )
         )
 

@@ -2,6 +2,8 @@
 
 import json
 
+import structlog
+
 from actiond.broker.batch import Sender
 from actiond.broker.dispatcher import begin
 from actiond.broker.fleet import Attempt, Fleet
@@ -20,6 +22,8 @@ from actiond.model.record import Record
 from actiond.model.rendering import error_json
 from actiond.wire.work import Ended
 
+log = structlog.get_logger()
+
 
 class Endings:
     def __init__(self, ledger: Ledger, fleet: Fleet, intake: Intake) -> None:
@@ -37,7 +41,7 @@ class Endings:
         self._fleet.release(attempt)
         # A worker says "completed" only if its handler never saw a request: the work was done.
         if ended.outcome == "completed" and not timeout:
-            queue_next_actions(self._intake, record, ended.next_actions)
+            queue_next_actions(self._intake, record, ended)
             record.progress = 100
             self._finish(record, "completed", None, ended.document)
         elif record.cancel_requested:
@@ -75,6 +79,8 @@ class Endings:
     def _redeliver(self, record: Record, cause: str, *, blame: bool) -> None:
         redeliveries = self._ledger.policy(record).redeliveries
         error = error_json("WorkerLost", f"the worker of attempt {record.attempt} ended: {cause}")
+        if blame:
+            log.warning("attempt lost its worker", action=record.id, cause=cause)
         # After a loss it would run alone, and one slow receiver would hold up all the others.
         record.losses += blame and record.queue not in BUILT_IN
         if redeliveries == 0 or record.losses > redeliveries:
@@ -84,6 +90,7 @@ class Endings:
 
     def _cut_short(self, attempt: Attempt) -> None:
         holder = attempt.holder
+        log.warning("attempt cut short", action=attempt.record.id, reason=holder.timeout)
         error = error_json(
             "OutputTooLarge" if holder.overflowed else "Timeout", holder.timeout or ""
         )
@@ -106,7 +113,7 @@ class Endings:
             if not ledger.store.find(iri, record.owner, any_owner=False):
                 self._refuse_defer(record, f"no action has the @id {iri[:200]}")
                 return
-        queue_next_actions(self._intake, record, ended.next_actions)
+        queue_next_actions(self._intake, record, ended)
         if ended.state is not None:
             ledger.store.actions.set_state(record, ended.state)
         if ended.after or ended.delay is None:

@@ -63,12 +63,14 @@ class FromWorkers:
         if isinstance(report, work.Ended):
             if report.outcome != "stopped":
                 note_duration(ledger.queues.by_name[record.queue], report.seconds)
+                ledger.runs.observe(record.queue, report.seconds)
                 self._fleet.moving[attempt.worker] = None
             self._endings.reported(attempt, report)
         elif isinstance(report, work.Began):
             if record.phase == "assigned":
                 attempt.holder.since = ledger.clock.now
                 attempt.repeated_at = ledger.clock.serving
+                ledger.waits.observe(record.queue, ledger.clock.now - record.ready_at)
                 begin(record, ledger.clock.now)
                 ledger.move(record, "active")
                 ledger.announce(record)

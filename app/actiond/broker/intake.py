@@ -113,6 +113,7 @@ class Intake:
             key=submission.key,
             blockers=len(dispatch.after) if dispatch else 0,
             retry_of=sender.retry_of,
+            trace=sender.trace,
         )
         for blob in sender.uploads:
             store.files.add(blob, sender.owner, now)

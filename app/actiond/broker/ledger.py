@@ -9,6 +9,7 @@ from actiond.broker.feed import Feed, Waiters
 from actiond.broker.options import BrokerOptions
 from actiond.broker.queues import Queue, Queues
 from actiond.broker.rule import Rule, overriding
+from actiond.broker.timings import Timings
 from actiond.model.lifecycle import FINAL, MOVES, Phase
 from actiond.model.policy import Policy
 from actiond.model.record import Record
@@ -27,6 +28,7 @@ class Ledger:
         self.options = options
         self.queues = Queues(store)
         self.feed = Feed()
+        self.waits, self.runs = Timings(), Timings()
         self.waiters = Waiters()
         # The queues that have had a ready action since the dispatcher last found them empty.
         self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}

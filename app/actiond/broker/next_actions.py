@@ -18,19 +18,21 @@ from actiond.model.record import Record
 from actiond.model.rendering import error_json
 from actiond.model.spellings import PLAIN_ACTION, open_action
 from actiond.model.submission import Submission
+from actiond.wire.work import Ended
 
 _SERVICE_OWNED = ("actionStatus", "error", "execution", "dispatch")
 
 
-def queue_next_actions(intake: Intake, parent: Record, texts: tuple[str, ...]) -> None:
-    if not texts:
+def queue_next_actions(intake: Intake, parent: Record, ended: Ended) -> None:
+    if not ended.next_actions:
         return
     actions = intake.ledger.store.actions
     agent = json.loads(actions.body(parent)).get("agent")
     inherited = {} if agent is None else {"agent": agent}
-    sender = Sender(parent.owner, operator=False, parent=parent.iri, internal=True)
+    trace = ended.trace or parent.trace
+    sender = Sender(parent.owner, operator=False, parent=parent.iri, trace=trace, internal=True)
     next_ids = json.loads(actions.next_ids(parent) or "[]")
-    for text in texts:
+    for text in ended.next_actions:
         try:
             iri = _queue(intake, sender, inherited | json.loads(text))
         except Refused as refusal:

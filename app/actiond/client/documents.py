@@ -10,7 +10,6 @@ from typing import Any, TypeAlias, cast
 from actiond.model.ids import new_id
 from actiond.model.jsontext import Document
 from actiond.model.problems import SetupError
-from actiond.sdk.files import AttemptFiles
 from actiond.sdk.handlers import class_handlers, function_handler
 from actiond.sdk.results import Encoder
 from actiond.sdk.worker import BaseWorker
@@ -28,7 +27,7 @@ def document_for(action: Submittable, properties: Mapping[str, Any]) -> Document
         raise TypeError(f"submit a dict, a type's name or an @action function, not a {kind}")
     paths = _Paths()
     try:
-        text = Encoder(cast(AttemptFiles, paths)).encode({**action, **properties})
+        text = Encoder(paths).encode({**action, **properties})
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"the action cannot be written as JSON: {error}") from None
     return cast(Document, json.loads(text, object_hook=paths.restore))

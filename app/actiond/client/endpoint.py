@@ -12,6 +12,7 @@ from actiond.client.errors import ClientError, ServiceError, ServiceUnreachable
 from actiond.client.steps import Pause, Plan, Reading, Send
 from actiond.model.jsontext import quoted
 from actiond.model.problems import Fault
+from actiond.sdk.tracing import trace_headers
 from actiond.wire.addresses import is_loopback
 
 DEFAULT_PATIENCE = 60.0
@@ -51,7 +52,7 @@ class Endpoint:
         return httpx.Request(
             method,
             self.url + local,
-            headers={**self._headers, **(headers or {})},
+            headers={**self._headers, **trace_headers(), **(headers or {})},
             extensions={"timeout": timeout.as_dict()},
             **content,
         )

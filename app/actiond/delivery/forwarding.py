@@ -19,6 +19,7 @@ from actiond.model.spellings import OWNED, as_list, bare
 from actiond.outbound.client import answered, may_pass, start_of
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
+from actiond.sdk.tracing import trace_headers
 
 _SECONDS = 45.0
 
@@ -34,7 +35,7 @@ class Forward(Courier):
         assert target, "the broker queues no other action here"
         sent.pop("target", None)
         key = self.settings.key_for(receiver_of(target.url) or "")
-        headers = {
+        headers = trace_headers() | {
             "Accept": "application/json",
             "Prefer": "wait=0",
             "Idempotency-Key": quote(sent["@id"], safe=":/", errors="surrogatepass"),

@@ -33,7 +33,13 @@ class GatewayApp(FastAPI):
     """Submits go round FastAPI's middleware and routing, which would double their cost."""
 
     def __init__(self, gateway: Gateway) -> None:
-        super().__init__(routes=list(ROUTES), openapi_url=None, redirect_slashes=False)
+        super().__init__(
+            routes=list(ROUTES),
+            openapi_url=None,
+            redirect_slashes=False,
+            # Its spans would record query strings, and so action tokens.
+            telemetry={"tracing": False, "metrics": False, "logs": False},
+        )
         self.add_api_route("/openapi.json", _openapi_document)
         for kind in (Refused, RequestValidationError, HTTPException, Exception):
             self.add_exception_handler(kind, _on_route_error)

@@ -13,12 +13,14 @@ from actiond.gateway.protocol import HttpProtocol
 from actiond.gateway.state import Gateway
 from actiond.gateway.web_pages import with_cors
 from actiond.model.problems import SetupError
+from actiond.sdk.tracing import start_tracing
 
 _SHUTDOWN_SECONDS = 3
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and load balancers keep an idle connection
 
 
 def run_gateway(options: GatewayOptions, listener: socket.socket) -> None:
+    start_tracing()
     # A full collection with thousands of streams open stalls them all.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)

@@ -16,6 +16,7 @@ from actiond.model.jsontext import Document, parse_body
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.submission import Submission
 from actiond.model.url_template import Value
+from actiond.sdk import tracing
 from actiond.wire import calls
 
 GET_WAIT_SECONDS = 30.0
@@ -41,6 +42,14 @@ class Submitter:
         self._files: dict[str, list[Document]] | None = None
 
     async def respond(self) -> Response:
+        parent = tracing.trace_in(self._exchange.headers)
+        if not (tracing.tracer or parent):
+            return await self._respond()
+        route = str(self._entry_point or "POST /actions")
+        with tracing.span("submit", "SERVER", parent, route=route):
+            return await self._respond()
+
+    async def _respond(self) -> Response:
         exchange, entry_point = self._exchange, self._entry_point
         streamed = exchange.accepted == EVENT_STREAM
         if streamed:
@@ -156,7 +165,7 @@ class Submitter:
 
 
 def _call_for(admitted: list[Admitted]) -> calls.Submit:
-    call = calls.Submit([])
+    call = calls.Submit([], trace=tracing.current_trace.get())
     for index, each in enumerate(admitted):
         if isinstance(each, Submission):
             call.items.append(each)

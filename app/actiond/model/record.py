@@ -70,6 +70,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     last_event: int = 0
     retry_of: str | None = None  # an @id
     retried_as: str | None = None  # an execution.id
+    trace: dict[str, str] | None = None
     callback: str | None = None  # JSON: how its delivery goes
     callback_pending: bool = False
     callback_of: int | None = None  # the seq of the action whose callback this one delivers

@@ -28,7 +28,14 @@ class Assignment:
         self._offspring = Offspring(household, assign.token)
         self._last_request = -1
         self._last_progress = 0  # its report's number
-        job = Job(assign.action, assign.attempt, assign.client_times, assign.state, assign.after)
+        job = Job(
+            assign.action,
+            assign.attempt,
+            assign.client_times,
+            assign.state,
+            assign.after,
+            assign.trace,
+        )
         self._attempt = Attempt(performer, job, host, self, self._kill_children)
 
     async def run(self, *, hold_ending: bool = False) -> None:
@@ -46,6 +53,7 @@ class Assignment:
             ending.delay,
             tuple(map(escaped, ending.after)),
             ending.state,
+            ending.trace,
         )
         self._desk.end(ended, ending.fatal, hold=hold_ending)
         del self._attempt  # it refers back here, so a large action would wait for the collector

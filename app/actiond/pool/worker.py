@@ -29,6 +29,7 @@ from actiond.sdk.host import Host
 from actiond.sdk.logs import configure_logging
 from actiond.sdk.loop import Loop, run_here
 from actiond.sdk.roster import Roster
+from actiond.sdk.tracing import start_tracing
 from actiond.sdk.worker import overrides
 from actiond.wire import work
 from actiond.wire.link import Link
@@ -67,6 +68,7 @@ class WorkerProcess:
             log.error("setup failed", exception=stack_of(error))
             self._exit(error)
             return 1
+        start_tracing()
         self._control.send(control.Prepared())
         self._exit(self._serve())
         return 0

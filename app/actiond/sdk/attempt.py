@@ -12,7 +12,7 @@ import structlog
 from msgspec import Struct
 
 from actiond.model.jsontext import Document, dumps
-from actiond.sdk import errors, results
+from actiond.sdk import errors, results, tracing
 from actiond.sdk.cancellation import Callback
 from actiond.sdk.context import AsyncContext, Context, Job
 from actiond.sdk.deferral import UNCHANGED, Defer
@@ -35,6 +35,7 @@ class Ending(Struct):
     delay: float | None = None
     after: tuple[str, ...] = ()
     state: str | None = None  # JSON
+    trace: tracing.Trace | None = None  # for its next actions
     fatal: BaseException | None = None  # the process must be replaced, because of this
 
 
@@ -68,6 +69,18 @@ class Attempt:
         return self._finish(self.run())
 
     async def run(self) -> Ending:
+        job = self._job
+        if not (tracing.tracer or job.trace):
+            return await self._run()
+        queue = self._ctx.action["execution"]["queue"]
+        with tracing.span(
+            queue, "CONSUMER", job.trace, action=self._id, attempt=job.attempt
+        ) as own:
+            ending = await self._run()
+        ending.trace = own
+        return ending
+
+    async def _run(self) -> Ending:
         started = time.monotonic()
         outer = current_action.set(self._id)
         try:
@@ -174,6 +187,7 @@ class Attempt:
 
     async def _fail(self, error: BaseException) -> Ending:
         shown = errors.error_document(error)
+        tracing.note_failure(shown)
         if isinstance(error, errors.Abort):
             log.warning("attempt aborted", error=shown["name"], reason=shown["description"])
         else:

@@ -30,6 +30,7 @@ class Job(Struct, frozen=True, gc=False):
     client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON
+    trace: dict[str, str] | None = None
 
 
 class BaseContext:

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 import structlog
 from structlog.typing import EventDict, Processor
 
+from actiond.sdk.tracing import current_trace
+
 current_action: ContextVar[str | None] = ContextVar("current_action", default=None)
 
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./-]+")
@@ -41,6 +43,8 @@ def configure_logging(log_format: str) -> None:
 def _add_action(_logger: object, _level: str, record: EventDict) -> EventDict:
     if action_id := current_action.get():
         record.setdefault("action", action_id)
+    if trace := current_trace.get():
+        record.setdefault("trace_id", trace["traceparent"][3:35])
     return record
 
 

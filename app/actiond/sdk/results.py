@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic.dataclasses import is_pydantic_dataclass
@@ -16,19 +16,23 @@ from actiond.model.lifecycle import FAILED
 from actiond.model.limits import Limits
 from actiond.model.problems import Invalid
 from actiond.sdk.errors import Abort, InvalidResult, describe
-from actiond.sdk.files import AttemptFiles, File, MediaObject
+from actiond.sdk.files import AttemptFiles, File
 
 _FIXED = ("@id", "@type", "agent")
 _NOT_THE_HANDLERS = ("actionStatus", "error", "execution", "dispatch", "startTime", "endTime")
 
 
+class Saver(Protocol):
+    def save(self, path: Path, properties: Mapping[str, Any], /) -> Mapping[str, Any]: ...
+
+
 class Encoder(json.JSONEncoder):
     """Writes what pydantic can, and stores each `Path` that it meets, once."""
 
-    def __init__(self, files: AttemptFiles) -> None:
+    def __init__(self, files: Saver) -> None:
         super().__init__(separators=(",", ":"), allow_nan=False)
         self._files = files
-        self._saved: dict[Path, MediaObject] = {}
+        self._saved: dict[Path, Mapping[str, Any]] = {}
 
     def default(self, value: Any) -> Any:
         if isinstance(value, Path):

@@ -61,6 +61,14 @@ class QueueFigures(Struct, rename="camel"):
     canceled: int
 
 
+BUCKET_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600, 3600, 21600)
+
+
+class Histogram(Struct):
+    counts: list[int]  # up to each of BUCKET_SECONDS and above the one before; then the rest
+    seconds: float  # their sum
+
+
 # Answers
 
 
@@ -103,6 +111,12 @@ class Queues(Message):
     queues: list[QueueFigures]
 
 
+class Metrics(Message):
+    queues: list[QueueFigures]
+    waits: dict[str, Histogram]  # by queue
+    runs: dict[str, Histogram]
+
+
 class FoundBlob(Message):
     blob: Blob
 
@@ -133,6 +147,7 @@ class Submit(Message):
     cancels: dict[int, CancelOrSubmit] | None = None  # by their place in the answer
     uploads: tuple[Blob, ...] = ()  # files that came with it, already synced
     batch: bool = False
+    trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
 
 
 class Get(Message):
@@ -204,6 +219,10 @@ class GetQueues(Message):
     """Answered by `Queues`. With `watch`, `Queues` is then pushed on each change."""
 
     watch: bool | None = None  # None leaves it as it is
+
+
+class GetMetrics(Message):
+    """Answered by `Metrics`."""
 
 
 class Pause(Message):
@@ -289,6 +308,7 @@ Call = (
     | FindByEvent
     | ReadEvents
     | GetQueues
+    | GetMetrics
     | Pause
     | DeclareQueue
     | ForgetQueue
@@ -302,7 +322,19 @@ Call = (
     | ManageKeys
     | CheckHealth
 )
-Answer = Done | Problem | Json | Actions | Watching | Events | Queues | FoundBlob | Keys | Health
+Answer = (
+    Done
+    | Problem
+    | Json
+    | Actions
+    | Watching
+    | Events
+    | Queues
+    | Metrics
+    | FoundBlob
+    | Keys
+    | Health
+)
 
 
 class Request(Message):

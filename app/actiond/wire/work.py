@@ -156,6 +156,7 @@ class Ended(Report):
     delay: float | None = None  # deferred: seconds
     after: tuple[str, ...] = ()  # deferred: @ids, jsontext.escaped
     state: str | None = None  # deferred: JSON
+    trace: dict[str, str] | None = None  # for its next actions; None passes on the action's own
 
 
 # To a worker
@@ -172,6 +173,7 @@ class Assign(Message):
     client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON: the actions that it waited for
+    trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
 
 
 class Stop(Message):

@@ -33,7 +33,7 @@ def submit(caller: Caller, call: calls.Submit) -> calls.Actions:
             faults = cancel.refusal.faults if cancel.refusal else ()
             raise Refused(422, unknown.detail, [unknown, *faults])
     sender = caller.sender()
-    sender.uploads = call.uploads
+    sender.uploads, sender.trace = call.uploads, call.trace
     accepted = intake.accept(intake.check(sender, submissions, places))
     views = [_view(caller, each) for each in accepted]
     for index, record in to_cancel.items():

@@ -22,6 +22,13 @@ def get_queues(caller: Caller, call: calls.GetQueues) -> calls.Queues:
     return calls.Queues(figures.current())
 
 
+@answers
+def get_metrics(caller: Caller, call: calls.GetMetrics) -> calls.Metrics:
+    queues, ledger = caller.parts.figures.current(), caller.ledger
+    waits = {queue.name: ledger.waits[queue.name] for queue in queues}
+    return calls.Metrics(queues, waits, {queue.name: ledger.runs[queue.name] for queue in queues})
+
+
 def _figures_of(caller: Caller, name: str, created: bool = False) -> calls.Json:
     [figures] = [queue for queue in caller.parts.figures.current() if queue.name == name]
     return calls.Json(dumps(msgspec.to_builtins(figures)), created)

@@ -6,6 +6,7 @@ from fastapi import Response
 
 from actiond.gateway.answers import JsonText, json_answer
 from actiond.gateway.broker_client import BrokerAway
+from actiond.gateway.metrics import exposition
 from actiond.gateway.queue_feed import figures_text
 from actiond.gateway.routes.declaring import (
     NO_CONTENT,
@@ -99,3 +100,17 @@ async def forget_queue(exchange: Current, name: Segment) -> Response:
 async def list_pools(exchange: Current) -> Response:
     """The pools, their workers, and what each is running."""
     return json_answer(await exchange.ask(calls.ListPools(), calls.Json))
+
+
+@router.get(
+    "/metrics",
+    responses={
+        200: {"description": "Text.", "content": {"text/plain": {"schema": {"type": "string"}}}}
+    },
+)
+async def get_metrics(exchange: Current) -> Response:
+    """Depth, oldest wait, workers, outcomes, and wait and run times by queue, for Prometheus."""
+    text = exposition(
+        await exchange.ask(calls.GetMetrics(), calls.Metrics), exchange.gateway.open_streams
+    )
+    return Response(text, media_type="text/plain; version=0.0.4")
