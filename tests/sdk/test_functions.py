@@ -245,7 +245,7 @@ def test_next_actions_are_kept_only_if_the_attempt_completes(fails):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("from actiond import *", {"fastapi", "httpx", "zmq"}),
+        ("from actiond import Context, Defer, File, Worker, action", {"fastapi", "httpx", "zmq"}),
         ("import actiond.pool.supervisor", {"fastapi", "httpx", "pydantic", "pydantic_core"}),
     ],
 )
