@@ -353,3 +353,24 @@ def test_a_large_opening_sentence_is_no_title():
     article = understood(SHARED_DATA / "media/documents/scipe-salvage.docx").article
     assert "name" not in article
     assert article["abstract"] == "This is quite important: it\u2019s the abstract"
+
+
+def test_places_that_name_their_authors_and_a_counted_abstract(tmp_path):
+    blocks = [
+        bold("Supplementary Information"),
+        bold("A Novel Virus in Fruit Bats", size=16),
+        p("Ivan V. Kuzmin, Anne E. Mayer, and Wanda Markotter"),
+        p(
+            "Author affiliations: Emory University, Atlanta, USA (I.V. Kuzmin, A.E.M.); "
+            "University of Pretoria, South Africa (Mayer, Markotter)"
+        ),
+        bold("Abstract: word count 38"),
+        p(PROSE),
+        bold("Results"),
+        p(PROSE),
+    ]
+    article = understood(make_docx(tmp_path / "a.docx", *blocks)).article
+    assert (article["name"], article["abstract"]) == ("A Novel Virus in Fruit Bats", PROSE)
+    emory, pretoria = "Emory University, Atlanta, USA", "University of Pretoria, South Africa"
+    places = [[place["name"] for place in each["affiliation"]] for each in article["author"]]
+    assert places == [[emory], [emory, pretoria], [pretoria]]

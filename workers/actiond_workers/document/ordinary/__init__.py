@@ -14,7 +14,15 @@ from .legends import find_legends
 from .looks import Look, body_look, is_claimed, is_prose, look_of
 from .references import find_references
 from .summary import abstract_label, find_abstract, find_keywords
-from .title import choose_title, is_declared, join, split_off_byline, stands_out, title_text
+from .title import (
+    choose_title,
+    is_declared,
+    is_label,
+    join,
+    split_off_byline,
+    stands_out,
+    title_text,
+)
 
 SALUTATION = re.compile(r"(?i)dear \w|to whom it may concern|(?:to|from|re|subject): ")
 
@@ -30,7 +38,9 @@ def find_ordinary_matter(manuscript: Manuscript) -> None:
     blocks = [block for block in manuscript.body if text_of(block)]
     entries = {entry.element for entry in find_entries(manuscript.body)}
     body = body_look(block for block in blocks if block not in entries)
-    front = list(takewhile(_is_front_matter, blocks[:80]))
+    # "Supplementary Information" names a section, except at the very top.
+    masthead = list(takewhile(lambda block: is_label(text_of(block)), blocks[:3]))
+    front = masthead + list(takewhile(_is_front_matter, blocks[len(masthead) : 80]))
     if "abstract" not in article and (abstract := find_abstract(blocks, body)):
         article["abstract"] = abstract
     if "keywords" not in article and (keywords := find_keywords(blocks)):

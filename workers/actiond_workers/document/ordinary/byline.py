@@ -21,6 +21,22 @@ from .names import (
 from .title import is_label
 
 LIST_LABEL = re.compile(r"(?i)(?:authors?(?: names?| list)?|(?:author )?affiliations?|by):?")
+PLACES_LABEL = re.compile(r"(?i)(?:author )?affiliations?: ?(?=\S)|From (?=the )")
+
+
+def _places_with_names(line: str) -> list[tuple[str, list[str]]]:
+    pairs = []
+    for part in line.rstrip(". ").split(";"):
+        place, bracket, names = part.strip().removesuffix(")").rpartition("(")
+        if bracket and part.rstrip().endswith(")") and INSTITUTION.search(place):
+            pairs.append((place, [name.strip() for name in re.split(r",| and ", names)]))
+    return pairs
+
+
+def _is_among(name: str, short_names: list[str]) -> bool:
+    words = name.split()
+    initials = "".join(f"{word[0]}." for word in words)
+    return any(short == initials or short.split()[-1:] == words[-1:] for short in short_names)
 
 
 class Byline:
@@ -53,6 +69,10 @@ class Byline:
             # A postal address may follow, which names no further author.
             self._in_notes = self._in_notes or "orrespond" in line.lower()
             return "affiliations"
+        if label := PLACES_LABEL.match(line):
+            line = line[label.end() :]
+        if self._assign_by_name(line):
+            return "affiliations"
         places = read_places(line)
         used = {mark for author in self.authors for mark in author.marks}
         if places and places[0][0] in used and not self._continues_authors(line):
@@ -73,6 +93,18 @@ class Byline:
             return "affiliations"
         is_address = self._unmarked and len(line) < 80 and not line.endswith(".")
         return "affiliations" if CONTACT.search(line) or is_address else None
+
+    def _assign_by_name(self, line: str) -> bool:
+        """Medical journals write `A place (J. Doe, R. Roe); another (Poe)`, or use initials."""
+        pairs = [
+            (author, place.strip(" ;.,").removeprefix("and "))
+            for place, names in _places_with_names(line)
+            for author in self.authors
+            if _is_among(author.name, names)
+        ]
+        for author, place in pairs:
+            author.places.append(place)
+        return bool(pairs)
 
     def _continues_authors(self, line: str) -> bool:
         """`1Jane Doe` is another author only where marks come before the names."""

@@ -37,6 +37,8 @@ def abstract_label(block: HtmlElement) -> int | None:
     if ABSTRACT.fullmatch(section_name(text)):
         return len(text)
     if label := RUN_IN.match(text):
+        if len(text) < 50 and re.match(r"(?i)\(?word count", text[label.end() :]):
+            return len(text)
         return None if re.fullmatch(r"\d+(?: words)?\.?", text[label.end() :]) else label.end()
     lead = _lead(block)
     if ABSTRACT.fullmatch(lead.lower()) or text.startswith("ABSTRACT "):

@@ -21,6 +21,7 @@ LABEL = re.compile(
     r"|(?:(?:original|research|review|regular|short|brief|full|full-length|rapid|clinical|case"
     r"|technical|working|systematic) ){0,3}(?:article|research|paper|communication|report|review"
     r"|investigation|note|letter|manuscript|contribution|perspective|commentary)s?$"
+    r"|(?:supplementa(?:ry|l)|supporting) (?:information|materials?)(?: for)?:?$"
     r"|(?:title|cover) page$|draft\b.{0,30}$|confidential$|preprint$|open access$",
     re.IGNORECASE,
 )
