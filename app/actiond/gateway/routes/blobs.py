@@ -27,6 +27,7 @@ from actiond.wire import calls
 router = new_router("files")
 
 _BYTES = {"application/octet-stream": {"schema": BINARY}}
+_ANY_FILE = _BYTES | {"*/*": {"schema": BINARY}}  # it is served with its own media type
 _ONE_FILE = {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
 _UPLOAD = {"required": True, "content": {MULTIPART_FORM: {"schema": _ONE_FILE}, **_BYTES}}
 _FIT_FOR_A_HEADER = re.compile(r"[ -~]+")
@@ -60,8 +61,8 @@ async def upload_file(
 @router.get(
     "/blobs/{id}",
     responses={
-        200: {"description": "The file.", "content": _BYTES},
-        206: {"description": "The bytes that `Range` asked for.", "content": _BYTES},
+        200: {"description": "The file.", "content": _ANY_FILE},
+        206: {"description": "The bytes that `Range` asked for.", "content": _ANY_FILE},
         304: {"description": "`If-None-Match` has its ETag."},
     },
     openapi_extra=TAKES_TOKEN,
