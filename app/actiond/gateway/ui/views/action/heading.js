@@ -1,0 +1,72 @@
+// The top of an action's page: what it is, how it stands, and what can be done to it.
+import { json } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { navigate } from "../../lib/router.js";
+import { button, notice, progressBar, statusBadge, toast, whyWaiting } from "../../lib/widgets.js";
+import { hasEnded, isRunning, isWaiting } from "./follow.js";
+
+export function headingOf(action) {
+  const name = [action.name, action.object?.name].find((each) => typeof each === "string");
+  return h("div", { class: "action-title" },
+    h("div", { class: "action-name" }, h("h1", {}, action.execution.queue), statusBadge(action)),
+    h("p", { class: "muted" }, name ?? action.execution.id));
+}
+
+export function controlsOf(action, refresh) {
+  const { url } = action.execution;
+  const cancel = (query) => async () => {
+    await json("POST", `${url}/cancel${query}`);
+    await refresh();
+  };
+  async function retry() {
+    const copy = await json("POST", `${url}/retry`);
+    navigate(`#/actions/${copy.execution.id}`);
+  }
+  async function remove() {
+    if (!confirm("Delete this action, with its events and files? This cannot be undone.")) return;
+    await json("DELETE", url);
+    toast("The action was deleted");
+    navigate("#/actions");
+  }
+  const mayRetry = hasEnded(action) && action.actionStatus !== "CompletedActionStatus";
+  const buttons = [
+    !hasEnded(action) && button("Cancel", cancel("")),
+    isRunning(action) && button("Force stop", cancel("?force=true"), { kind: "danger" }),
+    mayRetry && button("Retry", retry, { kind: "primary" }),
+    hasEnded(action) && button("Delete", remove, { kind: "danger" }),
+  ];
+  return h("div", { class: "row" }, buttons);
+}
+
+export function progressOf(action, percent) {
+  if (hasEnded(action) || !(percent || isRunning(action))) return null;
+  return h("div", { class: "action-progress" }, progressBar(percent), h("span", { class: "muted" }, `${percent}%`));
+}
+
+export function stateOf(action) {
+  const { cancelRefused, cancelRequested } = action.execution;
+  const force = "Force stop kills the handler at once.";
+  const notices = [];
+  if (isWaiting(action)) notices.push(notice("info", "Why it waits", whyWaiting(action)));
+  if (isRunning(action) && cancelRefused) {
+    notices.push(notice("warn", "The handler refused to cancel", h("p", {}, cancelRefused), h("p", {}, force)));
+  } else if (isRunning(action) && cancelRequested) {
+    notices.push(notice("warn", "Canceling", h("p", {}, `The handler has been asked to stop. ${force}`)));
+  }
+  if (action.error && action.actionStatus !== "CompletedActionStatus") notices.push(errorOf(action));
+  return notices;
+}
+
+function errorOf(action) {
+  const { name = "Error", description = "", errorCode, stack } = action.error;
+  const failed = action.actionStatus === "FailedActionStatus";
+  const title = errorCode === undefined ? name : `${name} (${errorCode})`;
+  const trace = stack && h("details", failed ? { open: true } : {},
+    h("summary", {}, "Stack"), h("pre", { class: "action-code", tabindex: "0" }, stack));
+  return notice(
+    failed ? "error" : "warn",
+    hasEnded(action) ? title : `The last attempt failed: ${title}`,
+    h("p", { class: "action-prose" }, description),
+    trace || "",
+  );
+}

@@ -1,0 +1,79 @@
+// What went into an action and what came out: files first, then the other values.
+import { h } from "../../lib/dom.js";
+import { count } from "../../lib/format.js";
+import { isStored } from "./files.js";
+import { downloadOf, figureOf, kindOf } from "./media.js";
+import { pairs, panel } from "./panel.js";
+
+const MOST_FIGURES = 24;
+const MOST_FILES = 100;
+const MOST_VALUES = 16;
+const MOST_CHARACTERS = 400;
+const NOT_INPUT = new Set(["actionStatus", "agent", "dispatch", "endTime", "error", "execution", "result", "startTime"]);
+
+const isNode = (value) => typeof value === "object" && value !== null;
+
+export function inputOf(action, files) {
+  const input = Object.fromEntries(Object.entries(action).filter(([name]) => !NOT_INPUT.has(name)));
+  const parts = [...listOf([...filesIn(input).values()], files), ...valuesOf(input)];
+  return parts.length ? panel("Input", ...parts) : null;
+}
+
+export function resultOf(action, files) {
+  if (action.actionStatus !== "CompletedActionStatus") return null;
+  const { result = null, ...input } = action;
+  if (result === null) return panel("Result", h("p", { class: "muted" }, "It completed, and returned nothing."));
+  if (!isNode(result)) return panel("Result", h("pre", { class: "action-code action-prose", tabindex: "0" }, String(result)));
+  const all = [...filesIn(result).values()];
+  const shown = worthShowing(all, filesIn(input));
+  const gallery = shown.length ? [h("div", { class: "media-gallery" }, ...shown.map((file) => figureOf(file, files)))] : [];
+  const subject = result["@type"] === "UpdateAction" ? { ...result, object: undefined, ...result.object } : result;
+  const parts = [...gallery, ...listOf(all.filter((file) => !shown.includes(file)), files), ...valuesOf(subject)];
+  return panel("Result", ...(parts.length ? parts : [h("code", {}, JSON.stringify(result))]));
+}
+
+/** What was made comes before what was sent, and one player stands for all formats of a recording. */
+function worthShowing(all, sent) {
+  const showable = all.filter(kindOf);
+  const made = showable.filter((file) => !sent.has(file.contentUrl));
+  const chosen = made.length ? made : showable;
+  const recordings = new Map();
+  for (const file of chosen.filter((each) => kindOf(each) !== "picture")) {
+    const key = `${kindOf(file)} ${(kindOf(file) !== "page" && file.isBasedOn) || file.contentUrl}`;
+    if (!recordings.has(key)) recordings.set(key, file);
+  }
+  return [...recordings.values(), ...chosen.filter((file) => kindOf(file) === "picture")].slice(0, MOST_FIGURES);
+}
+
+function filesIn(value, found = new Map()) {
+  if (isStored(value) && !found.has(value.contentUrl)) found.set(value.contentUrl, value);
+  if (isNode(value)) for (const inner of Object.values(value)) filesIn(inner, found);
+  return found;
+}
+
+function listOf(stored, files) {
+  if (!stored.length) return [];
+  const rows = stored.slice(0, MOST_FILES).map((file) => downloadOf(file, files));
+  return [h("div", { class: "media-list" }, ...rows), ...remainder(stored.length - MOST_FILES)];
+}
+
+function valuesOf(node) {
+  const entries = Object.entries(node).filter(([name]) => !name.startsWith("@"));
+  const values = entries.map(([name, value]) => [name, textOf(value)]).filter(([, text]) => text);
+  if (!values.length) return [];
+  const clip = (text) => (text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text);
+  return [pairs(values.slice(0, MOST_VALUES).map(([name, text]) => [name, clip(text)])), ...remainder(values.length - MOST_VALUES)];
+}
+
+function textOf(value) {
+  if (value === undefined || isStored(value)) return "";
+  if (!isNode(value)) return String(value);
+  if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join(value.some(isNode) ? "\n" : ", ");
+  if (value["@type"] === "PropertyValue") return `${value.name}: ${textOf(value.value)} ${value.unitText ?? ""}`;
+  const entries = Object.entries(value).filter(([name]) => name !== "@type");
+  return entries.map(([name, inner]) => [name, textOf(inner)]).filter(([, text]) => text).map((pair) => pair.join(": ")).join(", ");
+}
+
+function remainder(number) {
+  return number > 0 ? [h("p", { class: "muted" }, `${count(number)} more are in the JSON.`)] : [];
+}

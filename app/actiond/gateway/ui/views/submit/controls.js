@@ -1,0 +1,105 @@
+// The input for one value of a schema. Each has `read()`, which gives undefined if it was left alone.
+import { h } from "../../lib/dom.js";
+
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+const NUMERIC = ["integer", "number"];
+
+export function controlFor(schema, resolve, required) {
+  const types = [schema.type ?? schema.anyOf?.map((option) => option.type) ?? []].flat().filter((type) => type !== "null");
+  const items = types[0] === "array" && types.length === 1 ? resolve(schema.items) : {};
+  const isOnly = (...allowed) => types.length > 0 && types.every((type) => allowed.includes(type));
+  if (schema.isFile || items.isFile) return filePicker(!schema.isFile);
+  if (schema.enum || "const" in schema) return choice(schema.enum ?? [schema.const], schema.default);
+  if (isOnly("boolean")) return typeof schema.default === "boolean" ? checkbox(schema.default) : choice([true, false]);
+  if (items.enum) return severalChoices(items.enum, schema.default ?? []);
+  if (NUMERIC.includes(items.type)) return list(schema, required, /[,\s]+/, numberOf, "input", "Separate numbers with commas.");
+  if (items.type === "string") return list(schema, required, /\n/, String, "textarea", "One on each line.");
+  if (isOnly("string")) return stringControl(schema);
+  if (isOnly("string", ...NUMERIC)) return typed(h("input", textProps(schema.default)), numberOf);
+  if (!types.length && !schema.properties) return typed(h("input", textProps(schema.default)), textOrJson);
+  return jsonControl(schema.default);
+}
+
+// An integer past 2^53 would be rounded by a Number.
+function exact(number, source) {
+  const isLong = /^-?\d+$/.test(source) && !Number.isSafeInteger(number);
+  return isLong || !Number.isFinite(number) ? JSON.rawJSON(source) : number;
+}
+
+/** What is no number goes as text, for the service to say what is wrong with it. */
+function numberOf(text) {
+  return NUMBER.test(text.trim()) ? exact(Number(text), text.trim()) : text;
+}
+
+function jsonOf(text) {
+  try {
+    return JSON.parse(text, (_, value, context) => (typeof value === "number" ? exact(value, context?.source) : value));
+  } catch (error) {
+    throw new Error(`is not JSON: ${error.message}`);
+  }
+}
+
+const textOrJson = (text) => (/^\s*[[{]/.test(text) ? jsonOf(text) : text);
+
+function textProps(fallback) {
+  const placeholder = typeof fallback === "object" && fallback ? JSON.stringify(fallback) : String(fallback ?? "");
+  return { placeholder, autocomplete: "off", spellcheck: "false" };
+}
+
+function typed(input, parse, hint) {
+  function read() {
+    if (input.validity.badInput) throw new Error("is incomplete");
+    return input.value === "" ? undefined : parse(input.value);
+  }
+  return { input, hint, read };
+}
+
+function stringControl({ format, default: fallback }) {
+  const unless = fallback ? ` Default: ${fallback}.` : "";
+  if (format === "date") return typed(h("input", { type: "date" }), String, unless);
+  if (format === "date-time") {
+    const input = h("input", { type: "datetime-local", step: "1" });
+    return typed(input, (text) => new Date(text).toISOString(), `In your time zone.${unless}`);
+  }
+  // It grows with its text, and keeps the line breaks that an <input> would drop from a paste.
+  return typed(h("textarea", { ...textProps(fallback), rows: "1", class: "submit-line" }), String);
+}
+
+export function jsonControl(fallback) {
+  return typed(h("textarea", { ...textProps(fallback), rows: "3", class: "submit-json" }), jsonOf, "As JSON.");
+}
+
+function list(schema, required, separator, parse, tag, hint) {
+  const input = h(tag, textProps(schema.default?.join(tag === "input" ? ", " : "\n")));
+  function read() {
+    const values = input.value.split(separator).filter((each) => each.trim()).map((each) => parse(each));
+    return values.length || required ? values : undefined;
+  }
+  return { input, hint, read };
+}
+
+function checkbox(fallback) {
+  const input = h("input", { type: "checkbox" });
+  input.checked = fallback;
+  return { input, read: () => (input.checked === fallback ? undefined : input.checked) };
+}
+
+function choice(values, fallback) {
+  const none = fallback === undefined || fallback === null ? "Choose…" : `Default (${fallback})`;
+  const input = h("select", {}, ...[none, ...values].map((value) => h("option", {}, String(value))));
+  return { input, read: () => values[input.selectedIndex - 1] };
+}
+
+function severalChoices(values, fallback) {
+  const boxes = values.map((value) => checkbox(fallback.includes(value)));
+  const input = h("div", { class: "submit-choices", role: "group", tabindex: "-1" },
+    ...boxes.map((box, index) => h("label", {}, box.input, String(values[index]))));
+  const isChanged = () => boxes.some((box) => box.read() !== undefined);
+  return { input, read: () => (isChanged() ? values.filter((_, index) => boxes[index].input.checked) : undefined) };
+}
+
+function filePicker(multiple) {
+  const input = h("input", { type: "file", class: "submit-file" });
+  input.multiple = multiple;
+  return { input, read: () => (input.files.length ? [...input.files] : undefined), isFile: true };
+}

@@ -1,0 +1,72 @@
+// Labelled fields for a schema's properties, each with a place for its errors.
+import { h } from "../../lib/dom.js";
+import { controlFor } from "./controls.js";
+
+const DEEPEST_GROUP = 3;
+let fieldsMade = 0;
+
+export function field(label, path, control, { description, required } = {}) {
+  const id = `field-${(fieldsMade += 1)}`;
+  const { input } = control;
+  const hint = [description, control.hint].filter(Boolean).join(" ");
+  const error = h("p", { class: "field-error", id: `${id}-error` });
+  input.id = id;
+  input.setAttribute("aria-labelledby", `${id}-label`);
+  input.setAttribute("aria-describedby", `${id}-hint ${id}-error`);
+  if (required) input.setAttribute("aria-required", "true");
+  const node = h("div", { class: input.type === "checkbox" ? "submit-field submit-switch" : "submit-field" },
+    h("div", { class: "submit-label" },
+      h("label", { for: id, id: `${id}-label` }, label),
+      required ? h("span", { class: "muted" }, "required") : ""),
+    input,
+    h("p", { class: "muted submit-hint", id: `${id}-hint` }, hint),
+    error);
+  function setErrors(messages) {
+    error.textContent = messages.join("\n");
+    input.setAttribute("aria-invalid", String(messages.length > 0));
+  }
+  return { ...control, node, path, setErrors };
+}
+
+/** The nodes for some properties of `schema`. Their fields are added to `fields`. */
+export function propertyFields(schema, names, resolve, fields, parent = []) {
+  return names.map((name) => {
+    const property = resolve(schema.properties[name]);
+    const path = [...parent, name];
+    const required = schema.required?.includes(name);
+    const inner = Object.keys(property.properties ?? {});
+    if (inner.length && !property.isFile && path.length <= DEEPEST_GROUP) {
+      return h("fieldset", { class: "submit-group" },
+        h("legend", {}, name),
+        h("p", { class: "muted submit-hint" }, property.description ?? ""),
+        ...propertyFields(property, inner, resolve, fields, path));
+    }
+    fields.push(field(name, path, controlFor(property, resolve, required && !parent.length), { ...property, required }));
+    return fields.at(-1).node;
+  });
+}
+
+/** Puts each fault beside its field, and returns those that have none. */
+export function showFaults(fields, faults) {
+  const messages = new Map(fields.map((each) => [each, []]));
+  const unplaced = [];
+  for (const fault of faults) {
+    const path = (fault.pointer ?? "").split("/").slice(1).map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
+    const owner = fault.field ?? fields.find((each) => isAbout(each, path));
+    const within = owner && !owner.variable ? path.slice(owner.path.length) : [];
+    const where = within.map((part) => (/^\d+$/.test(part) ? `item ${Number(part) + 1}` : part)).join(", ");
+    if (owner) messages.get(owner).push(where ? `${where}: ${fault.detail}` : fault.detail);
+    else unplaced.push(path.length ? `${path.join(".")}: ${fault.detail}` : fault.detail);
+  }
+  for (const [each, list] of messages) each.setErrors(list);
+  const faulty = fields.filter((each) => messages.get(each).length);
+  for (const each of faulty) each.node.closest("details")?.setAttribute("open", "");
+  faulty[0]?.input.focus();
+  return unplaced;
+}
+
+function isAbout({ path: own, variable }, path) {
+  // A URL variable for `object.name` is called `object_name`.
+  if (variable && variable.name === path.join("_")) return true;
+  return own.length > 0 && own.every((part, index) => part === path[index]);
+}

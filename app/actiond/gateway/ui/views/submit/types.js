@@ -1,0 +1,54 @@
+// The action types that can be submitted, read from the service's OpenAPI document.
+import { json } from "../../lib/api.js";
+
+export async function loadTypes(signal) {
+  const { paths, components } = await json("GET", "/openapi.json", { signal });
+  const resolve = resolver(components.schemas);
+  const types = new Map();
+  for (const [path, methods] of Object.entries(paths)) {
+    for (const [method, operation] of Object.entries(methods)) {
+      if (!operation.tags?.includes("submit")) continue;
+      const type = typeOf(method.toUpperCase(), path, operation, resolve);
+      // Of a type's EntryPoints, one with a body can carry the most.
+      if (!types.get(type.name)?.body) types.set(type.name, type);
+    }
+  }
+  return [...types.values()];
+}
+
+/** Follows a `$ref`, unwraps an optional value, and marks a file with `isFile`. */
+function resolver(schemas) {
+  return function resolve(schema) {
+    const { $ref, ...rest } = typeof schema === "object" ? schema : {};
+    const name = $ref?.split("/").at(-1);
+    if (name) return { ...resolve(schemas[name]), ...rest, ...(name === "MediaObject" && { isFile: true }) };
+    const { anyOf, ...own } = rest;
+    const options = anyOf?.filter((option) => option.type !== "null");
+    return options?.length === 1 ? { ...resolve(options[0]), ...own } : rest;
+  };
+}
+
+function typeOf(method, path, operation, resolve) {
+  const schemaIn = (part) => part && resolve(part.content["application/json"].schema);
+  const body = schemaIn(operation.requestBody);
+  const variables = operation.parameters.filter((parameter) => parameter.in !== "header");
+  const takesFile = (schema) => schema.isFile || (schema.type === "array" && resolve(schema.items).isFile);
+  const fileProperty = Object.keys(body?.properties ?? {}).find((name) => takesFile(resolve(body.properties[name])));
+  const subject = resolve(resolve(schemaIn(operation.responses[200]).properties?.result).properties?.object);
+  return {
+    name: operation.summary,
+    description: operation.description,
+    method,
+    path,
+    variables,
+    body,
+    resolve,
+    fileProperty,
+    needsOnlyFile: Boolean(fileProperty) && !variables.some((each) => each.required)
+      && (body.required ?? []).every((name) => name === fileProperty),
+    // What its result says the `object` is, such as an ImageObject.
+    objectTypes: (subject.anyOf ?? [subject]).map((option) => resolve(resolve(option).properties?.["@type"]).const),
+  };
+}
+
+export const formUrl = (type) => `#/submit/${encodeURIComponent(type.name)}`;

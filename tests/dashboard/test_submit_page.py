@@ -1,0 +1,139 @@
+import json
+import os
+import re
+import subprocess
+
+import pytest
+import pyvips
+from playwright.sync_api import expect
+
+KEY = "an-operator-key-for-the-tests-0123456789"
+AWKWARD = 'it\'s "$HOME" `id` \\ ;type=x, é!'
+TASKS = """
+from datetime import date
+from typing import Literal
+from pydantic import BaseModel
+from actiond import action
+
+class Address(BaseModel):
+    city: str
+    floor: int = 0
+
+@action("OrderAction", target="POST /orders/{customer}")
+def order(customer: str, note: str, address: Address, number: int = 1, gift: bool = False,
+          size: Literal["S", "L"] = "S", day: date | None = None, tags: list[str] = [],
+          extra: dict[str, float] = {}) -> None:
+    pass
+"""
+DROP = """([name, type, bytes]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], name, {type}));
+  document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+PHOTO = (pyvips.Image.black(1000, 600, bands=3) + 90).pngsave_buffer()
+
+
+@pytest.fixture(scope="module")
+def service(serve_for_module, tmp_path_factory):
+    tasks = tmp_path_factory.mktemp("tasks") / "tasks.py"
+    tasks.write_text(TASKS)
+    return serve_for_module(tasks, "actiond_workers.image")
+
+
+def visit(page, service, path):
+    page.goto(f"http://127.0.0.1:{service.port}/ui#{path}")
+
+
+def field(page, name):
+    return page.get_by_label(name, exact=True)
+
+
+def submit(page):
+    page.get_by_role("button", name="Submit").click()
+
+
+def expect_thumbnails(page, *widths):
+    pictures = page.get_by_label("Result").locator("img")
+    expect(pictures).to_have_count(len(widths), timeout=20_000)
+    for index, width in enumerate(widths):
+        expect(pictures.nth(index)).to_have_js_property("naturalWidth", width)
+
+
+def paste_curl(page, folder, **env):
+    line = page.locator(".submit-curl").text_content()
+    return json.loads(subprocess.check_output(line, shell=True, cwd=folder, env=os.environ | env))
+
+
+def test_a_picture_sent_through_the_form_shows_its_steps_and_thumbnails(page, service, tmp_path):
+    (tmp_path / "photo.png").write_bytes(PHOTO)
+    visit(page, service, "/submit")
+    page.get_by_role("link", name="ImageProcessingAction").click()
+    field(page, "object").set_input_files(tmp_path / "photo.png")
+    field(page, "sizes").fill("200, 100")
+    submit(page)
+    expect_thumbnails(page, 200, 100)
+    expect(page.locator(".step[aria-level='2']").first).to_be_visible()
+
+
+def test_a_dropped_photo_gets_thumbnails(page, service):
+    visit(page, service, "/submit")
+    page.locator(".submit-types").wait_for()
+    page.evaluate(DROP, ["photo.png", "image/png", list(PHOTO)])
+    expect_thumbnails(page, 940, 640, 320)
+
+
+def test_a_dropped_file_of_no_known_kind_opens_a_form_that_holds_it(page, service):
+    visit(page, service, "/submit")
+    page.locator(".submit-types").wait_for()
+    page.evaluate(DROP, ["scan.raw", "", [1, 2]])
+    expect(field(page, "object")).to_have_value(re.compile("scan.raw$"))
+
+
+def test_the_form_and_its_curl_line_send_the_same_action(page, service, tmp_path):
+    visit(page, service, "/submit/OrderAction")
+    typed = {"customer": "a b/c&d", "note": AWKWARD, "city": "Paris", "day": "2030-01-02"}
+    typed |= {"number": str(2**53 + 1), "tags": "a, b\nc", "extra": '{"x": 1.5}'}
+    for name, text in typed.items():
+        field(page, name).fill(text)
+    field(page, "gift").check()
+    field(page, "size").select_option("L")
+    pasted = paste_curl(page, tmp_path)
+    submit(page)
+    page.wait_for_url(re.compile("#/actions/"))
+    sent = service.http.get(page.url.partition("#")[2]).json()
+    wanted = {"customer": "a b/c&d", "note": AWKWARD, "day": "2030-01-02", "number": 2**53 + 1}
+    wanted |= {"tags": ["a, b", "c"], "extra": {"x": 1.5}, "gift": True, "size": "L"}
+    for action in (pasted, sent):
+        assert {name: action[name] for name in wanted} == wanted
+        assert action["address"]["city"] == "Paris"
+
+
+def test_each_fault_is_shown_beside_its_field(page, service):
+    visit(page, service, "/submit/OrderAction")
+    submit(page)
+    expect(field(page, "customer")).to_have_accessible_description(re.compile("is required"))
+    for name, text in {"customer": "ada", "number": "many", "floor": "2"}.items():
+        field(page, name).fill(text)
+    submit(page)
+    expect(field(page, "number")).to_have_accessible_description(re.compile("integer"))
+    for name in ("note", "city"):
+        expect(field(page, name)).to_have_accessible_description(re.compile("required"))
+    expect(field(page, "customer")).to_have_attribute("aria-invalid", "false")
+
+
+def test_with_a_key_thumbnails_show_and_the_curl_line_works_without_holding_it(
+    page, serve, tmp_path
+):
+    photo = tmp_path / "it's a; photo, $1.png"
+    photo.write_bytes(PHOTO)
+    service = serve("actiond_workers.image", env={"ACTIOND_API_KEY": KEY})
+    visit(page, service, "/submit/ImageProcessingAction")
+    page.locator("input[type=password]").fill(KEY)
+    page.keyboard.press("Enter")
+    field(page, "object").set_input_files(photo)
+    field(page, "sizes").fill("50")
+    assert KEY not in page.content()
+    pasted = paste_curl(page, tmp_path, ACTIOND_API_KEY=KEY)
+    assert (pasted["object"]["name"], pasted["sizes"]) == (photo.name, [50])
+    submit(page)
+    expect_thumbnails(page, 50)
