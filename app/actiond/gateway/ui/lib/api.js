@@ -80,9 +80,11 @@ async function readEvents(response, position, onEvent) {
   }
 }
 
+export const isDisconnected = () => brokenStreams.size > 0;
+
 export function markBroken(source, isBroken) {
   brokenStreams[isBroken ? "add" : "delete"](source);
-  document.getElementById("disconnected").hidden = brokenStreams.size === 0;
+  document.getElementById("disconnected").hidden = !isDisconnected();
 }
 
 async function problemOf(response) {

@@ -15,10 +15,12 @@ export function replace(node, ...children) {
 /** Like `replace`, but leaves alone the children that would not change, with their focus and selection. */
 export function update(node, ...children) {
   const wanted = replace(document.createDocumentFragment(), children).childNodes;
-  if (wanted.length !== node.childNodes.length) return replace(node, [...wanted]);
+  const hadFocus = node.contains(document.activeElement);
+  if (wanted.length !== node.childNodes.length) replace(node, [...wanted]);
   [...wanted].forEach((child, index) => {
     if (!child.isEqualNode(node.childNodes[index])) node.childNodes[index].replaceWith(child);
   });
+  if (hadFocus && !node.contains(document.activeElement)) node.querySelector("a, button")?.focus({ preventScroll: true });
   return node;
 }
 

@@ -19,7 +19,7 @@ export function signOut() {
 export const askForKey = () => (asking ??= new Promise(showDialog).finally(() => (asking = null)));
 
 function showDialog(resolve) {
-  const input = h("input", { type: "password", required: true, autocomplete: "current-password", "aria-describedby": "key-error" });
+  const input = h("input", { type: "password", required: true, autocomplete: "off", "aria-describedby": "key-error" });
   const error = h("p", { id: "key-error", class: "field-error", role: "alert" },
     hasKey() && "Your key is no longer accepted. Enter another.");
   sessionStorage.removeItem(KEY);
@@ -44,8 +44,8 @@ function showDialog(resolve) {
       h("label", { class: "field" }, "API key", input),
       error,
       h("button", { class: "primary" }, "Sign in"),
-      h("p", { class: "muted" }, "The key stays in this tab. To make one, run ",
-        h("code", {}, "actiond keys create NAME --role operator"), ".")));
+      h("p", { class: "muted" }, "The key stays in this tab. To make one:",
+        h("code", {}, "actiond keys create NAME --role operator"))));
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -1,0 +1,44 @@
+// Keeps one answer of the API fresh, at a cost that does not grow with the rate of actions.
+
+import { json, markBroken } from "./api.js";
+import { h, update } from "./dom.js";
+import { watchQueues } from "./queue-feed.js";
+import { isOperator } from "./session.js";
+import { every, throttled } from "./timing.js";
+import { button, loading, notice } from "./widgets.js";
+
+const REST = 1000;
+const POLL = 2000; // progress changes no queue's figures, and a client's key may not follow them
+
+/** Calls `show` with each answer. `state` is a node that holds the loading line or the error. */
+export function live(path, show, signal) {
+  const state = h("div", { class: "state" }, loading());
+  const refresh = throttled(async () => {
+    if (signal.aborted || document.hidden) return;
+    try {
+      const answer = await json("GET", path, { signal });
+      markBroken(state, false);
+      update(state);
+      show(answer);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error.status === undefined) throw error;
+      const away = error.status === 0 || error.status > 500;
+      markBroken(state, away);
+      if (!away) update(state, notice("error", "This cannot be loaded", h("p", {}, error.detail), button("Try again", refresh)));
+    }
+  }, REST);
+
+  let figures;
+  if (isOperator()) {
+    watchQueues((queues) => {
+      const seen = figures;
+      figures = JSON.stringify(queues.map((queue) => ({ ...queue, oldestWaitingSeconds: 0 })));
+      if (figures !== seen) refresh();
+    }, signal);
+  }
+  every(POLL, refresh, signal);
+  signal.addEventListener("abort", () => markBroken(state, false));
+  refresh();
+  return { state, refresh };
+}

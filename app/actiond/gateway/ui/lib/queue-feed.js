@@ -1,0 +1,71 @@
+// The one stream of queue figures that all views share, and the history that charts draw.
+
+import { isDisconnected, stream } from "./api.js";
+import { every, throttled } from "./timing.js";
+
+export const HISTORY_SECONDS = 300;
+const RATE_SECONDS = 5;
+
+const listeners = new Set();
+const history = []; // a sample a second: {at, queues: Map of name to figures}
+let latest = null;
+let connection = null;
+let started = false;
+
+/** Calls `listener(queues)` once figures are known, then on changes and each second. */
+export function watchQueues(listener, signal) {
+  listeners.add(listener);
+  signal.addEventListener("abort", () => listeners.delete(listener));
+  if (latest) listener(current());
+  if (started) return;
+  started = true;
+  connect();
+  document.addEventListener("visibilitychange", connect);
+  every(1000, sample);
+}
+
+/** `{at, waiting, finished, failed}` for each sample, summed over `names`. The last two are per second. */
+export function seriesOf(names) {
+  const sum = (figure) => names.reduce((total, name) => total + figure(name), 0);
+  return history.map(({ at, queues }, index) => {
+    const before = history[Math.max(0, index - RATE_SECONDS)];
+    const after = history[index || 1] ?? before; // the first sample has no past, so it takes the second's rate
+    const growth = (field) =>
+      sum((name) => Math.max(0, after.queues.get(name)?.[field] - before.queues.get(name)?.[field]) || 0);
+    const rate = (field) => growth(field) / (after.at - before.at) || 0;
+    const waiting = sum((name) => queues.get(name)?.waiting ?? 0);
+    return { at, waiting, finished: rate("completed") + rate("failed"), failed: rate("failed") };
+  });
+}
+
+// A browser allows six connections over all its tabs, so a hidden tab gives up its own.
+function connect() {
+  connection?.abort();
+  latest = null;
+  if (document.hidden) return;
+  connection = new AbortController();
+  stream("/events/queues", receive, { signal: connection.signal });
+}
+
+function receive({ data }) {
+  latest = { at: Date.now() / 1000, queues: data.sort((a, b) => a.name.localeCompare(b.name)) };
+  if (history.length) announce();
+  else sample();
+}
+
+function sample() {
+  if (!latest || (history.length && isDisconnected())) return; // an outage is a gap, not a flat line
+  const at = Date.now() / 1000;
+  history.push({ at, queues: new Map(latest.queues.map((queue) => [queue.name, queue])) });
+  while (history[0].at < at - HISTORY_SECONDS) history.shift();
+  announce();
+}
+
+function current() {
+  const age = Date.now() / 1000 - latest.at;
+  return latest.queues.map((queue) => ({ ...queue, oldestWaitingSeconds: queue.oldestWaitingSeconds + age }));
+}
+
+const announce = throttled(() => {
+  if (latest) for (const listener of listeners) listener(current());
+}, 300);

@@ -1,0 +1,62 @@
+// The start page of an operator: is work piling up, and what is failing?
+
+import { h, replace, update } from "../lib/dom.js";
+import { count, duration } from "../lib/format.js";
+import { seriesOf, watchQueues } from "../lib/queue-feed.js";
+import { hashFor } from "../lib/router.js";
+import { loading, notice } from "../lib/widgets.js";
+import { bulkButtons } from "../parts/bulk.js";
+import { sparkline } from "../parts/chart.js";
+import { failures } from "../parts/failures.js";
+import { figures } from "../parts/figures.js";
+import { PAUSE, RESUME, pauseButton, queueBadge, queueLink, workerWarning } from "../parts/queue-state.js";
+import { panel, table } from "../parts/table.js";
+import { dropZone } from "./submit/drop.js";
+
+const figure = (title, field, status) => ({
+  title,
+  class: "number",
+  cell: (queue) => queue[field]
+    ? h("a", { class: status === "failed" ? "danger" : "plain", href: hashFor("/actions", { type: queue.name, status }) }, count(queue[field]))
+    : h("span", { class: "muted" }, "0"),
+});
+
+const COLUMNS = [
+  { title: "Queue", class: "main", cell: (queue) => queueLink(queue.name) },
+  { title: "State", class: "status", cell: (queue) => queueBadge(queue, queue.series) },
+  { title: "Depth", class: "wide", cell: (queue) => sparkline(queue.series, "waiting") },
+  figure("Waiting", "waiting", "potential"),
+  { title: "Oldest", class: "number", cell: (queue) => queue.waiting && duration(Math.ceil(queue.oldestWaitingSeconds)) },
+  figure("Running", "active", "active"),
+  { title: "Workers", class: "number", cell: (queue) => count(queue.workers) },
+  { title: "Throughput", class: "wide", cell: ({ series }) =>
+    h("span", { class: "meter" }, sparkline(series, "finished"), `${count(series.at(-1).finished)}/s`) },
+  figure("Failed", "failed", "failed"),
+  { title: "", class: "control", cell: pauseButton },
+];
+
+const isUnused = ({ waiting, delayed, active, completed, failed }) => !(waiting || delayed || active || completed || failed);
+
+export function mount(root, { signal }) {
+  const warnings = h("div", { class: "state" }, loading());
+  const totals = figures();
+  const bulk = bulkButtons("queue", [PAUSE, RESUME], () => rows.clearSelection());
+  const rows = table({
+    name: "queues", columns: COLUMNS, key: (queue) => queue.name, label: (queue) => queue.name, onSelect: bulk.onSelect,
+    empty: notice("empty", "No queues yet", "A queue appears when a pool brings its type. Start one with ", h("code", {}, "actiond pool"), "."),
+  });
+  const drop = dropZone();
+  const content = h("div", { class: "stack", hidden: true },
+    totals.node,
+    panel(h("h2", {}, "Queues"), bulk.nodes, rows.node),
+    h("div", { class: "split" }, failures(null, signal), drop));
+  replace(root, h("h1", { class: "unseen" }, "Overview"), warnings, content);
+
+  watchQueues((queues) => {
+    if (content.hidden && queues.every(isUnused)) content.prepend(drop); // a newcomer's first step
+    content.hidden = false;
+    update(warnings, workerWarning(queues));
+    totals.show(queues);
+    rows.show(queues.map((queue) => ({ ...queue, series: seriesOf([queue.name]) })));
+  }, signal);
+}
