@@ -65,14 +65,15 @@ def status(page):
     return page.locator(".action-name .badge")
 
 
-def test_a_running_action_shows_nested_progress_and_output_and_can_be_canceled(page, service):
+@pytest.mark.parametrize("button", ["Cancel", "Force stop"])
+def test_a_running_action_shows_its_progress_and_output_and_can_be_stopped(page, service, button):
     show(page, service, service.http.submit("/slow", {"name": MARKUP}))
     expect(page.locator(".step[aria-level='1']")).to_contain_text("outer40%")
     expect(page.locator(".step[aria-level='2'] .step-label")).to_have_text(MARKUP)
     expect(page.get_by_label("Output").locator("pre")).to_have_text(MARKUP)
     expect(page.locator(".action-title p")).to_have_text(MARKUP)
     expect(page.locator(".action img, .action b")).to_have_count(0)
-    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name=button).click()
     expect(status(page)).to_have_text("Canceled")
 
 

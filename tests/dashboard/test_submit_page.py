@@ -112,7 +112,7 @@ def test_each_fault_is_shown_beside_its_field(page, service):
     visit(page, service, "/submit/OrderAction")
     submit(page)
     expect(field(page, "customer")).to_have_accessible_description(re.compile("is required"))
-    for name, text in {"customer": "ada", "number": "many", "floor": "2"}.items():
+    for name, text in {"customer": "ada", "number": "many"}.items():
         field(page, name).fill(text)
     submit(page)
     expect(field(page, "number")).to_have_accessible_description(re.compile("integer"))

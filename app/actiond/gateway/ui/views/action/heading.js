@@ -62,7 +62,7 @@ function errorOf(action) {
   const failed = action.actionStatus === "FailedActionStatus";
   const title = errorCode === undefined ? name : `${name} (${errorCode})`;
   const trace = stack && h("details", failed ? { open: true } : {},
-    h("summary", {}, "Stack"), h("pre", { class: "action-code", tabindex: "0" }, stack));
+    h("summary", {}, "Stack"), h("pre", { class: "action-code action-stack", tabindex: "0" }, h("span", {}, stack)));
   return notice(
     failed ? "error" : "warn",
     hasEnded(action) ? title : `The last attempt failed: ${title}`,

@@ -42,9 +42,8 @@ function show(root, first, signal) {
     h("div", { class: "action" },
       h("header", { class: "action-head" }, heading.node, controls.node),
       progress.node,
-      state.node,
       h("div", { class: "action-columns" },
-        h("div", { class: "action-column" }, result.node, output.node, steps.node, json),
+        h("div", { class: "action-column" }, state.node, result.node, output.node, steps.node, json),
         h("div", { class: "action-column" }, facts.node, input.node, attempts.node))),
   );
 

@@ -70,6 +70,7 @@ function textOf(value) {
   if (!isNode(value)) return String(value);
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join(value.some(isNode) ? "\n" : ", ");
   if (value["@type"] === "PropertyValue") return `${value.name}: ${textOf(value.value)} ${value.unitText ?? ""}`;
+  if (value["@type"] && typeof value.name === "string") return value.name;
   const entries = Object.entries(value).filter(([name]) => name !== "@type");
   return entries.map(([name, inner]) => [name, textOf(inner)]).filter(([, text]) => text).map((pair) => pair.join(": ")).join(", ");
 }

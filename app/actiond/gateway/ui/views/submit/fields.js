@@ -19,13 +19,13 @@ export function field(label, path, control, { description, required } = {}) {
       h("label", { for: id, id: `${id}-label` }, label),
       required ? h("span", { class: "muted" }, "required") : ""),
     input,
-    h("p", { class: "muted submit-hint", id: `${id}-hint` }, hint),
+    h("p", { class: "muted submit-hint", id: `${id}-hint` }, hint.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part))),
     error);
   function setErrors(messages) {
     error.textContent = messages.join("\n");
     input.setAttribute("aria-invalid", String(messages.length > 0));
   }
-  return { ...control, node, path, setErrors };
+  return { ...control, node, path, required, setErrors };
 }
 
 /** The nodes for some properties of `schema`. Their fields are added to `fields`. */
@@ -52,7 +52,7 @@ export function showFaults(fields, faults) {
   const unplaced = [];
   for (const fault of faults) {
     const path = (fault.pointer ?? "").split("/").slice(1).map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const owner = fault.field ?? fields.find((each) => isAbout(each, path));
+    const owner = fault.field ?? fields.find((each) => isAbout(each, path)) ?? fields.find((each) => isMissingFrom(each, path));
     const within = owner && !owner.variable ? path.slice(owner.path.length) : [];
     const where = within.map((part) => (/^\d+$/.test(part) ? `item ${Number(part) + 1}` : part)).join(", ");
     if (owner) messages.get(owner).push(where ? `${where}: ${fault.detail}` : fault.detail);
@@ -63,6 +63,11 @@ export function showFaults(fields, faults) {
   for (const each of faulty) each.node.closest("details")?.setAttribute("open", "");
   faulty[0]?.input.focus();
   return unplaced;
+}
+
+/** A group that was left empty is missing as a whole. */
+function isMissingFrom(field, path) {
+  return field.required && path.length > 0 && path.every((part, index) => part === field.path[index]) && field.read() === undefined;
 }
 
 function isAbout({ path: own, variable }, path) {
