@@ -67,10 +67,14 @@ def describe(error: BaseException) -> str:
 
 
 def stack_of(error: BaseException) -> str:
+    """From the first frame that is not the attempt runner's."""
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
     try:
-        lines = traceback.format_exception(error)
+        lines = traceback.format_exception(type(error), error, frames)
     except BaseException:  # formatting reads attributes that the exception's class may define
-        lines = traceback.format_tb(error.__traceback__)
+        lines = traceback.format_tb(frames)
     return _shortened("".join(lines), _MAX_STACK)
 
 
