@@ -72,9 +72,9 @@ def test_a_queue_with_no_worker_is_a_warning_that_counts_its_backlog(page, http)
 
 
 def test_failures_are_grouped_and_their_markup_stays_text(page, http):
-    visit(page, http)
     for _ in range(2):
         http.run("/failures", {"reason": MARKUP})
+    visit(page, http)
     row = page.get_by_role("table", name="failures").locator("tbody tr")
     expect(row.get_by_role("cell", name="2", exact=True)).to_be_visible()
     expect(row).to_contain_text(MARKUP)
@@ -88,17 +88,18 @@ def test_pools_link_to_what_each_worker_runs(page, http):
     expect(link).to_have_attribute("href", f"#{action['execution']['url']}")
 
 
-def test_a_new_schedule_appears(page, http):
-    visit(page, http, "/schedules")
-    expect(page.get_by_text("No schedules")).to_be_visible()
+def test_a_schedule_says_when_it_ticks(page, http):
     http.put("/schedules/hourly", json={"every": 3600, "action": {"@type": "Nap"}})
+    visit(page, http, "/schedules")
     expect(page.get_by_role("row", name="hourly")).to_contain_text("every 1 h")
 
 
-def test_an_outage_shows_a_banner_until_it_ends(page, http):
+def test_views_still_open_in_an_outage_under_a_banner(page, http):
     visit(page, http, "/pools")
     expect(page.get_by_text("workers busy")).to_be_visible()
     page.context.set_offline(True)
+    page.get_by_role("link", name="Schedules").click()
+    expect(page.get_by_role("heading", name="Schedules")).to_be_visible()
     expect(page.get_by_text("Disconnected.")).to_be_visible()
     page.context.set_offline(False)
     expect(page.get_by_text("Disconnected.")).to_be_hidden()

@@ -6,9 +6,19 @@ import { startRouter } from "./lib/router.js";
 import { hasKey, isOperator, session, signOut } from "./lib/session.js";
 import { sleep } from "./lib/timing.js";
 import { button, loading, notice } from "./lib/widgets.js";
+// Every view loads now, so that it still opens during an outage.
+import * as action from "./views/action/index.js";
+import * as clientHome from "./views/client-home.js";
+import * as list from "./views/list.js";
+import * as operatorsOnly from "./views/operators-only.js";
+import * as overview from "./views/overview.js";
+import * as pools from "./views/pools.js";
+import * as queue from "./views/queue.js";
+import * as schedules from "./views/schedules.js";
+import * as submit from "./views/submit/index.js";
+import { acceptDropsAnywhere } from "./views/submit/drop.js";
 
 const main = document.getElementById("view");
-const view = (file) => () => import(`./views/${file}.js`);
 
 async function learnRole() {
   replace(main, loading());
@@ -24,16 +34,16 @@ async function learnRole() {
 
 await learnRole();
 
-const operatorView = (file) => view(isOperator() ? file : "operators-only");
+const operatorView = (view) => (isOperator() ? view : operatorsOnly);
 const routes = [
-  { path: "/", title: "Overview", load: view(isOperator() ? "overview" : "client-home") },
-  { path: "/queues/:name", title: "Overview", load: view(isOperator() ? "queue" : "list") },
-  { path: "/actions", title: "Actions", load: view("list") },
-  { path: "/actions/:id", title: "Actions", load: view("action/index") },
-  { path: "/pools", title: "Pools", load: operatorView("pools"), hidden: !isOperator() },
-  { path: "/schedules", title: "Schedules", load: operatorView("schedules"), hidden: !isOperator() },
-  { path: "/submit", title: "Submit", load: view("submit/index") },
-  { path: "/submit/:type", title: "Submit", load: view("submit/index") },
+  { path: "/", title: "Overview", view: isOperator() ? overview : clientHome },
+  { path: "/queues/:name", title: "Overview", view: isOperator() ? queue : list },
+  { path: "/actions", title: "Actions", view: list },
+  { path: "/actions/:id", title: "Actions", view: action },
+  { path: "/pools", title: "Pools", view: operatorView(pools), hidden: !isOperator() },
+  { path: "/schedules", title: "Schedules", view: operatorView(schedules), hidden: !isOperator() },
+  { path: "/submit", title: "Submit", view: submit },
+  { path: "/submit/:type", title: "Submit", view: submit },
 ];
 const links = routes
   .filter(({ path, hidden }) => !hidden && !path.includes(":"))
@@ -44,4 +54,4 @@ if (hasKey()) document.getElementById("account").append(button("Sign out", signO
 startRouter(main, routes, ({ title }) => {
   for (const link of links) link.ariaCurrent = link.textContent === title ? "page" : null;
 });
-(await import("./views/submit/drop.js")).acceptDropsAnywhere();
+acceptDropsAnywhere();

@@ -1,7 +1,7 @@
 // Shows the view that the address names, and ends the one before it.
 
 import { h, replace } from "./dom.js";
-import { loading, notice } from "./widgets.js";
+import { notice } from "./widgets.js";
 
 export function navigate(hash) {
   location.hash = hash;
@@ -13,23 +13,21 @@ export function hashFor(path, query = {}) {
   return `#${path}${text && `?${text}`}`;
 }
 
-/** A route is `{path, title, load}`. Its view gets `params` as an object and `query` as URLSearchParams. */
+/** A route is `{path, title, view}`. Its view gets `params` as an object and `query` as URLSearchParams. */
 export function startRouter(main, routes, onRoute) {
   let shown;
   async function show() {
     shown?.abort();
     const { signal } = (shown = new AbortController());
     const [, path, search] = location.hash.match(/^#?([^?]*)\??(.*)/);
-    const root = h("div", { class: "stack" }, loading());
+    const root = h("div", { class: "stack" });
     const focused = main.contains(document.activeElement) && document.activeElement.id;
     replace(main, root);
     try {
       const { route, params } = find(routes, path || "/");
       document.title = `${params.name ?? route.title} · actiond`;
       onRoute(route);
-      const view = await route.load();
-      if (signal.aborted) return;
-      const mounted = view.mount(replace(root), { params, query: new URLSearchParams(search), signal });
+      const mounted = route.view.mount(root, { params, query: new URLSearchParams(search), signal });
       (document.getElementById(focused) ?? main).focus({ preventScroll: true });
       await mounted;
     } catch (error) {
