@@ -23,6 +23,7 @@ BUILT_IN_ROUTES: dict[str, tuple[str, ...]] = {
     "/openapi.json": ("GET",),
     "/docs": ("GET",),
     "/ui": ("GET",),
+    "/ui/{file}": ("GET",),
     "/healthz": ("GET",),
     "/readyz": ("GET",),
     "/metrics": ("GET",),

@@ -15,7 +15,7 @@ def banner(address: str, definitions: list[Definition], needs_key: bool) -> str:
     routes = [(_route(entry), each.name) for each in types for entry in each.entry_points]
     routes += [("POST /actions", each.name) for each in types if not each.entry_points]
     width = max((len(route) for route, _ in routes), default=0)
-    lines = [f"actiond is ready at {address} (API reference: {address}/docs)", ""]
+    lines = [f"actiond is ready at {address}", f"Dashboard: {address}/ui   API: {address}/docs", ""]
     lines += [f"  {route:<{width}}  {name}" for route, name in routes]
     entry_points = [entry for each in types for entry in each.entry_points]
     # Everyone has a photo to hand, so of the bundled workers the image one is shown.
