@@ -37,7 +37,6 @@ class Rig:
     def open_database(self):
         database = SqliteDatabase.open(self.options.data)
         database.connection.execute("PRAGMA synchronous = OFF")
-        self.options.blob_folder.mkdir(exist_ok=True)
         return database
 
     def turn(self):

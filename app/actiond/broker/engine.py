@@ -106,10 +106,12 @@ class Engine:
 
     def _receive(self, address: bytes, messages: list[Message]) -> None:
         peer = self._peers.get(address)
-        if peer is None or not peer.open:
+        if peer is None or not peer.open or self._has_left(peer, messages):
             self.disconnect(address)
             peer = self._peers[address] = Peer(address, self._outbox, self.clock.serving)
-            peer.send(Greeting(peer.session, str(self.ledger.options.blob_folder)))
+            self._greet(peer)
+        elif peer not in self._listeners and messages and isinstance(messages[0], Ping):
+            self._greet(peer)
         peer.heard_at = self.clock.serving
         listener = self._listeners.get(peer)
         for message in messages:
@@ -121,6 +123,18 @@ class Engine:
             self.ledger.settle()
             if isinstance(message, Ping):
                 peer.send(Pong())
+
+    def _greet(self, peer: Peer) -> None:
+        peer.send(Greeting(peer.session, self.ledger.options.blob_location))
+
+    def _has_left(self, peer: Peer, messages: list[Message]) -> bool:
+        """It followed the late greeting of a former leader, and ignores this session since."""
+        ping = messages[0] if messages else None
+        return (
+            type(ping) is Ping
+            and ping.session not in (None, peer.session)
+            and peer in self._listeners
+        )
 
     def _welcome(self, peer: Peer, hello: Hello) -> Callable[[Message], None]:
         if isinstance(hello, WorkerHello):

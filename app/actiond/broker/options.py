@@ -17,10 +17,14 @@ class BrokerOptions:
     keep: float | None = DEFAULT_KEEP  # seconds; None is for ever
     # Under `serve` no other pool can come, so an absent type is one that the code no longer has.
     sole_service: bool = False
+    store: str | None = field(default=None, repr=False)  # a PostgreSQL URL, or SQLite in `data`
+    blobs: str | None = None  # a folder or an s3:// URL, or a folder in `data`
 
     @property
-    def blob_folder(self) -> Path:
-        return self.data.absolute() / "blobs"
+    def blob_location(self) -> str:
+        if self.blobs and "://" in self.blobs:
+            return self.blobs
+        return str(Path(self.blobs or self.data / "blobs").absolute())
 
     @property
     def address_file(self) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from actiond.broker.options import DEFAULT_KEEP, BrokerOptions
+from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
 from actiond.cli.groups import option
 from actiond.cli.origins import origins
 from actiond.cli.quantities import duration, size
@@ -18,7 +18,12 @@ from actiond.sdk.config import read_config
 
 LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
 DataFolder = Annotated[Path, option("The folder for the store and the files.")]
-BrokerUrl = Annotated[str, option("The broker's address.", metavar="URL")]
+BrokerUrls = Annotated[
+    list[str] | None,
+    option(
+        "The broker's address. Repeat it for standbys.", metavar="URL", show_default=DEFAULT_URL
+    ),
+]
 
 
 def _listed(given: list[str] | None) -> list[str]:
@@ -114,9 +119,18 @@ class BrokerGroup:
             show_default="30d",
         ),
     ] = DEFAULT_KEEP
+    store: Annotated[
+        str | None,
+        option("A postgresql:// URL, in place of SQLite. Prefer ACTIOND_STORE.", metavar="URL"),
+    ] = None
+    blobs: Annotated[
+        str | None,
+        option("A folder or s3://bucket/prefix for files, in place of --data.", metavar="WHERE"),
+    ] = None
 
     def options(self, bind: str, limits: Limits) -> BrokerOptions:
-        return BrokerOptions(bind, self.data, limits, self.keep if self.keep < math.inf else None)
+        keep = self.keep if self.keep < math.inf else None
+        return BrokerOptions(bind, self.data, limits, keep, store=self.store, blobs=self.blobs)
 
 
 @dataclass

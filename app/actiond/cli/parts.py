@@ -12,7 +12,7 @@ from actiond.broker.options import DEFAULT_URL
 from actiond.cli.groups import option, with_groups
 from actiond.cli.options import (
     BrokerGroup,
-    BrokerUrl,
+    BrokerUrls,
     DeliveryGroup,
     GatewayGroup,
     LimitGroup,
@@ -34,6 +34,10 @@ Targets = Annotated[
     ),
 ]
 Reload = Annotated[bool, option("Restart the pools when their code or config changes.")]
+
+
+def _urls(given: list[str] | None) -> str:
+    return ",".join(url.strip(",") for url in given or [DEFAULT_URL])
 
 
 def _targets(given: list[str] | None) -> list[str]:
@@ -96,14 +100,14 @@ def broker(
 def gateway(
     group: GatewayGroup,
     limit: LimitGroup,
-    broker: BrokerUrl = DEFAULT_URL,
+    broker: BrokerUrls = None,
     log_format: LogFormat = "text",
 ) -> None:
     """Run an HTTP gateway for a broker."""
     configure_logging(log_format)
     with listen(group.host, group.port) as listener:
         structlog.get_logger().info("gateway listening", url=address_of(listener))
-        part.run_gateway(group.options(broker, limit.limits()), listener)
+        part.run_gateway(group.options(_urls(broker), limit.limits()), listener)
 
 
 @commands.command()
@@ -112,7 +116,7 @@ def pool(
     group: PoolGroup,
     limit: LimitGroup,
     targets: Targets = None,
-    broker: BrokerUrl = DEFAULT_URL,
+    broker: BrokerUrls = None,
     reload: Reload = False,
     log_format: LogFormat = "text",
 ) -> None:
@@ -120,7 +124,7 @@ def pool(
     from actiond.service.pools import run_pools
 
     configure_logging(log_format)
-    pools = [group.options(t, broker, limit.limits(), log_format) for t in _targets(targets)]
+    pools = [group.options(t, _urls(broker), limit.limits(), log_format) for t in _targets(targets)]
     run_pools(pools, reload=reload)
 
 

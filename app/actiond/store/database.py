@@ -9,9 +9,15 @@ Row: TypeAlias = tuple[Any, ...]
 class StoreUnavailable(Exception):
     """The disk is full or the database is away. The open transaction is void."""
 
+    # The next session, here or with another broker, is likely to succeed: callers need not hear.
+    is_passing = False
+
 
 class Database(Protocol):
     """A connection whose statements, with `?` for each value, join one transaction."""
+
+    def lead(self) -> None:
+        """Become the one writer, or raise StoreUnavailable while another is."""
 
     def read(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 

@@ -73,6 +73,9 @@ class SqliteDatabase:
                 f"BEGIN; {script}; PRAGMA user_version = {migrations.current_format()}; COMMIT;"
             )
 
+    def lead(self) -> None:
+        """The folder's lock has settled that."""
+
     def _begin(self) -> None:
         self.connection.execute("BEGIN")
 

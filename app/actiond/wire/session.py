@@ -17,6 +17,8 @@ class Message(Struct, tag=True, omit_defaults=True, gc=False):
 class Ping(Message):
     """From a peer, every PING_SECONDS."""
 
+    session: str | None = None  # the one that the peer is in, with whichever broker
+
 
 class Pong(Message):
     pass

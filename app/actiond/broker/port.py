@@ -1,0 +1,75 @@
+"""The broker's ROUTER socket, which speaks in batches of messages."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import structlog
+import zmq
+
+from actiond.model.problems import SetupError
+from actiond.wire import codec
+from actiond.wire.addresses import check_broker_url
+from actiond.wire.session import Message, Rejection
+
+Inbox: TypeAlias = list[tuple[bytes, list[Message]]]
+
+_EVENTS, _POLLIN, _SNDMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.SNDMORE)
+_MOST_FRAMES_IN_A_TURN = 512
+
+log = structlog.get_logger()
+
+
+class Port:
+    def __init__(self, url: str) -> None:
+        check_broker_url(url)
+        self._context = zmq.Context()
+        self._socket = self._context.socket(zmq.ROUTER)
+        # By default a ROUTER silently drops what a peer is too slow, or too gone, to take.
+        self._socket.router_mandatory = True
+        self._socket.sndhwm = 0
+        self._socket.linger = 200
+        try:
+            self._socket.bind(url.replace("//localhost:", "//127.0.0.1:"))
+        except zmq.ZMQError as error:
+            self.close()
+            raise SetupError(f"cannot listen on {url}: {zmq.strerror(error.errno or 0)}") from None
+        self.url: str = self._socket.get_string(zmq.LAST_ENDPOINT)
+
+    def fileno(self) -> int:
+        """Edge-triggered: wait on it only while `has_message` is false."""
+        return self._socket.fileno()
+
+    def has_message(self) -> bool:
+        return bool(self._socket.get(_EVENTS) & _POLLIN)  # type: ignore[operator]
+
+    def receive(self) -> Inbox:
+        inbox = []
+        for _ in range(_MOST_FRAMES_IN_A_TURN):
+            if not self.has_message():
+                break
+            address = self._socket.recv()
+            frame = self._socket.recv(copy=False)
+            try:
+                inbox.append((address, codec.decode_to_broker(frame.bytes)))
+            except codec.Malformed as error:
+                log.warning("refused a message", reason=str(error))
+                self.send(address, [Rejection(str(error))])
+            while frame.more:
+                frame = self._socket.recv(copy=False)
+        return inbox
+
+    def send(self, address: bytes, messages: Sequence[Message]) -> bool:
+        """False if that peer's connection is gone."""
+        frame = codec.encode(messages)
+        try:
+            self._socket.send(address, _SNDMORE)
+            self._socket.send(frame)
+        except zmq.ZMQError as error:
+            if error.errno != zmq.EHOSTUNREACH:
+                raise
+            return False
+        return True
+
+    def close(self) -> None:
+        self._socket.close()
+        self._context.term()
