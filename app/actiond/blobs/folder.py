@@ -1,41 +1,31 @@
 """Files in a local or shared folder, each synced before anyone hears of it."""
 
-import hashlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from actiond.model.files import BLOB_ID, Blob
-from actiond.model.jsontext import escaped
+from actiond.blobs.store import BlobStore, BlobsUnavailable, BlobWriter, key_of
+from actiond.model.files import BLOB_ID
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
+from actiond.model.problems import Refused, SetupError
 
 
-class BlobWriter:
-    """One file on its way in. End it with `finish` or `discard`."""
-
-    def __init__(self, blob_id: str, path: Path) -> None:
-        self._id = blob_id
+class _FileWriter(BlobWriter):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.name)
         self._path = path
         self._file = path.open("xb")
-        self._hash = hashlib.sha256()
-        self.size = 0
 
-    def write(self, chunk: bytes) -> None:
+    def _append(self, chunk: bytes) -> None:
         self._file.write(chunk)
-        self._hash.update(chunk)
-        self.size += len(chunk)
 
-    def finish(self, name: str, encoding_format: str) -> Blob:
+    def _make_durable(self) -> None:
         with self._file:
             self._file.flush()
             os.fsync(self._file.fileno())
         _sync_folder(self._path.parent)
         _sync_folder(self._path.parent.parent)
-        digest = self._hash.hexdigest()
-        return Blob(self._id, escaped(name), escaped(encoding_format), self.size, digest)
 
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -43,41 +33,43 @@ class BlobWriter:
         self._file.raw.close()
 
 
-class BlobFolder:
+class BlobFolder(BlobStore):
     def __init__(self, root: str | Path) -> None:
         self.root = Path(root)
 
-    def path(self, blob_id: str) -> Path:
-        if not BLOB_ID.fullmatch(blob_id):
-            raise FileNotFoundError(f"{blob_id!r} is not the id of a stored file")
-        return self.root / blob_id[:2] / blob_id
+    def prepare(self) -> None:
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot make the blob folder {self.root}: {error.strerror}") from None
 
-    def create(self) -> BlobWriter:
-        blob_id = secrets.token_hex(16)
+    def check_host(self) -> None:
+        if not self.root.is_dir():
+            raise BlobsUnavailable(
+                "the service's blob folder does not exist on this host",
+                f"mount {self.root} here, or start the broker with --blobs s3://bucket/prefix",
+            )
+
+    def check_room(self, limits: Limits, coming: int) -> None:
+        self.check_host()
+        check_free_space(self.root, limits, coming)
+
+    def path(self, blob_id: str) -> Path:
+        self.check_host()
+        return self.root / key_of(blob_id)
+
+    def _writer(self, blob_id: str) -> BlobWriter:
         path = self.path(blob_id)
         path.parent.mkdir(exist_ok=True)
-        return BlobWriter(blob_id, path)
-
-    def add(self, source: Path, name: str, encoding_format: str) -> Blob:
-        with source.open("rb") as file:
-            writer = self.create()
-            try:
-                while chunk := file.read(1024 * 1024):
-                    writer.write(chunk)
-                return writer.finish(name, encoding_format)
-            except BaseException:
-                writer.discard()
-                raise
+        return _FileWriter(path)
 
     def copy_to(self, blob_id: str, destination: Path) -> None:
-        """A copy and not a link, so that a handler cannot change the stored file."""
         shutil.copyfile(self.path(blob_id), destination)
 
     def remove(self, blob_id: str) -> None:
         self.path(blob_id).unlink(missing_ok=True)
 
     def written_before(self, moment: float, prefix: str) -> Iterator[str]:
-        """The ids, among those with this two-digit prefix, of files last written before then."""
         for path in (self.root / prefix).glob("*"):
             if BLOB_ID.fullmatch(path.name) and path.stat().st_mtime < moment:
                 yield path.name

@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 
 import structlog
 
-from actiond.blobs import BlobFolder
+from actiond.blobs import BlobStore
 from actiond.store.database import Database, StoreUnavailable
 from actiond.store.files import FileTable
 
@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 
 class Janitor:
-    def __init__(self, blobs: BlobFolder, database: Database) -> None:
+    def __init__(self, blobs: BlobStore, database: Database) -> None:
         self._blobs = blobs
         self._database = database
         self._doomed: SimpleQueue[list[str] | None] = SimpleQueue()

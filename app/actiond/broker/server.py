@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 
 import structlog
 
-from actiond.blobs import BlobFolder
+from actiond.blobs import open_blobs
 from actiond.broker.engine import Engine
 from actiond.broker.janitor import Janitor
 from actiond.broker.options import BrokerOptions
@@ -35,8 +35,8 @@ class BrokerServer:
         with ExitStack() as resources:
             keep = resources.enter_context
             self._database = keep(closing(open_database(options.store, options.data)))
-            blobs = BlobFolder(options.blob_location)
-            blobs.root.mkdir(parents=True, exist_ok=True)
+            blobs = open_blobs(options.blob_location)
+            blobs.prepare()
             self._reader = keep(closing(Reader(self._database.reader())))
             self._janitor = keep(closing(Janitor(blobs, self._database.reader())))
             self._port = keep(closing(Port(options.bind)))

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from actiond.blobs import BlobFolder
+from actiond.blobs import BlobBucket, BlobFolder, join_blobs
 from actiond.gateway.access import Access
 from actiond.gateway.broker_client import BrokerAway, BrokerClient
 from actiond.gateway.caller import OPERATOR
@@ -16,7 +16,7 @@ from actiond.wire.session import Greeting, Message, Rejection
 
 
 class Gateway:
-    blobs: BlobFolder  # known once `registered`
+    blobs: BlobFolder | BlobBucket  # known once `registered`
 
     def __init__(self, options: GatewayOptions) -> None:
         self.options = options
@@ -59,7 +59,7 @@ class Gateway:
                 self.registered = True
                 self._see_to_first_key(message)
             case Greeting():
-                self.blobs = BlobFolder(message.blobs)
+                self.blobs = join_blobs(message.blobs)
                 self.topics.invalidate()
                 self.queue_feed.watch()
             case Rejection():

@@ -90,13 +90,13 @@ class Submitter:
         for name, blob in upload.files:
             self._files.setdefault(name, []).append(blob.media_object())
         action_id = new_id()
-        with upload.discarded_if_refused():
+        async with upload.discarded_if_refused():
             document = parse_body(upload.action, self._exchange.gateway.limits)
             call = _call_for([self._admit(document, action_id)])
             call.uploads = tuple(blob for _, blob in upload.files)
             view = (await self._exchange.ask(call, calls.Actions)).actions[0]
         if view.id != action_id:  # a duplicate or a cancel, so nothing refers to the files
-            upload.discard()
+            await upload.discard()
         return view
 
     async def _submit_batch(self, documents: list[Any]) -> list[calls.ActionView]:

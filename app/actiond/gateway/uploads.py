@@ -1,17 +1,19 @@
-"""Streams the files of a request to disk, off the loop and in constant memory."""
+"""Streams the files of a request to the blob store, off the loop and in constant memory."""
 
 import asyncio
 import mimetypes
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
 
+import structlog
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from actiond.blobs import BlobWriter
-from actiond.blobs.folder import check_free_space
 from actiond.gateway.exchange import Exchange
 from actiond.model.files import Blob
 from actiond.model.problems import Refused
@@ -24,6 +26,10 @@ _MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,12
 _TEXT = re.compile(rb"$|text/plain|application/(ld\+)?json", re.IGNORECASE)
 _BYTES = "application/octet-stream"
 _SAYS_NOTHING = (_BYTES, "application/x-www-form-urlencoded")  # the defaults of curl
+# Its own, so that uploads which wait for S3 hold up nothing else.
+_THREADS = ThreadPoolExecutor(64, "upload")
+
+log = structlog.get_logger()
 
 
 def is_multipart(exchange: Exchange) -> bool:
@@ -31,7 +37,7 @@ def is_multipart(exchange: Exchange) -> bool:
 
 
 class Upload:
-    """The parts of one request. If reading it fails, it leaves nothing on disk."""
+    """The parts of one request. If reading it fails, it leaves nothing stored."""
 
     def __init__(self, exchange: Exchange) -> None:
         self.action = b""
@@ -44,16 +50,16 @@ class Upload:
         self._part = self._file_name = ""
         self._text = bytearray()
         self._complete = False
+        self._one_step = threading.Lock()
 
     async def read_file(self, name: str) -> None:
         """The whole body is one file."""
         self._exchange.check_size(self._exchange.declared_size, "the upload", "max_upload")
-        with self._all_or_nothing():
-            self._file_name = name
-            self._writer = await asyncio.to_thread(self._exchange.gateway.blobs.create)
+        async with self._all_or_nothing():
+            await self._off_loop(self._begin_file, name)
             await self._pour(lambda chunk: self._on_data(chunk, 0, len(chunk)), overhead=0)
             declared = self._exchange.headers.get(b"content-type", b"")
-            await asyncio.to_thread(self._finish_file, self._writer, declared)
+            await self._off_loop(self._finish_file, self._writer, declared)
 
     async def read_parts(self) -> None:
         _, options = parse_options_header(self._exchange.headers[b"content-type"])
@@ -62,36 +68,46 @@ class Upload:
         overhead = 2 * self._exchange.gateway.limits.max_action_size + 1024
         declared = self._exchange.declared_size
         self._exchange.check_size(declared - overhead, "the upload", "max_upload")
-        with self._all_or_nothing():
+        async with self._all_or_nothing():
             await self._pour(self._parser(options[b"boundary"]).write, overhead)
             if not self._complete:
                 raise Refused(400, "the multipart body ends before its closing boundary")
 
-    def discard(self) -> None:
+    async def discard(self) -> None:
+        await asyncio.shield(self._off_loop(self._remove_files))
+
+    def _remove_files(self) -> None:
         if self._writer is not None:
             with suppress(OSError):
                 self._writer.discard()
-        for _, blob in self.files:
-            with suppress(OSError):  # the broker sweeps up files that nothing records
+        with suppress(OSError):  # the broker sweeps up files that nothing records
+            for _, blob in self.files:
                 self._exchange.gateway.blobs.remove(blob.id)
 
-    @contextmanager
-    def discarded_if_refused(self) -> Iterator[None]:
+    def _off_loop(self, step: Callable[..., object], *arguments: object) -> Awaitable[None]:
+        def run() -> None:
+            with self._one_step:  # a cancelled request leaves its last step running
+                step(*arguments)
+
+        return asyncio.get_running_loop().run_in_executor(_THREADS, run)
+
+    @asynccontextmanager
+    async def discarded_if_refused(self) -> AsyncIterator[None]:
         try:
             yield
         except Refused as refusal:
             if refusal.status != 503:  # after which the broker may have recorded the files
-                self.discard()
+                await self.discard()
             raise
 
-    @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
+    @asynccontextmanager
+    async def _all_or_nothing(self) -> AsyncIterator[None]:
         try:
             yield
         except BaseException as error:
-            self.discard()
+            await self.discard()
             if isinstance(error, OSError):
-                raise Refused(503, f"the upload cannot be stored: {error.strerror}") from None
+                raise storage_refusal("the upload cannot be stored", error) from None
             if isinstance(error, asyncio.CancelledError) and self._exchange.gateway.closing:
                 raise Refused(503, "the gateway is stopping; send the upload again") from None
             if isinstance(error, FormParserError):
@@ -100,13 +116,13 @@ class Upload:
 
     async def _pour(self, write: Callable[[bytes], object], overhead: int) -> None:
         gateway = self._exchange.gateway
-        check_free_space(gateway.blobs.root, gateway.limits, self._exchange.declared_size)
+        gateway.blobs.check_room(gateway.limits, self._exchange.declared_size)
         received = 0
         async for chunk in self._exchange.chunks():
             received += len(chunk)
             self._exchange.check_size(received - overhead, "the upload", "max_upload")
-            check_free_space(gateway.blobs.root, gateway.limits, len(chunk))
-            await asyncio.to_thread(write, chunk)
+            gateway.blobs.check_room(gateway.limits, len(chunk))
+            await self._off_loop(write, chunk)
 
     def _parser(self, boundary: bytes) -> MultipartParser:
         headers = self._headers
@@ -137,8 +153,11 @@ class Upload:
         self._part = utf8_text(options[b"name"], f"the name of part {self._parts}")
         is_file = b"filename" in options or not _TEXT.match(self._header(b"content-type"))
         if is_file and self._part != "action":
-            self._file_name = options.get(b"filename", b"").decode(errors="replace")
-            self._writer = self._exchange.gateway.blobs.create()
+            self._begin_file(options.get(b"filename", b"").decode(errors="replace"))
+
+    def _begin_file(self, name: str) -> None:
+        self._file_name = name
+        self._writer = self._exchange.gateway.blobs.create()
 
     def _on_data(self, data: bytes, start: int, end: int) -> None:
         if self._writer is None:
@@ -172,6 +191,12 @@ class Upload:
         name = re.split(r"[/\\]", self._file_name)[-1][-_MAX_NAME:]
         name = name if name.strip(". ") else "upload"
         self.files.append((self._part, writer.finish(name, _media_type(content_type, name))))
+
+
+def storage_refusal(what: str, error: OSError) -> Refused:
+    """Paths and S3's addresses go to the log, and not to the client."""
+    log.error(what, reason=str(error))
+    return Refused(503, f"{what}: {error.strerror}")
 
 
 def utf8_text(raw: bytes, what: str) -> str:

@@ -14,7 +14,7 @@ from typing import NoReturn
 import msgspec
 import structlog
 
-from actiond.blobs import BlobFolder
+from actiond.blobs import join_blobs
 from actiond.model.problems import SetupError
 from actiond.outbound.download import download
 from actiond.pool import control
@@ -109,7 +109,7 @@ class WorkerProcess:
 
     def _on_greeting(self, greeting: Greeting) -> None:
         limits, scratch = self._launch.options.limits, Path(self._launch.scratch)
-        self._host = Host(limits, BlobFolder(greeting.blobs), scratch, self._loop, download)
+        self._host = Host(limits, join_blobs(greeting.blobs), scratch, self._loop, download)
         self._control.send(control.Greeted())
 
     def _listen(self, link: Link) -> None:

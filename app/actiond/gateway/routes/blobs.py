@@ -1,13 +1,19 @@
 """Uploading and downloading files."""
 
 import asyncio
+import os
 import re
-from typing import Annotated
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
 from starlette.responses import FileResponse
 from starlette.types import Message, Receive, Scope, Send
 
+from actiond.blobs import BlobBucket, BlobFolder
+from actiond.blobs.bucket import BucketReader
 from actiond.gateway.answers import linked_data, problem
 from actiond.gateway.routes.declaring import (
     BINARY,
@@ -18,7 +24,7 @@ from actiond.gateway.routes.declaring import (
     new_router,
     ref,
 )
-from actiond.gateway.uploads import Upload, is_multipart
+from actiond.gateway.uploads import Upload, is_multipart, storage_refusal
 from actiond.model.files import BLOB_ID, BLOB_PATH
 from actiond.model.jsontext import dumps, unescaped
 from actiond.model.problems import Fault, Invalid, Refused
@@ -46,7 +52,7 @@ async def upload_file(
     """Store one file, for later actions to name by its `contentUrl`."""
     upload = Upload(exchange)
     await (upload.read_parts() if is_multipart(exchange) else upload.read_file(name))
-    with upload.discarded_if_refused():
+    async with upload.discarded_if_refused():
         if len(upload.files) != 1:
             count = len(upload.files)
             raise Invalid(Fault("", f"send one part with a filename; this body has {count}"))
@@ -86,22 +92,29 @@ async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="i
     cached = exchange.header(b"if-none-match") or ""
     if cached == "*" or headers["etag"] in cached:
         return Response(status_code=304, headers=headers)
-    path = exchange.gateway.blobs.path(blob.id)
     try:
-        found = await asyncio.to_thread(path.stat)
+        download = await _find(exchange.gateway.blobs, blob.id)
     except FileNotFoundError:
         raise missing from None
+    except OSError as error:
+        raise storage_refusal("the file cannot be read", error) from None
     media_type = unescaped(blob.encoding_format)
     if not _FIT_FOR_A_HEADER.fullmatch(media_type):  # a handler may have set any text
         media_type = "application/octet-stream"
-    return _Download(
-        path,
+    return download(
         headers=headers,
         media_type=media_type,
         filename=unescaped(blob.name).encode(errors="replace").decode(),
-        stat_result=found,
         content_disposition_type="inline",
     )
+
+
+async def _find(blobs: BlobFolder | BlobBucket, blob_id: str) -> Callable[..., Response]:
+    if isinstance(blobs, BlobBucket):
+        found = await blobs.stat(blob_id)
+        return partial(_BucketDownload, blobs.reader(blob_id), stat_result=found)
+    path = await asyncio.to_thread(blobs.path, blob_id)
+    return partial(_Download, path, stat_result=await asyncio.to_thread(path.stat))
 
 
 class _Download(FileResponse):
@@ -123,3 +136,16 @@ class _Download(FileResponse):
             response = problem(refusal)
             response.headers["content-range"] = f"bytes */{size}"
             await response(scope, receive, send)
+
+
+class _BucketDownload(_Download):
+    """Gives Starlette an object in place of a file, so that both stores answer ranges alike."""
+
+    def __init__(self, reader: BucketReader, **options: Any) -> None:
+        super().__init__("", **options)
+        self._reader = reader
+
+    @asynccontextmanager
+    async def _open_file(self) -> AsyncIterator[tuple[Any, os.stat_result]]:
+        assert self.stat_result
+        yield self._reader, self.stat_result

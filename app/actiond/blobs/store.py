@@ -1,0 +1,105 @@
+"""What every blob store does. Its methods block, and raise OSError when they fail."""
+
+import errno
+import hashlib
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+from actiond.model.files import BLOB_ID, Blob
+from actiond.model.jsontext import escaped
+from actiond.model.limits import Limits
+
+CHUNK = 1024 * 1024
+
+
+class BlobsUnavailable(OSError):
+    """The store cannot be used from here. `strerror` is for clients, and the rest for operators."""
+
+    def __init__(self, summary: str, cause: str) -> None:
+        super().__init__(errno.EIO, summary)
+        self._cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.strerror}: {self._cause}"
+
+
+class BlobWriter(ABC):
+    """One file on its way in. End it with `finish` or `discard`."""
+
+    def __init__(self, blob_id: str) -> None:
+        self._id = blob_id
+        self._hash = hashlib.sha256()
+        self.size = 0
+
+    def write(self, chunk: bytes) -> None:
+        self._append(chunk)
+        self._hash.update(chunk)
+        self.size += len(chunk)
+
+    def finish(self, name: str, encoding_format: str) -> Blob:
+        self._make_durable()
+        digest = self._hash.hexdigest()
+        return Blob(self._id, escaped(name), escaped(encoding_format), self.size, digest)
+
+    @abstractmethod
+    def discard(self) -> None: ...
+
+    @abstractmethod
+    def _append(self, chunk: bytes) -> None: ...
+
+    @abstractmethod
+    def _make_durable(self) -> None: ...
+
+
+class BlobStore(ABC):
+    """A file that is not there is a FileNotFoundError. A store that is not there never is."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Make it ready for a broker to start on, or raise SetupError."""
+
+    @abstractmethod
+    def check_host(self) -> None:
+        """Raise BlobsUnavailable if this host lacks what the store needs. It sends no request."""
+
+    @abstractmethod
+    def check_room(self, limits: Limits, coming: int) -> None:
+        """Refuse bytes that there is no room for. It sends no request."""
+
+    def create(self) -> BlobWriter:
+        return self._writer(secrets.token_hex(16))
+
+    def add(self, source: Path, name: str, encoding_format: str) -> Blob:
+        with source.open("rb") as file:
+            writer = self.create()
+            try:
+                while chunk := file.read(CHUNK):
+                    writer.write(chunk)
+                return writer.finish(name, encoding_format)
+            except BaseException:
+                writer.discard()
+                raise
+
+    @abstractmethod
+    def copy_to(self, blob_id: str, destination: Path) -> None:
+        """A copy and not a link, so that a handler cannot change the stored file."""
+
+    @abstractmethod
+    def remove(self, blob_id: str) -> None:
+        """A file that is already gone is no error."""
+
+    @abstractmethod
+    def written_before(self, moment: float, prefix: str) -> Iterator[str]:
+        """The ids, among those with this two-digit prefix, of files last written before then."""
+
+    @abstractmethod
+    def _writer(self, blob_id: str) -> BlobWriter: ...
+
+
+def key_of(blob_id: str) -> str:
+    """Where a file is, below the store's root."""
+    if not BLOB_ID.fullmatch(blob_id):
+        raise FileNotFoundError(f"{blob_id!r} is not the id of a stored file")
+    return f"{blob_id[:2]}/{blob_id}"
