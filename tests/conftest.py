@@ -1,8 +1,10 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from tests.support.postgres import Postgres, needs_postgres
 from tests.support.service import Cluster, Service
 from tests.support.shared_data import ABSENT
 
@@ -51,3 +53,18 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"skips are forbidden here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Mark the test with `needs_postgres`."""
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=needs_postgres)])
+def store(request):
+    """The value of `--store`, for each kind of store in turn."""
+    return (
+        request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    )

@@ -4,11 +4,11 @@ from tests.broker.rig import Rig
 
 
 @pytest.fixture
-def make_rig(tmp_path):
+def make_rig(tmp_path, store):
     made = []
 
     def make(**options):
-        made.append(Rig(tmp_path / f"data-{len(made)}", **options))
+        made.append(Rig(tmp_path / f"data-{len(made)}", store=store, **options))
         return made[-1]
 
     yield make

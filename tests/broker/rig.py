@@ -12,7 +12,7 @@ from actiond.model.definition import Definition
 from actiond.model.ids import new_id
 from actiond.model.policy import make_policy
 from actiond.model.problems import Refused
-from actiond.store.sqlite import SqliteDatabase
+from actiond.store.opening import open_database
 from actiond.store.store import Tables
 from actiond.wire import calls, codec, work
 from actiond.wire.session import Greeting, Ping
@@ -35,8 +35,10 @@ class Rig:
         self.gateway = Gateway(self)
 
     def open_database(self):
-        database = SqliteDatabase.open(self.options.data)
-        database.connection.execute("PRAGMA synchronous = OFF")
+        database = open_database(self.options.store, self.options.data)
+        database.lead()
+        if self.options.store is None:
+            database.connection.execute("PRAGMA synchronous = OFF")
         return database
 
     def turn(self):
@@ -52,7 +54,7 @@ class Rig:
                     self.deliver(address, message)
             for pending in self.engine.take_reads():
                 answer = pending.read.run(Tables(self.database))
-                self.database.rollback()
+                self.database.commit()
                 self.peers[pending.address].hear(calls.Reply(pending.number, answer))
             busy = self.engine.idle_seconds() == 0
             if not busy and not any(p.unsent and not p.frozen for p in self.peers.values()):

@@ -15,6 +15,7 @@ class Sender:
     uploads: tuple[Blob, ...] = ()
     parent: str | None = None
     retry_of: str | None = None
+    first_try: bool = False
     trace: dict[str, str] | None = None
     internal: bool = False  # the service itself, which nobody could tell to try later
 

@@ -6,7 +6,7 @@ from actiond.broker.batch import Batch, Entry, Sender
 from actiond.broker.ledger import Ledger
 from actiond.model.admission import admit
 from actiond.model.files import BLOB_PATH
-from actiond.model.ids import new_id
+from actiond.model.ids import iri_for, new_id
 from actiond.model.jsontext import Document
 from actiond.model.problems import Invalid
 from actiond.model.record import Record
@@ -52,7 +52,7 @@ class Intake:
         digest = first.submission.digest
         if first is not entry:
             entry.same_as = first
-        else:
+        elif not (batch.sender.first_try and submission.iri == iri_for(submission.id)):
             for record, its_digest in self._store.actions.named(submission.iri):
                 if record.owner == batch.sender.owner:
                     entry.record, digest = record, its_digest

@@ -19,6 +19,8 @@ class BrokerOptions:
     sole_service: bool = False
     store: str | None = field(default=None, repr=False)  # a PostgreSQL URL, or SQLite in `data`
     blobs: str | None = None  # a folder or an s3:// URL, or a folder in `data`
+    curve: str | None = None  # a key file
+    publish: str | None = None  # where to open a PUB socket of events
 
     @property
     def blob_location(self) -> str:
@@ -28,5 +30,10 @@ class BrokerOptions:
 
     @property
     def address_file(self) -> Path:
-        """Tells `actiond keys` where the broker that holds this folder listens."""
+        """Tells `actiond keys` where the broker that holds this folder listens, and its key file."""
         return self.data / "broker-address"
+
+    @property
+    def store_elsewhere_file(self) -> Path:
+        """There while the folder's service runs on PostgreSQL, whatever SQLite file it has left."""
+        return self.data / "store-is-postgresql"

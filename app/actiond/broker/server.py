@@ -42,7 +42,12 @@ class BrokerServer:
             self._port = keep(closing(Port(options.bind)))
             self.url = self._port.url
             with suppress(OSError):  # a full disk must not keep the service from starting
+                options.data.mkdir(mode=0o700, parents=True, exist_ok=True)
                 options.address_file.write_text(self.url)
+                if options.store:
+                    options.store_elsewhere_file.touch()
+                else:
+                    options.store_elsewhere_file.unlink(missing_ok=True)
             self._resources = resources.pop_all()
 
     def stop(self) -> None:
@@ -57,7 +62,7 @@ class BrokerServer:
                     time.sleep(_RETRY_SECONDS)
 
     def _wait_for_the_store(self) -> Engine | None:
-        """An engine that starts from what is committed. It greets each peer anew, and they resend."""
+        """An engine that starts from what is committed. It greets peers anew, and they resend."""
         told = None
         while not self._stopping:
             try:

@@ -9,7 +9,7 @@ import typer
 
 from actiond.broker.options import BrokerOptions
 from actiond.cli.groups import option, with_groups
-from actiond.cli.options import DataFolder
+from actiond.cli.options import CurveFile, DataFolder, StoreUrl
 from actiond.model.jsontext import escaped
 from actiond.model.keys import Key, KeyFacts, check_key_name, digest_of, new_secret
 from actiond.wire.calls import ManageKeys
@@ -26,14 +26,16 @@ class Service:
     """The service"""
 
     data: DataFolder = BrokerOptions.data
+    store: StoreUrl = None
     broker: Annotated[
         str | None, option("A running broker's address, in place of --data.", metavar="URL")
     ] = None
+    curve: CurveFile = None
 
     def manage(self, call: ManageKeys) -> list[KeyFacts]:
         from actiond.service.keys import manage_keys
 
-        return manage_keys(call, self.data, self.broker)
+        return manage_keys(call, self.data, self.store, self.broker, self.curve)
 
 
 @commands.command()

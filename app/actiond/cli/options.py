@@ -15,9 +15,22 @@ from actiond.model.hosts import host_pattern
 from actiond.model.limits import MIB, Limits
 from actiond.pool.options import PoolOptions
 from actiond.sdk.config import read_config
+from actiond.wire.curve import key_path
 
 LogFormat = Annotated[Literal["text", "json"], option("How log records are written.")]
 DataFolder = Annotated[Path, option("The folder for the store and the files.")]
+CurveFile = Annotated[
+    str | None,
+    option(
+        "A key file from `actiond curve`. ZeroMQ beyond loopback needs one.",
+        metavar="FILE",
+        callback=key_path,
+    ),
+]
+StoreUrl = Annotated[
+    str | None,
+    option("A postgresql:// URL, in place of SQLite. Prefer ACTIOND_STORE.", metavar="URL"),
+]
 BrokerUrls = Annotated[
     list[str] | None,
     option(
@@ -119,18 +132,28 @@ class BrokerGroup:
             show_default="30d",
         ),
     ] = DEFAULT_KEEP
-    store: Annotated[
-        str | None,
-        option("A postgresql:// URL, in place of SQLite. Prefer ACTIOND_STORE.", metavar="URL"),
-    ] = None
+    store: StoreUrl = None
     blobs: Annotated[
         str | None,
         option("A folder or s3://bucket/prefix for files, in place of --data.", metavar="WHERE"),
     ] = None
+    publish: Annotated[
+        str | None, option("Open a ZeroMQ PUB socket of all events here.", metavar="URL")
+    ] = None
+    curve: CurveFile = None
 
     def options(self, bind: str, limits: Limits) -> BrokerOptions:
         keep = self.keep if self.keep < math.inf else None
-        return BrokerOptions(bind, self.data, limits, keep, store=self.store, blobs=self.blobs)
+        return BrokerOptions(
+            bind,
+            self.data,
+            limits,
+            keep,
+            store=self.store,
+            blobs=self.blobs,
+            curve=self.curve,
+            publish=self.publish,
+        )
 
 
 @dataclass

@@ -8,6 +8,7 @@ import typer
 from actiond.broker.options import BrokerOptions
 from actiond.cli.groups import with_groups
 from actiond.cli.options import DataFolder
+from actiond.model.problems import SetupError
 
 commands = typer.Typer()
 
@@ -24,4 +25,24 @@ def backup(
     """
     from actiond.store.backup import back_up
 
+    if BrokerOptions(data=data).store_elsewhere_file.exists():
+        raise SetupError("this service's store is in PostgreSQL: back it up with pg_dump")
     back_up(data, file)
+
+
+store = typer.Typer(name="store", help="Move the store.", no_args_is_help=True)
+commands.add_typer(store)
+
+
+@store.command()
+def copy(
+    source: Annotated[Path, typer.Argument(metavar="FROM", help="A data folder, not in use.")],
+    url: Annotated[str, typer.Argument(metavar="TO", help="The URL of an empty PostgreSQL store.")],
+) -> None:
+    """Copy a SQLite store to PostgreSQL, with its waiting actions, schedules and keys.
+
+    Files are not copied: keep the folder's blobs/ as --blobs, or sync it to S3.
+    """
+    from actiond.store.copying import copy_store
+
+    print(f"Copied {copy_store(source, url):,} actions.")

@@ -110,7 +110,10 @@ class BrokerClient:
         self._interrupt_holds()  # resent as they are, they would wait their whole time again
         self._outbox.clear()
         self.send(calls.GatewayHello(greeting.session))
-        self._outbox.extend(request for request, _ in self._pending.values())
+        for request, _ in self._pending.values():
+            if isinstance(request.call, calls.Submit):
+                request.call.first_try = False
+            self._outbox.append(request)
 
     def _tick(self) -> None:
         self._timer = self._loop.call_later(PING_SECONDS / 2, self._tick)

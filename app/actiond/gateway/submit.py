@@ -165,7 +165,7 @@ class Submitter:
 
 
 def _call_for(admitted: list[Admitted]) -> calls.Submit:
-    call = calls.Submit([], trace=tracing.current_trace.get())
+    call = calls.Submit([], first_try=True, trace=tracing.current_trace.get())
     for index, each in enumerate(admitted):
         if isinstance(each, Submission):
             call.items.append(each)

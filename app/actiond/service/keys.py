@@ -1,31 +1,38 @@
 """Reaches the keys of a service, whether or not it runs."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from actiond.broker.calls.access import apply_to_keys
 from actiond.broker.options import BrokerOptions
 from actiond.model.keys import KeyFacts
 from actiond.model.problems import SetupError
+from actiond.store.database import StoreUnavailable
 from actiond.store.keys import KeyTable
-from actiond.store.sqlite import FILE_NAME, FolderHeld, SqliteDatabase
+from actiond.store.opening import open_database
+from actiond.store.sqlite import FILE_NAME, FolderHeld
 from actiond.wire import calls
 from actiond.wire.caller import BlockingCaller
 
 
-def manage_keys(call: calls.ManageKeys, data: Path, broker: str | None) -> list[KeyFacts]:
-    if broker is None:
-        if not (call.add or (data / FILE_NAME).exists()):
+def manage_keys(
+    call: calls.ManageKeys, data: Path, store: str | None, broker: str | None, curve: str | None
+) -> list[KeyFacts]:
+    if broker is None and (store or not BrokerOptions(data=data).store_elsewhere_file.exists()):
+        if not (call.add or store or (data / FILE_NAME).exists()):
             raise SetupError(f"there is no store in {data}: name the data folder with --data")
-        try:
-            with closing(SqliteDatabase.open(data)) as database:
+        with suppress(FolderHeld), closing(open_database(store, data)) as database:
+            try:
+                database.lead()
                 keys = apply_to_keys(KeyTable(database), call, time.time())
                 database.commit()
                 return keys.keys
-        except FolderHeld:
-            broker = _address_of_broker(data)
-    with closing(BlockingCaller(broker)) as caller:
+            except StoreUnavailable as reason:
+                if not BrokerOptions(data=data).address_file.exists():
+                    raise SetupError(f"{reason}: to ask a running broker, use --broker") from None
+    broker = broker or _address_of_broker(data)
+    with closing(BlockingCaller(broker, curve)) as caller:
         return caller.call(call, calls.Keys).keys
 
 

@@ -16,9 +16,6 @@ class StoreUnavailable(Exception):
 class Database(Protocol):
     """A connection whose statements, with `?` for each value, join one transaction."""
 
-    def lead(self) -> None:
-        """Become the one writer, or raise StoreUnavailable while another is."""
-
     def read(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 
     def write(self, sql: str, values: Sequence[object] = ()) -> None: ...
@@ -30,7 +27,12 @@ class Database(Protocol):
 
     def rollback(self) -> None: ...
 
-    def reader(self) -> "Database":
-        """Another connection, which sees what is committed and never holds up this one."""
-
     def close(self) -> None: ...
+
+
+class Writer(Database, Protocol):
+    def lead(self) -> None:
+        """Become the one that writes, or raise StoreUnavailable while another is."""
+
+    def reader(self) -> Database:
+        """Another connection, which sees one committed moment until its rollback."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from actiond.model.problems import SetupError
-from actiond.store.database import Database
+from actiond.store.database import Writer
 from actiond.store.sqlite import SqliteDatabase
 
 
@@ -11,7 +11,7 @@ def is_postgres(location: str) -> bool:
     return location.startswith(("postgresql://", "postgres://"))
 
 
-def open_database(store: str | None, data: Path) -> Database:
+def open_database(store: str | None, data: Path) -> Writer:
     """With no `store`, the SQLite file in the data folder."""
     if store is None:
         return SqliteDatabase.open(data)

@@ -147,7 +147,14 @@ class Submit(Message):
     cancels: dict[int, CancelOrSubmit] | None = None  # by their place in the answer
     uploads: tuple[Blob, ...] = ()  # files that came with it, already synced
     batch: bool = False
+    first_try: bool = False  # so the ids made for it cannot be in the store yet
     trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
+
+
+class SubmitJson(Message):
+    """One action as a client wrote it, with an @id; answered by `Actions`."""
+
+    action: str  # JSON
 
 
 class Get(Message):
@@ -298,6 +305,7 @@ class CheckHealth(Message):
 
 Call = (
     Submit
+    | SubmitJson
     | Get
     | Cancel
     | Retry

@@ -7,8 +7,10 @@ from actiond.broker.calls.caller import LARGEST_ID, Caller, answers
 from actiond.broker.intake import Accepted
 from actiond.broker.reads import ListRead
 from actiond.broker.rules.retention import Retention
+from actiond.model.ids import iri_for
+from actiond.model.jsontext import parse_body
 from actiond.model.lifecycle import FINAL
-from actiond.model.problems import Fault, Refused
+from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.record import Record
 from actiond.wire import calls
 
@@ -33,13 +35,25 @@ def submit(caller: Caller, call: calls.Submit) -> calls.Actions:
             faults = cancel.refusal.faults if cancel.refusal else ()
             raise Refused(422, unknown.detail, [unknown, *faults])
     sender = caller.sender()
-    sender.uploads, sender.trace = call.uploads, call.trace
+    sender.uploads, sender.trace, sender.first_try = call.uploads, call.trace, call.first_try
     accepted = intake.accept(intake.check(sender, submissions, places))
     views = [_view(caller, each) for each in accepted]
     for index, record in to_cancel.items():
         stopping.cancel(record)
         views.insert(index, caller.ledger.view(record))
     return calls.Actions(views)
+
+
+@answers
+def submit_json(caller: Caller, call: calls.SubmitJson) -> calls.Actions:
+    intake, limits, raw = caller.parts.intake, caller.ledger.options.limits, call.action.encode()
+    if len(raw) > limits.max_action_size:
+        raise Refused(413, f"the action has more bytes than {limits.describe('max_action_size')}")
+    submission = intake.admitted(parse_body(raw, limits))
+    if submission.iri == iri_for(submission.id):
+        raise Invalid(Fault("/@id", "is required, so that a resent request makes no second action"))
+    (accepted,) = intake.accept(intake.check(caller.sender(), [submission], [""]))
+    return calls.Actions([_view(caller, accepted)])
 
 
 def _view(caller: Caller, accepted: Accepted) -> calls.ActionView:

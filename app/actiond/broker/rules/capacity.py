@@ -16,7 +16,7 @@ class Capacity(Rule):
             return
         options = self.ledger.options
         adding = [entry.submission.queue for entry in batch.entries if entry.is_new]
-        if adding and self.clock.serving > self._roomy_until:
+        if adding and options.store is None and self.clock.serving > self._roomy_until:
             check_free_space(options.data, options.limits)
             self._roomy_until = self.clock.serving + _TRUST_SECONDS
         for name in set(adding):

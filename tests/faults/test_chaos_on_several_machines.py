@@ -1,0 +1,22 @@
+import pytest
+
+from tests.faults.chaos import run_chaos
+from tests.faults.several_machines import SeveralMachines
+from tests.support.postgres import needs_postgres
+from tests.support.programs import needs_program
+
+
+class WithItsOwnFaults(SeveralMachines):
+    """The faults of pools and workers strike in the run on one machine."""
+
+    def faults(self):
+        own = (self.kill_broker, self.freeze_leader_until_replaced, self.restart_postgres)
+        return dict.fromkeys([*own, self.kill_gateway, self.kill_worker], 1)
+
+
+@needs_postgres
+@needs_program("nginx")
+@pytest.mark.timeout(300)
+def test_the_promises_hold_on_postgres_and_s3_with_two_of_each_part(tmp_path):
+    report = run_chaos(tmp_path, actions=1500, faults=5, seed=1, layout=WithItsOwnFaults)
+    assert len(report["faults"]) == 5
