@@ -3,11 +3,16 @@
 import hashlib
 import random
 import time
+from contextlib import closing
 
 import pytest
 
 from actiond.blobs import open_blobs
 from actiond.blobs.bucket_writer import PART_SIZE
+from actiond.broker import janitor
+from actiond.model.files import Blob
+from actiond.store.files import FileTable
+from actiond.store.opening import open_database
 
 
 @pytest.fixture(params=["folder", "bucket"])
@@ -85,3 +90,19 @@ def test_files_are_listed_by_age_and_prefix(place):
     assert list(store.written_before(time.time() + 60, prefix)) == [blob_id]
     assert list(store.written_before(time.time() - 60, prefix)) == []
     assert list(store.written_before(time.time() + 60, other)) == []
+
+
+def test_the_sweep_takes_only_old_files_that_nothing_records(place, tmp_path, monkeypatch):
+    store, held = place
+    orphan, known = add(store), add(store)
+    with closing(open_database(None, tmp_path / "data")) as database:
+        database.lead()
+        FileTable(database).add(Blob(known, "a.txt", "text/plain", 4, ""), "", time.time())
+        database.commit()
+        with closing(janitor.Janitor(store, database.reader())) as sweeper:
+            sweeper.sweep(orphan[:2])
+            assert len(held()) == 2
+            monkeypatch.setattr(janitor, "_ORPHAN_SECONDS", -60)
+            sweeper.sweep(orphan[:2])
+            sweeper.sweep(known[:2])
+    assert held() == [f"{known[:2]}/{known}"]

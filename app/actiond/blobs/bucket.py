@@ -88,7 +88,7 @@ class BlobBucket(BlobStore):
 
     def check_host(self) -> None:
         if not find_spec("obstore"):
-            raise BlobsUnavailable("the S3 driver is not installed", "pip install 'actiond[s3]'")
+            raise BlobsUnavailable("the S3 driver is not installed", "pip install '.[s3]'")
 
     def check_room(self, limits: Limits, coming: int) -> None:
         if coming > MAX_SIZE:

@@ -12,7 +12,7 @@ from fastapi import Path, Query, Response
 from starlette.responses import FileResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from actiond.blobs import BlobBucket, BlobFolder
+from actiond.blobs import BlobBucket, BlobFolder, BlobsUnavailable
 from actiond.blobs.bucket import BucketReader
 from actiond.gateway.answers import linked_data, problem
 from actiond.gateway.routes.declaring import (
@@ -144,6 +144,23 @@ class _BucketDownload(_Download):
     def __init__(self, reader: BucketReader, **options: Any) -> None:
         super().__init__("", **options)
         self._reader = reader
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Holds the headers until there are bytes, so that a failed first read is a 503."""
+        held: list[Message] = []
+
+        async def send_with_body(message: Message) -> None:
+            held.append(message)
+            while message["type"] == "http.response.body" and held:
+                await send(held.pop(0))
+
+        try:
+            await super().__call__(scope, receive, send_with_body)
+        except BlobsUnavailable as error:
+            refusal = storage_refusal("the file cannot be read", error)
+            if not held:
+                raise  # which cuts the connection short of its Content-Length
+            await problem(refusal)(scope, receive, send)
 
     @asynccontextmanager
     async def _open_file(self) -> AsyncIterator[tuple[Any, os.stat_result]]:
