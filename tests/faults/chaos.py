@@ -30,6 +30,7 @@ class OneMachine:
     """The parts, and what can befall them."""
 
     def __init__(self, folder):
+        self.measured = {}
         self.cluster = self.start_cluster(folder)
         self.port = self.cluster.port
         self.pools = [self.cluster.add_pool(TASKS, "--workers", 2) for _ in range(2)]
@@ -311,6 +312,7 @@ def run_chaos(folder, actions, faults, seed, layout=OneMachine):
         "single streams followed": len(streams),
         "quick actions that ran again": sum(n % 25 > 0 and count > 1 for n, count in runs.items()),
         "faults": dict(struck),
+        **parts.measured,
     }
 
 

@@ -6,8 +6,9 @@ python -m tests.faults.several_machines --actions 20000 --faults 60
 import contextlib
 import signal
 import subprocess
+import time
 
-from tests.faults.chaos import PATIENCE, OneMachine, freeze, main, restart
+from tests.faults.chaos import PATIENCE, OneMachine, freeze, insist, main, restart
 from tests.support.postgres import Postgres
 from tests.support.s3 import s3_server
 from tests.support.service import Cluster, Http, free_port, wait_until
@@ -85,17 +86,32 @@ class SeveralMachines(OneMachine):
     def faults(self):
         return super().faults() | {self.freeze_leader_until_replaced: 2, self.restart_postgres: 2}
 
+    def settled_leader(self):
+        with Http(self.port) as http:
+            insist(http, "GET", "/readyz")
+        return self.cluster.leader()
+
     def kill_broker(self, chance):
-        restart(self.cluster.leader())
+        leader = self.settled_leader()
+        self.time_takeover(leader, signal.SIGKILL)
+        restart(leader)
+
+    def time_takeover(self, leader, number):
+        """From the fault until a request is answered through the other broker."""
+        start = time.monotonic()
+        leader.signal_family(number)
+        wait_until(lambda: self.cluster.leader() is not leader, PATIENCE, "a takeover")
+        self.settled_leader()
+        seconds = round(time.monotonic() - start, 1)
+        self.measured.setdefault("takeovers, in seconds", []).append(seconds)
 
     def freeze_broker(self, chance):
         freeze(self.cluster.leader().family(), chance.uniform(0.1, 2))
 
     def freeze_leader_until_replaced(self, chance):
-        leader = self.cluster.leader()
-        leader.signal_family(signal.SIGSTOP)
+        leader = self.settled_leader()
         try:
-            wait_until(lambda: self.cluster.leader() is not leader, PATIENCE, "a takeover")
+            self.time_takeover(leader, signal.SIGSTOP)
         finally:
             leader.signal_family(signal.SIGCONT)
 

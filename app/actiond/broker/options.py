@@ -30,10 +30,10 @@ class BrokerOptions:
 
     @property
     def address_file(self) -> Path:
-        """Tells `actiond keys` where the broker that holds this folder listens, and its key file."""
+        """Tells `actiond keys` the address and the key file of this folder's broker."""
         return self.data / "broker-address"
 
     @property
     def store_elsewhere_file(self) -> Path:
-        """There while the folder's service runs on PostgreSQL, whatever SQLite file it has left."""
+        """There once the folder's service runs on PostgreSQL, whatever SQLite file is left."""
         return self.data / "store-is-postgresql"
