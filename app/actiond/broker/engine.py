@@ -20,12 +20,13 @@ from actiond.broker.peers import Outbox, Peer
 from actiond.broker.reads import PendingRead
 from actiond.broker.rules import all_rules
 from actiond.broker.stopping import Stopping
+from actiond.broker.vetting import rejection
 from actiond.broker.watchdog import look_over_attempts
 from actiond.model.lifecycle import HELD
 from actiond.model.problems import SetupError
 from actiond.store.database import Database
 from actiond.store.store import Store
-from actiond.wire.session import Greeting, Hello, Message, Ping, Pong, Rejection
+from actiond.wire.session import Greeting, Hello, Message, Ping, Pong
 from actiond.wire.work import PoolHello, WorkerHello
 
 Inbox: TypeAlias = Iterable[tuple[bytes, list[Message]]]
@@ -137,14 +138,14 @@ class Engine:
         )
 
     def _welcome(self, peer: Peer, hello: Hello) -> Callable[[Message], None]:
-        if isinstance(hello, WorkerHello):
-            return partial(self._workers.apply, self._workers.hello(peer, hello))
-        if isinstance(hello, PoolHello):
-            try:
+        try:
+            if isinstance(hello, WorkerHello):
+                return partial(self._workers.apply, self._workers.hello(peer, hello))
+            if isinstance(hello, PoolHello):
                 return partial(self._pools.apply, self._pools.hello(peer, hello))
-            except SetupError as error:
-                peer.send(Rejection(str(error)))
-                return lambda _: None
+        except SetupError as error:
+            peer.send(rejection(error))
+            return lambda _: None
         self._gateways.hello(peer)
         return partial(self._gateways.apply, peer)
 

@@ -7,6 +7,7 @@ from actiond.broker.fleet import Fleet
 from actiond.broker.intake import Intake
 from actiond.broker.peers import Peer
 from actiond.broker.stopping import Stopping
+from actiond.broker.vetting import refuse_stray
 from actiond.model.problems import Refused
 from actiond.wire import calls
 from actiond.wire.session import Message
@@ -34,6 +35,7 @@ class FromGateways:
         if isinstance(message, calls.Request):
             caller = Caller(self.parts, peer, message)
             try:
+                caller.vet()
                 answer = HANDLERS[type(message.call)](caller, message.call)
             except Refused as refusal:
                 answer = calls.Problem(refusal.status, refusal.detail, tuple(refusal.faults))
@@ -41,6 +43,8 @@ class FromGateways:
                 caller.answer(answer)
         elif isinstance(message, calls.Unwatch):
             self._ledger.feed.unwatch((peer, message.topic))
+        else:
+            refuse_stray(peer.send, message, "client")
 
     def _registry(self) -> calls.Registry:
         keys = self._ledger.store.keys

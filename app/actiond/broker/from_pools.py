@@ -2,6 +2,7 @@
 
 import structlog
 
+from actiond.broker import vetting
 from actiond.broker.dispatcher import Dispatcher
 from actiond.broker.endings import Endings
 from actiond.broker.fleet import Fleet, Pool, Worker
@@ -27,6 +28,7 @@ class FromPools:
 
     def hello(self, peer: Peer, hello: work.PoolHello) -> Pool:
         """Raises SetupError if its types cannot be served."""
+        vetting.vet_pool(hello)
         self._register(hello)
         pool = self._fleet.pool(hello.pool)
         if pool.peer:
@@ -37,6 +39,11 @@ class FromPools:
         for worker in pool.workers.values():
             self._fleet.candidates[worker] = None
             worker.recalled_through = 0
+            try:
+                worker.concurrency = vetting.registered_only(worker.concurrency, hello)
+            except SetupError as error:
+                worker.concurrency = {}
+                worker.send(vetting.rejection(error))
             if worker.doomed:
                 peer.send(work.Kill(worker.id))
         return pool
@@ -79,6 +86,8 @@ class FromPools:
                     self._endings.never_began(attempt)
                 elif token <= message.begun_through:
                     attempt.holder.reserved = False
+        elif not isinstance(message, work.Recalled):
+            vetting.refuse_stray(pool.send, message, "supervisor")
 
     def _demand(self, pool: Pool) -> work.Demand:
         queues = self._ledger.queues.by_name

@@ -1,5 +1,6 @@
 """Applies what worker processes say."""
 
+from actiond.broker import vetting
 from actiond.broker.dispatcher import begin
 from actiond.broker.endings import Endings
 from actiond.broker.fleet import Attempt, Fleet, Worker
@@ -7,6 +8,7 @@ from actiond.broker.ledger import Ledger
 from actiond.broker.peers import Peer
 from actiond.broker.reserve import note_duration
 from actiond.broker.stopping import Stopping
+from actiond.model.problems import SetupError
 from actiond.wire import work
 from actiond.wire.session import Message
 
@@ -20,11 +22,17 @@ class FromWorkers:
         self._to_acknowledge: dict[Worker, int] = {}
 
     def hello(self, peer: Peer, hello: work.WorkerHello) -> Worker:
+        """Raises SetupError if it cannot be given work."""
+        vetting.vet_worker(hello)
+        pool, known = self._fleet.pools.get(hello.pool), self._fleet.workers.get(hello.worker)
+        if known and known.pool is not pool:
+            raise SetupError("WorkerHello.worker is the id of a worker in another pool")
+        concurrency = vetting.registered_only(hello.concurrency, pool.hello if pool else None)
         worker = self._fleet.worker(hello.pool, hello.worker)
         if worker.peer:
             worker.peer.open = False
         worker.peer = peer
-        worker.concurrency = hello.concurrency
+        worker.concurrency = concurrency
         worker.retiring = hello.retiring
         held = {*hello.running, *hello.ended}
         for token, attempt in list(worker.attempts.items()):
@@ -50,12 +58,30 @@ class FromWorkers:
             if attempt and message.number > attempt.holder.reported:
                 attempt.holder.reported = message.number
                 attempt.heard_at = self._ledger.clock.serving
-                self._report(attempt, message)
+                try:
+                    vetting.vet_report(message, attempt.record)
+                except vetting.Unfit as fault:
+                    self._fail_for(attempt, message, fault)
+                else:
+                    self._report(attempt, message)
         elif isinstance(message, work.Retiring):
             worker.retiring = True
             for token, attempt in list(worker.attempts.items()):
                 if token > message.begun_through:
                     self._endings.never_began(attempt)
+        else:
+            vetting.refuse_stray(worker.send, message, "worker")
+
+    def _fail_for(self, attempt: Attempt, report: work.Report, fault: vetting.Unfit) -> None:
+        """As with too much output, the attempt is stopped, and fails with no retry."""
+        holder, is_first = attempt.holder, not attempt.holder.overflowed
+        if is_first:
+            holder.overflowed = True
+            holder.timeout = f"{vetting.INVALID_REPORT}{type(report).__name__}.{fault}"
+        if isinstance(report, work.Ended):
+            self._endings.reported(attempt, work.Ended(report.number, report.token, "aborted"))
+        elif is_first:
+            self._stopping.ask(attempt)
 
     def _report(self, attempt: Attempt, report: work.Report) -> None:
         ledger, record = self._ledger, attempt.record

@@ -59,12 +59,14 @@ class Stopping:
             worker.pool.send(Recall(worker.id, worker.recalled_through))
 
     def vetoed(self, attempt: Attempt, veto: Vetoed) -> None:
-        record = attempt.record
+        record, holder = attempt.record, attempt.holder
+        if not record.cancel_requested or holder.forced or holder.timeout:
+            return
         # A kill that is already on its way wins, and so does a later request.
         if veto.request == record.stop_requests and not attempt.worker.doomed:
             record.cancel_requested = False
             record.cancel_refused = veto.reason
-            attempt.holder.kill_at = None
+            holder.kill_at = None
             self._ledger.announce(record)
 
     def kill_if_due(self, attempt: Attempt) -> None:

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 import msgspec
 
+from actiond.model.jsontext import clipped
 from actiond.wire import calls, session, work
 from actiond.wire.session import Message
 
@@ -50,6 +51,7 @@ FromBroker = (
 
 _encoder = msgspec.msgpack.Encoder()
 _to_broker = msgspec.msgpack.Decoder(tuple[Literal[1], list[ToBroker]])
+_envelope = msgspec.msgpack.Decoder(tuple[int, msgspec.Raw])
 _from_broker = msgspec.msgpack.Decoder(tuple[int, list[FromBroker]])
 
 
@@ -63,9 +65,17 @@ def encode(messages: Sequence[Message]) -> bytes:
 
 def decode_to_broker(frame: bytes) -> list[Message]:
     try:
-        return cast(list[Message], _to_broker.decode(frame)[1])
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Malformed(f"not a batch of wire protocol version {VERSION}: {error}") from None
+        # Skimming first also shows that no array claims more items than the frame holds.
+        version = _envelope.decode(frame)[0]
+        if version == VERSION:
+            return cast(list[Message], _to_broker.decode(frame)[1])
+    except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
+        reason = clipped(str(error), 500)
+        raise Malformed(f"not a batch of wire protocol version {VERSION}: {reason}") from None
+    raise Malformed(
+        f"the peer speaks wire protocol version {version}, and this broker version {VERSION}: "
+        "upgrade the older of the two"
+    )
 
 
 def decode_from_broker(frame: bytes) -> list[Message]:

@@ -12,6 +12,7 @@ from actiond.broker.ledger import Ledger
 from actiond.broker.peers import Peer
 from actiond.broker.reads import EventRead, ListRead, PendingRead
 from actiond.broker.stopping import Stopping
+from actiond.broker.vetting import Unfit, vetted_text
 from actiond.model.problems import Refused
 from actiond.model.record import Record
 from actiond.store.listing import Selection
@@ -42,6 +43,9 @@ class Caller:
         self.peer = peer
         self.request = request
 
+    def vet(self) -> None:
+        self.request.owner = _vetted("owner", self.request.owner)
+
     def answer(self, answer: calls.Answer) -> None:
         self.peer.send(calls.Reply(self.request.number, answer))
 
@@ -57,7 +61,7 @@ class Caller:
         return Sender(self.request.owner, self.request.operator)
 
     def find(self, name: str) -> Record | None:
-        return self.store.find(name, self.request.owner, self.request.operator)
+        return self.store.find(_vetted("action", name), self.request.owner, self.request.operator)
 
     def action(self, name: str) -> Record:
         if record := self.find(name):
@@ -73,11 +77,20 @@ class Caller:
         return Selection(
             self.only_owner,
             action,
-            wanted.type,
-            wanted.agent,
-            parent.iri if parent else wanted.parent,
+            wanted.type and _vetted("filter.type", wanted.type),
+            wanted.agent and _vetted("filter.agent", wanted.agent),
+            parent.iri if parent else wanted.parent and _vetted("filter.parent", wanted.parent),
             wanted.status,
         )
+
+
+def _vetted(field: str, text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    try:
+        return vetted_text(field, text)
+    except Unfit as fault:
+        raise Refused(400, str(fault)) from None
 
 
 # A handler returns None when its answer comes later, and raises Refused before it changes anything.
