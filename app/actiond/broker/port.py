@@ -6,9 +6,8 @@ from typing import TypeAlias
 import structlog
 import zmq
 
-from actiond.model.problems import SetupError
 from actiond.wire import codec
-from actiond.wire.addresses import check_broker_url
+from actiond.wire.listener import Listener
 from actiond.wire.session import Message, Rejection
 
 Inbox: TypeAlias = list[tuple[bytes, list[Message]]]
@@ -20,20 +19,11 @@ log = structlog.get_logger()
 
 
 class Port:
-    def __init__(self, url: str) -> None:
-        check_broker_url(url)
-        self._context = zmq.Context()
-        self._socket = self._context.socket(zmq.ROUTER)
+    def __init__(self, url: str, curve: str | None = None) -> None:
         # By default a ROUTER silently drops what a peer is too slow, or too gone, to take.
-        self._socket.router_mandatory = True
-        self._socket.sndhwm = 0
-        self._socket.linger = 200
-        try:
-            self._socket.bind(url.replace("//localhost:", "//127.0.0.1:"))
-        except zmq.ZMQError as error:
-            self.close()
-            raise SetupError(f"cannot listen on {url}: {zmq.strerror(error.errno or 0)}") from None
-        self.url: str = self._socket.get_string(zmq.LAST_ENDPOINT)
+        self._listener = Listener(zmq.ROUTER, url, curve, router_mandatory=True, sndhwm=0)
+        self._socket = self._listener.socket
+        self.url = self._listener.url
 
     def fileno(self) -> int:
         """Edge-triggered: wait on it only while `has_message` is false."""
@@ -71,5 +61,4 @@ class Port:
         return True
 
     def close(self) -> None:
-        self._socket.close()
-        self._context.term()
+        self._listener.close()

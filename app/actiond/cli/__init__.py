@@ -2,7 +2,7 @@
 
 import typer
 
-from actiond.cli import keys, manage, parts, storage, submit
+from actiond.cli import curve, keys, manage, parts, storage, submit
 from actiond.model.problems import Refused, SetupError
 from actiond.service.part import exit_with
 
@@ -17,6 +17,7 @@ app.add_typer(storage.commands)
 app.add_typer(submit.commands)
 app.add_typer(manage.commands)
 app.add_typer(keys.commands)
+app.add_typer(curve.commands)
 
 
 def main() -> None:

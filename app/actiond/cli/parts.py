@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Annotated
 
 import structlog
@@ -13,6 +14,7 @@ from actiond.cli.groups import option, with_groups
 from actiond.cli.options import (
     BrokerGroup,
     BrokerUrls,
+    CurveFile,
     DeliveryGroup,
     GatewayGroup,
     LimitGroup,
@@ -91,7 +93,7 @@ def broker(
     settings = delivery.settings(limits)
     part.run_broker(
         group.options(bind, limits),
-        lambda url: DeliveryPool(settings, url, limits, log_format).close,
+        lambda url: DeliveryPool(settings, url, limits, log_format, group.curve).close,
     )
 
 
@@ -101,13 +103,15 @@ def gateway(
     group: GatewayGroup,
     limit: LimitGroup,
     broker: BrokerUrls = None,
+    curve: CurveFile = None,
     log_format: LogFormat = "text",
 ) -> None:
     """Run an HTTP gateway for a broker."""
     configure_logging(log_format)
     with listen(group.host, group.port) as listener:
         structlog.get_logger().info("gateway listening", url=address_of(listener))
-        part.run_gateway(group.options(_urls(broker), limit.limits()), listener)
+        options = group.options(_urls(broker), limit.limits())
+        part.run_gateway(replace(options, curve=curve), listener)
 
 
 @commands.command()
@@ -117,6 +121,7 @@ def pool(
     limit: LimitGroup,
     targets: Targets = None,
     broker: BrokerUrls = None,
+    curve: CurveFile = None,
     reload: Reload = False,
     log_format: LogFormat = "text",
 ) -> None:
@@ -125,7 +130,7 @@ def pool(
 
     configure_logging(log_format)
     pools = [group.options(t, _urls(broker), limit.limits(), log_format) for t in _targets(targets)]
-    run_pools(pools, reload=reload)
+    run_pools([replace(each, curve=curve) for each in pools], reload=reload)
 
 
 @commands.command()

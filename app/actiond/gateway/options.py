@@ -13,3 +13,4 @@ class GatewayOptions:
     api_key: str | None = field(repr=False)
     cors: tuple[str, ...] = ()  # origins
     required_pools: tuple[str, ...] = ()  # not ready until each of these has a worker
+    curve: str | None = None  # a key file

@@ -17,3 +17,4 @@ class PoolOptions:
     max_actions: int | None = None
     max_memory: int | None = None  # resident bytes
     shrink_after: float = 30  # seconds for which an elastic pool keeps an idle process
+    curve: str | None = None  # a key file

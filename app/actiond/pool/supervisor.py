@@ -39,7 +39,7 @@ def run_pool(options: PoolOptions) -> None:
     threading.Thread(target=remove_abandoned_roots, daemon=True).start()
     with (
         Wakeup() as wakeup,
-        closing(Link(options.broker)) as link,
+        closing(Link(options.broker, options.curve)) as link,
         closing(Crew(options, pool, wakeup.wake)) as crew,
     ):
         Supervisor(options, pool, link, crew, wakeup).run()

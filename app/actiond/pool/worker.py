@@ -81,7 +81,7 @@ class WorkerProcess:
             queue: performer.handler.definition.policy.concurrency
             for queue, performer in self._roster.performers.items()
         }
-        link = Link(self._launch.options.broker)
+        link = Link(self._launch.options.broker, self._launch.options.curve)
         self._desk: Desk[Assignment] = Desk(self._launch, link, concurrency, self._on_greeting)
         self._threads = ThreadPoolExecutor(max(concurrency.values()), "handler")
         threading.Thread(target=self._listen, args=[link], daemon=True).start()

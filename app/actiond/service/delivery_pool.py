@@ -14,6 +14,7 @@ from actiond.model.limits import Limits
 from actiond.pool.options import PoolOptions
 from actiond.service.child import Child
 from actiond.service.part import Orders
+from actiond.wire.addresses import local_url
 
 # As a file: a module would be imported with the working folder, and a user's code, on the path.
 _TARGET = str(Path(delivery.__file__).with_name("workers.py"))
@@ -25,14 +26,23 @@ _LOOK_SECONDS = 0.2
 class DeliveryPool:
     """Runs, and is started again when it dies, until it is closed."""
 
-    def __init__(self, settings: Settings, broker: str, limits: Limits, log_format: str) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        broker: str,
+        limits: Limits,
+        log_format: str,
+        curve: str | None = None,
+    ) -> None:
         self._closing = threading.Event()
         self._keeper: threading.Thread | None = None
         if not settings.allow_host:
             return
         if settings.webhook_secret is None:
             structlog.get_logger().info("callbacks go unsigned, as there is no --webhook-secret")
-        options = PoolOptions(_TARGET, broker, 1, limits, _DRAIN_SECONDS, log_format)
+        options = PoolOptions(
+            _TARGET, local_url(broker), 1, limits, _DRAIN_SECONDS, log_format, curve=curve
+        )
         orders = Orders(msgspec.Raw(msgspec.json.encode(options)), log_format, private_folder=None)
         child = Child(["delivery"], orders, settings.as_environment())
         self._keeper = threading.Thread(target=self._keep, args=[child], daemon=True)

@@ -22,6 +22,7 @@ from actiond.service.delivery_pool import DeliveryPool
 from actiond.service.part import Orders
 from actiond.wire import calls
 from actiond.wire.caller import BlockingCaller
+from actiond.wire.curve import key_path
 
 Figures = list[dict[str, Any]]
 
@@ -47,10 +48,14 @@ class Broker(AbstractContextManager["Broker"]):
         on_change: Callable[[Figures], object] | None = None,
         webhook_secret: str | None = None,
         forward_keys: Iterable[str] = (),
+        curve: str | Path | None = None,
+        publish: str | None = None,
     ) -> None:
         self._settings = parse_settings(limits.allow_host, webhook_secret, forward_keys)
         self.url = bind  # once it listens, with the port that `tcp://127.0.0.1:*` was given
-        self._options = BrokerOptions(bind, Path(data), limits, keep)
+        self._options = BrokerOptions(
+            bind, Path(data), limits, keep, curve=key_path(curve), publish=publish
+        )
         self._on_change = on_change
         self._changes: SimpleQueue[list[calls.QueueFigures] | None] = SimpleQueue()
         self._server: BrokerServer | None = None
@@ -63,7 +68,9 @@ class Broker(AbstractContextManager["Broker"]):
             self.url = self._server.url
             self._thread = threading.Thread(target=self._server.run, name="broker", daemon=True)
             self._thread.start()
-            self._delivery = DeliveryPool(self._settings, self.url, self._options.limits, "text")
+            self._delivery = DeliveryPool(
+                self._settings, self.url, self._options.limits, "text", self._options.curve
+            )
             threading.Thread(target=self._pass_on_changes, name="on_change", daemon=True).start()
         return self
 
@@ -100,9 +107,12 @@ class Pool(AbstractContextManager["Pool"]):
         *,
         workers: int | None = None,
         limits: Limits = _DEFAULT_LIMITS,
+        curve: str | Path | None = None,
         **options: Any,
     ) -> None:
-        self._options = PoolOptions(str(target), broker, workers, limits, **options)
+        self._options = PoolOptions(
+            str(target), broker, workers, limits, curve=key_path(curve), **options
+        )
         self._child: Child | None = None
 
     def listen(self) -> Self:
@@ -111,7 +121,8 @@ class Pool(AbstractContextManager["Pool"]):
             encoded = msgspec.Raw(msgspec.json.encode(self._options, enc_hook=str))
             orders = Orders(encoded, self._options.log_format, private_folder=None)
             self._child = Child(["pool", self._options.target], orders)
-            with closing(BlockingCaller(self._options.broker)) as broker, suppress(Refused):
+            caller = BlockingCaller(self._options.broker, self._options.curve)
+            with closing(caller) as broker, suppress(Refused):
                 while not self._is_ready(self._child, broker):
                     time.sleep(0.05)
         return self

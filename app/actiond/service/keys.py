@@ -13,6 +13,7 @@ from actiond.store.keys import KeyTable
 from actiond.store.opening import open_database
 from actiond.store.sqlite import FILE_NAME, FolderHeld
 from actiond.wire import calls
+from actiond.wire.addresses import local_url
 from actiond.wire.caller import BlockingCaller
 
 
@@ -31,7 +32,9 @@ def manage_keys(
             except StoreUnavailable as reason:
                 if not BrokerOptions(data=data).address_file.exists():
                     raise SetupError(f"{reason}: to ask a running broker, use --broker") from None
-    broker = broker or _address_of_broker(data)
+    if not broker:
+        bound, _, own_keys = _address_of_broker(data).partition("\n")
+        broker, curve = local_url(bound), own_keys or None
     with closing(BlockingCaller(broker, curve)) as caller:
         return caller.call(call, calls.Keys).keys
 

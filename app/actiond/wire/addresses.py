@@ -1,7 +1,6 @@
 """Which addresses stay on this machine."""
 
 import ipaddress
-from urllib.parse import urlsplit
 
 from actiond.model.problems import SetupError
 
@@ -13,11 +12,27 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def check_broker_url(url: str) -> None:
-    """The wire is neither encrypted nor authenticated, so it must not leave the machine."""
+def uses_curve(url: str) -> bool:
+    """Whether keys apply to it, if there are any. File permissions guard an IPC socket."""
+    return url.startswith("tcp://")
+
+
+def check_url(url: str, *, secured: bool) -> None:
+    """Without CURVE the wire is open to all who reach it, so it must not leave the machine."""
     if url.startswith("ipc://"):
         return
     if not url.startswith("tcp://"):
-        raise SetupError(f"{url} is not a broker address: write tcp://127.0.0.1:5570 or ipc://PATH")
-    if not is_loopback(urlsplit(url).hostname or ""):
-        raise SetupError(f"{url} is beyond loopback: use tcp://127.0.0.1:PORT or ipc://PATH")
+        raise SetupError(f"{url} is not a ZeroMQ address: write tcp://127.0.0.1:5570 or ipc://PATH")
+    host = url.removeprefix("tcp://").rpartition(":")[0].strip("[]")
+    if not host:
+        raise SetupError(f"{url} needs a host and a port, as in tcp://127.0.0.1:5570")
+    if not (secured or is_loopback(host)):
+        raise SetupError(
+            f"{url} is beyond loopback, so it needs keys: "
+            "make them with `actiond curve FOLDER`, and add --curve FILE"
+        )
+
+
+def local_url(bound: str) -> str:
+    """Where this machine reaches a socket that may listen on every interface."""
+    return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")

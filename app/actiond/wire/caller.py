@@ -13,9 +13,9 @@ AnswerT = TypeVar("AnswerT")
 
 
 class BlockingCaller:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, curve: str | None = None) -> None:
         self._url = url
-        self._link = Link(url)
+        self._link = Link(url, curve)
         self._number = 0
         self.registry = Registry([], [], locked=False)
 
@@ -40,6 +40,8 @@ class BlockingCaller:
                 return reply
             if not received:
                 select.select([self._link], [], [], min(left, PING_SECONDS))
+        if trouble := self._link.trouble:
+            raise Refused(503, f"the broker at {self._url} refuses this command: {trouble}")
         raise Refused(503, f"no broker answers at {self._url}")
 
     def close(self) -> None:
