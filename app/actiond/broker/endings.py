@@ -12,7 +12,6 @@ from actiond.broker.ledger import Ledger
 from actiond.broker.next_actions import queue_next_actions
 from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.retries import retry_wait
-from actiond.broker.vetting import INVALID_REPORT
 from actiond.model.built_in import BUILT_IN
 from actiond.model.files import blobs_named_in
 from actiond.model.jsontext import escaped
@@ -92,11 +91,8 @@ class Endings:
     def _cut_short(self, attempt: Attempt) -> None:
         holder = attempt.holder
         log.warning("attempt cut short", action=attempt.record.id, reason=holder.timeout)
-        name, reason = "Timeout", holder.timeout or ""
-        if holder.overflowed:
-            name = "InvalidReport" if reason.startswith(INVALID_REPORT) else "OutputTooLarge"
-        error = error_json(name, reason)
-        self._fail(attempt.record, error, None, may_retry=not holder.overflowed)
+        error = error_json(holder.fault or "Timeout", holder.timeout or "")
+        self._fail(attempt.record, error, None, may_retry=not holder.fault)
 
     def _fail(self, record: Record, error: str, handled: str | None, *, may_retry: bool) -> None:
         record.failures += 1

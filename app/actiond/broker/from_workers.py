@@ -74,9 +74,9 @@ class FromWorkers:
 
     def _fail_for(self, attempt: Attempt, report: work.Report, fault: vetting.Unfit) -> None:
         """As with too much output, the attempt is stopped, and fails with no retry."""
-        holder, is_first = attempt.holder, not attempt.holder.overflowed
+        holder, is_first = attempt.holder, not attempt.holder.fault
         if is_first:
-            holder.overflowed = True
+            holder.fault = "InvalidReport"
             holder.timeout = f"{vetting.INVALID_REPORT}{type(report).__name__}.{fault}"
         if isinstance(report, work.Ended):
             self._endings.reported(attempt, work.Ended(report.number, report.token, "aborted"))
@@ -120,9 +120,9 @@ class FromWorkers:
         if record.output_size <= limits.max_output_size:
             data = f'{{"about":"{record.iri}","attempt":{record.attempt},"chunks":{chunks}}}'
             self._ledger.report(record, "output", data)
-        elif not holder.overflowed:
+        elif not holder.fault:
             limit = limits.describe("max_output_size")
-            holder.overflowed = True
+            holder.fault = "OutputTooLarge"
             holder.timeout = f"its streamed output is over the limit in bytes of {limit}"
             self._stopping.ask(attempt)
 

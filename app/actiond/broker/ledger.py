@@ -33,6 +33,7 @@ class Ledger:
         # The queues that have had a ready action since the dispatcher last found them empty.
         self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}
         self.removed_blobs: list[str] = []  # whose bytes may go, once this turn is committed
+        self.to_publish: list[tuple[str, str]] = []  # agents and events, likewise
         self.rules_for: dict[str, list[Rule]] = {}  # by hook
         self._rules: dict[type, Rule] = {}
         self._later: deque[Callable[[], None]] = deque()
@@ -142,9 +143,14 @@ class Ledger:
     def _publish(
         self, record: Record, event_id: int, kind: Kind, data: str, handled: str | None = None
     ) -> None:
-        if topics := self.feed.watching(record):
+        topics = self.feed.watching(record)
+        for_subscribers = self.options.publish and not record.callback_of
+        if topics or for_subscribers:
             body = handled or self.store.actions.body(record)
-            self.feed.publish(topics, public_event(record, event_id, kind, data, body))
+            event = public_event(record, event_id, kind, data, body)
+            self.feed.publish(topics, event)
+            if for_subscribers:
+                self.to_publish.append((record.agent or "", event.data))
 
     def status(self, record: Record) -> str:
         return status_members(

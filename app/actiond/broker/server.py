@@ -12,11 +12,12 @@ from actiond.broker.engine import Engine
 from actiond.broker.janitor import Janitor
 from actiond.broker.options import BrokerOptions
 from actiond.broker.port import Inbox, Port
+from actiond.broker.publisher import Publisher
 from actiond.broker.reader import Reader
 from actiond.store.database import StoreUnavailable
 from actiond.store.opening import open_database
 from actiond.wire.calls import Problem, QueueFigures, Reply, Request
-from actiond.wire.session import Message
+from actiond.wire.session import Message, Rejection
 
 _RETRY_SECONDS = 0.25
 
@@ -32,6 +33,7 @@ class BrokerServer:
         self._options = options
         self._on_change = on_change
         self._stopping = False
+        self._shunned: set[bytes] = set()
         with ExitStack() as resources:
             keep = resources.enter_context
             self._database = keep(closing(open_database(options.store, options.data)))
@@ -39,11 +41,14 @@ class BrokerServer:
             blobs.prepare()
             self._reader = keep(closing(Reader(self._database.reader())))
             self._janitor = keep(closing(Janitor(blobs, self._database.reader())))
-            self._port = keep(closing(Port(options.bind)))
+            self._port = keep(closing(Port(options.bind, options.curve)))
+            self._publisher = None
+            if options.publish:
+                self._publisher = keep(closing(Publisher(options.publish, options.curve)))
             self.url = self._port.url
             with suppress(OSError):  # a full disk must not keep the service from starting
                 options.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-                options.address_file.write_text(self.url)
+                options.address_file.write_text(f"{self.url}\n{options.curve or ''}")
                 if options.store:
                     options.store_elsewhere_file.touch()
                 else:
@@ -93,6 +98,8 @@ class BrokerServer:
                 for address, reply in self._reader.replies():
                     self._send(engine, address, [reply])
             inbox = self._port.receive()
+            if self._shunned:
+                inbox = [each for each in inbox if each[0] not in self._shunned]
             try:
                 outbox = engine.turn(inbox, time.time())
             except StoreUnavailable as error:
@@ -101,15 +108,17 @@ class BrokerServer:
                     self._refuse(inbox, f"the store is unavailable: {error}")
                 return
             except Exception as error:
-                # Only the request at fault is refused. The others are sent again.
                 log.exception("a turn failed")
-                self._refuse(inbox, f"the broker failed on it: {error!r}", only=engine.applying)
+                self._blame(inbox, engine.applying, f"the broker failed on it: {error!r}")
                 return
             self._deliver(engine, outbox)
 
     def _deliver(self, engine: Engine, outbox: dict[bytes, list[Message]]) -> None:
         for address, messages in outbox.items():
             self._send(engine, address, messages)
+        if self._publisher:
+            self._publisher.send(engine.ledger.to_publish)
+            engine.ledger.to_publish.clear()
         for pending in engine.take_reads():
             self._reader.submit(pending)
         self._janitor.remove(engine.take_removed_blobs())
@@ -121,8 +130,18 @@ class BrokerServer:
         if not self._port.send(address, messages):
             engine.disconnect(address)
 
-    def _refuse(self, inbox: Inbox, detail: str, only: Message | None = None) -> None:
+    def _blame(self, inbox: Inbox, culprit: Message | None, detail: str) -> None:
+        """Keep the message at fault from coming again. All the others will be resent."""
         for address, messages in inbox:
-            requests = [m for m in messages if isinstance(m, Request) and only in (None, m)]
+            if any(message is culprit for message in messages):
+                if isinstance(culprit, Request):
+                    self._refuse([(address, [culprit])], detail)
+                else:
+                    self._shunned.add(address)
+                    self._port.send(address, [Rejection(detail)])
+
+    def _refuse(self, inbox: Inbox, detail: str) -> None:
+        for address, messages in inbox:
+            requests = [message for message in messages if isinstance(message, Request)]
             if requests:
                 self._port.send(address, [Reply(r.number, Problem(503, detail)) for r in requests])

@@ -30,8 +30,8 @@ class BrokerAway(Refused):
 class BrokerClient:
     """`on_push` gets each message that is not a reply, greetings included."""
 
-    def __init__(self, url: str, on_push: Callable[[Message], None]) -> None:
-        self._link = Link(url)
+    def __init__(self, url: str, curve: str | None, on_push: Callable[[Message], None]) -> None:
+        self._link = Link(url, curve)
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
         self._pending: dict[int, tuple[calls.Request, asyncio.Future[Message]]] = {}

@@ -23,7 +23,7 @@ class Gateway:
         self.limits = options.limits
         self.access = Access(options)
         self.catalog = Catalog([])
-        self.broker = BrokerClient(options.broker, self._on_push)
+        self.broker = BrokerClient(options.broker, options.curve, self._on_push)
         self.topics = Topics(self.broker)
         self.queue_feed = QueueFeed(self.broker)
         self.open_streams = 0

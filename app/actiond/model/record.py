@@ -19,7 +19,7 @@ class Holder(Struct, omit_defaults=True, gc=False):
     reserved: bool = False  # sent ahead, to wait in the worker
     reported: int = 0  # the number of the last report applied
     timeout: str | None = None  # why it is being stopped, if not by a cancel
-    overflowed: bool = False  # `timeout` tells of too much output
+    fault: str | None = None  # the error's name, where `timeout` tells of a fault past retrying
     kill_at: float | None = None
     forced: bool = False
 

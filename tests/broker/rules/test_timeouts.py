@@ -32,7 +32,7 @@ def test_an_idle_timeout_counts_from_the_last_sign_of_life(rig, sign_of_life):
     action = rig.submit()
     for _ in range(4):
         rig.pass_time(2)
-        worker.report(sign_of_life, "[1]")
+        worker.report(sign_of_life, "{}" if sign_of_life is work.Progressed else "[1]")
     rig.restart(after=60)
     assert not worker.got(work.Stop)
     rig.pass_time(3)
