@@ -74,7 +74,11 @@ class Upload:
                 raise Refused(400, "the multipart body ends before its closing boundary")
 
     async def discard(self) -> None:
-        await asyncio.shield(self._off_loop(self._remove_files))
+        if self._exchange.gateway.closing:  # the loop ends before a thread could report back
+            with self._one_step:
+                self._remove_files()
+        else:
+            await asyncio.shield(self._off_loop(self._remove_files))
 
     def _remove_files(self) -> None:
         if self._writer is not None:

@@ -17,7 +17,7 @@ from actiond.model.problems import SetupError
 
 Target = str | os.PathLike[str] | ModuleType | Callable[..., Any]
 
-_READY = re.compile(r"actiond is ready at (\S+) ")
+_READY = re.compile(r"actiond is ready at (\S+)\n")
 _STOP_SECONDS = 30
 _INSIDE = "_ACTIOND_TEMPORARY"
 
