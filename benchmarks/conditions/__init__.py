@@ -1,0 +1,1 @@
+"""What actiond keeps of its speed under harder conditions."""

@@ -1,0 +1,58 @@
+"""Fills, drains and checks the echo queue."""
+
+import time
+from typing import Any
+
+from benchmarks.conditions.running import Server, wait_until
+from benchmarks.load import TEXT
+
+QUEUE = "/queues/EchoAction"
+BATCH = 1_000
+
+
+def batch_of(numbers: range) -> list[dict[str, Any]]:
+    return [{"@type": "EchoAction", "number": number, "text": TEXT} for number in numbers]
+
+
+def fill(server: Server, numbers: range) -> None:
+    for start in range(0, len(numbers), BATCH):
+        batch = batch_of(numbers[start : start + BATCH])
+        assert len(server.call("POST", "/actions", batch)) == len(batch)
+
+
+def completed(server: Server) -> int:
+    queue = server.get(QUEUE)
+    assert not queue["failed"], f"{queue['failed']} actions failed"
+    return int(queue["completed"])
+
+
+def wait_for_completed(server: Server, count: int) -> None:
+    wait_until(lambda: completed(server) >= count, f"{count:,} completed actions")
+
+
+def pause(server: Server) -> None:
+    server.call("POST", f"{QUEUE}/pause")
+    wait_until(lambda: not server.get(QUEUE)["active"], "the queue to rest")
+
+
+def drain(server: Server, count: int) -> float:
+    """Resume until at least `count` more have completed, then pause. Gives actions a second."""
+    before, start = completed(server), time.perf_counter()
+    server.call("POST", f"{QUEUE}/resume")
+    wait_for_completed(server, before + count)
+    rate = (completed(server) - before) / (time.perf_counter() - start)
+    pause(server)
+    return rate
+
+
+def check_completed(server: Server) -> None:
+    """Each action that the queue counts as completed is stored once, with the right result."""
+    numbers = []
+    following = "/actions?type=EchoAction&status=completed&limit=1000"
+    while following:
+        page = server.get(following)
+        following = page.get("next")
+        for action in page["itemListElement"]:
+            assert action["result"] == {"number": action["number"], "text": TEXT}, action
+            numbers.append(action["number"])
+    assert len(numbers) == len(set(numbers)) == completed(server), "an action is missing or doubled"

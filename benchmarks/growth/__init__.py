@@ -1,0 +1,1 @@
+"""How time and memory grow with ten times the usual size."""
