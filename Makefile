@@ -16,8 +16,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/.run
-	$(BIN)/python -m benchmarks.throughput $(ARGS)
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.compare $(ARGS)
 
 openapi: .venv/.dev
 	$(BIN)/actiond openapi > openapi/openapi.json

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import socket
+import time
 from collections.abc import Iterator
 from typing import cast
 
@@ -10,8 +12,12 @@ import httptools
 TEXT = "x" * 274
 
 
+def job(number: int) -> dict[str, int | str]:
+    return {"number": number, "text": TEXT}
+
+
 def request(number: int, headers: str = "") -> bytes:
-    body = json.dumps({"number": number, "text": TEXT})
+    body = json.dumps(job(number))
     return (
         f"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{headers}"
         f"Content-Length: {len(body)}\r\n\r\n{body}"
@@ -58,3 +64,33 @@ async def send_all(port: int, requests: list[bytes], connections: int = 32) -> N
         for _ in range(connections)
     ]
     await asyncio.gather(*(connection.done for _, connection in opened))
+
+
+class _Answer:
+    def __init__(self) -> None:
+        self.body = b""
+        self.is_complete = False
+
+    def on_body(self, part: bytes) -> None:
+        self.body += part
+
+    def on_message_complete(self) -> None:
+        self.is_complete = True
+
+
+def send_in_turn(port: int, requests: list[bytes]) -> list[tuple[float, bytes]]:
+    """The seconds that each request took on one connection, and the body of its answer."""
+    answers = []
+    with socket.create_connection(("127.0.0.1", port), timeout=45) as connection:
+        for message in requests:
+            parser = httptools.HttpResponseParser(answer := _Answer())
+            start = time.perf_counter()
+            connection.sendall(message)
+            while not answer.is_complete:
+                if not (data := connection.recv(65536)):
+                    raise ConnectionError("the server hung up")
+                parser.feed_data(data)
+            answers.append((time.perf_counter() - start, answer.body))
+            if (status := parser.get_status_code()) >= 300:
+                raise RuntimeError(f"a request got {status}: {answer.body!r}")
+    return answers

@@ -1,0 +1,1 @@
+"""The systems that actiond is compared with, and what starts them."""
