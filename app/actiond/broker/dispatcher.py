@@ -108,7 +108,8 @@ class Dispatcher:
         """None if the next in line has expired, and is yet to be failed."""
         if not self._lines.get(queue):
             limit = min(wanted, self.allowance(queue), _MOST_READ_AT_ONCE)
-            self._lines[queue] = deque(self._ledger.store.actions.next_ready(queue.name, limit))
+            actions = self._ledger.store.actions
+            self._lines[queue] = deque(actions.next_ready(queue.name, limit, queue.counts["ready"]))
         record = self._lines[queue][0]
         expires_at = record.expires_at
         return record if expires_at is None or expires_at > self._ledger.clock.now else None

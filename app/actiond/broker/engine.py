@@ -122,7 +122,7 @@ class Engine:
             elif isinstance(message, Hello) and message.session == peer.session:
                 listener = self._listeners[peer] = self._welcome(peer, message)
             self.ledger.settle()
-            if isinstance(message, Ping):
+            if type(message) is Ping:
                 peer.send(Pong())
 
     def _greet(self, peer: Peer) -> None:

@@ -13,6 +13,7 @@ from actiond.wire.session import Message, Rejection
 Inbox: TypeAlias = list[tuple[bytes, list[Message]]]
 
 _EVENTS, _POLLIN, _SNDMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.SNDMORE)
+_RCVMORE = int(zmq.RCVMORE)
 _MOST_FRAMES_IN_A_TURN = 512
 
 log = structlog.get_logger()
@@ -38,14 +39,14 @@ class Port:
             if not self.has_message():
                 break
             address = self._socket.recv()
-            frame = self._socket.recv(copy=False)
+            frame = self._socket.recv()
             try:
-                inbox.append((address, codec.decode_to_broker(frame.bytes)))
+                inbox.append((address, codec.decode_to_broker(frame)))
             except codec.Malformed as error:
                 log.warning("refused a message", reason=str(error))
                 self.send(address, [Rejection(str(error))])
-            while frame.more:
-                frame = self._socket.recv(copy=False)
+            while self._socket.get(_RCVMORE):
+                self._socket.recv()
         return inbox
 
     def send(self, address: bytes, messages: Sequence[Message]) -> bool:

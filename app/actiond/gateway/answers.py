@@ -4,8 +4,10 @@ import asyncio
 from http import HTTPStatus
 
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from actiond.gateway.exchange import JSON, JSON_LD, Exchange
+from actiond.gateway.one_write import send_in_one_write
 from actiond.model.jsontext import Document, dumps
 from actiond.model.problems import Refused
 from actiond.wire.calls import ActionView, Json
@@ -31,6 +33,10 @@ class JsonText(Response):
             (b"content-type", media_type.encode()),
             (b"content-length", b"%d" % len(self.body)),
         ]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not send_in_one_write(send, self.status_code, self.raw_headers, self.body):
+            await super().__call__(scope, receive, send)
 
 
 def linked_data(exchange: Exchange, text: str, status: int = 200, default: str = JSON) -> Response:

@@ -14,6 +14,8 @@ from actiond.wire.session import PING_SECONDS, Greeting, Message
 PATIENCE_SECONDS = 5.0
 _CLOSING_PATIENCE_SECONDS = 1.5
 _UNAWAITED = 0
+# Sent without waiting for the loop's turn to end, so that the broker works while this reads on.
+_EARLY_BATCH = 12
 
 AnswerT = TypeVar("AnswerT", bound=Message)
 
@@ -67,6 +69,9 @@ class BrokerClient:
         if not self._outbox:
             self._loop.call_soon(self._flush)
         self._outbox.append(message)
+        if len(self._outbox) == _EARLY_BATCH and not self._timer.cancelled():
+            self._link.send(self._outbox)
+            self._outbox = []
 
     def begin_closing(self) -> None:
         self._closing = True
@@ -90,8 +95,9 @@ class BrokerClient:
 
     def _flush(self) -> None:
         batch, self._outbox = self._outbox, []
-        if batch and not self._timer.cancelled():  # else the link is closed
-            self._link.send(batch)
+        if not self._timer.cancelled():  # else the link is closed
+            if batch:
+                self._link.send(batch)
             self._receive()
 
     def _receive(self) -> None:

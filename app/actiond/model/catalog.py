@@ -54,6 +54,7 @@ class Catalog:
         self._taking_any_type = [each for each in self.types.values() if each.keeps_client_type]
         self._by_object_type: dict[str, ActionType] = {}
         self._routes = _Branch()
+        self._without_variables: dict[tuple[str, str], EntryPoint] = {}  # as they are matched
         claimed: dict[object, EntryPoint] = {}
         for each in self.types.values():
             for entry_point in each.entry_points:
@@ -74,9 +75,13 @@ class Catalog:
         self, method: str, raw_path: str, raw_query: str
     ) -> tuple[EntryPoint, dict[str, Value]] | None:
         """The matching EntryPoint with the most literal text, and its variables."""
+        if not raw_query and (known := self._without_variables.get((method, raw_path))):
+            return known, {}
         candidates = [each for each in self._candidates(raw_path) if each.method == method]
         for entry_point in sorted(candidates, key=_precedence):
             if (variables := entry_point.url.match(raw_path, raw_query)) is not None:
+                if not raw_query and raw_path == entry_point.url.path and not variables:
+                    self._without_variables[method, raw_path] = entry_point
                 return entry_point, variables
         return None
 

@@ -7,6 +7,8 @@ import re
 import sys
 from typing import Any, NoReturn, TypeAlias
 
+import msgspec
+
 from actiond.model.limits import Limits
 from actiond.model.problems import Refused
 
@@ -16,7 +18,16 @@ MAX_INDEX_TEXT = 2000
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 
+_decode_quickly = msgspec.json.Decoder().decode
 dumps = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
+
+def loads(text: str) -> Any:
+    """For text that `dumps` wrote. msgspec is four times as fast, but refuses a lone surrogate."""
+    try:
+        return _decode_quickly(text)
+    except msgspec.DecodeError:
+        return json.loads(text)
 
 
 def escaped(text: str) -> str:

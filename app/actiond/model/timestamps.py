@@ -4,6 +4,7 @@ import time
 from functools import lru_cache
 
 
+@lru_cache(maxsize=256)  # a turn of the broker writes the same few times over and over
 def timestamp(seconds: float) -> str:
     """A Unix time as `2027-01-05T10:00:00.120Z`."""
     whole, milliseconds = divmod(int(seconds * 1000), 1000)

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import json
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -11,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import structlog
 from msgspec import Struct
 
-from actiond.model.jsontext import Document, dumps
+from actiond.model.jsontext import Document, dumps, loads
 from actiond.sdk import errors, results, tracing
 from actiond.sdk.cancellation import Callback
 from actiond.sdk.context import AsyncContext, Context, Job
@@ -153,7 +152,7 @@ class Attempt:
         if self._cancellation.seen:
             raise errors.Canceled
         document = None
-        submitted = json.loads(self._job.action)
+        submitted = loads(self._job.action)
         handled = submitted
         if returned is not None:
             document, handled = await self._accept(returned, submitted)
@@ -173,7 +172,7 @@ class Attempt:
             raise abort
         part = results.handlers_part(returned, submitted, self._job.client_times)
         text = await self._encode(part)
-        handled = json.loads(text)
+        handled = loads(text)
         self._handled = submitted | handled
         results.check_limits(handled, text, self._job.action, self._host.limits)
         return text, handled

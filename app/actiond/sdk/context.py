@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from actiond.model.ids import iri_for, new_id
-from actiond.model.jsontext import Document
+from actiond.model.jsontext import Document, loads
 from actiond.sdk.cancellation import Callback, Cancellation
 from actiond.sdk.errors import Canceled
 from actiond.sdk.files import AttemptFiles, File, MediaObject
@@ -37,7 +37,7 @@ class BaseContext:
     """The members that do not wait. Any thread may use them."""
 
     def __init__(self, job: Job, host: Host, reporter: Reporter) -> None:
-        self.action: Document = json.loads(job.action)
+        self.action: Document = loads(job.action)
         self.attempt = job.attempt
         self.state: Any = None if job.state is None else json.loads(job.state)
         self.after: list[Document] = [json.loads(action) for action in job.after]

@@ -143,7 +143,13 @@ class ActionTable:
         )
         return int(count)
 
-    def next_ready(self, queue: str, limit: int) -> list[Record]:
+    def next_ready(self, queue: str, limit: int, ready: int) -> list[Record]:
+        """`ready` is how many the queue has."""
+        if ready <= len(self._added):
+            # If they all came in this turn, they are written once, already assigned.
+            new = [r for r in self._added.values() if r.phase == "ready" and r.queue == queue]
+            if len(new) == ready:
+                return sorted(new, key=lambda record: -record.priority)[:limit]
         self.flush()
         rows = self._database.read(
             """SELECT seq, record, body FROM actions JOIN documents ON action = seq

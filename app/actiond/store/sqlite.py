@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import NoneType
 
 from actiond.model.problems import SetupError
 from actiond.store import migrations
@@ -27,6 +28,11 @@ PRAGMA wal_autocheckpoint = 4000;
 PRAGMA cache_size = -8000;
 PRAGMA temp_store = MEMORY;
 """
+
+
+# Before Python 3.12 the driver searches for an adapter at each null, which costs more than the
+# insert itself. This one answers at once, with the same null.
+sqlite3.register_adapter(NoneType, {None: None}.get)
 
 
 class FolderHeld(SetupError):
