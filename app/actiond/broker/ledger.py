@@ -90,8 +90,9 @@ class Ledger:
         self.store.counts.move(record.queue, previous, record.phase)
         if record.phase == "ready":
             self.stocked.add(record.queue)
-        for rule in self.rules_for["moved"]:
-            rule.moved(record, previous)
+        if record.is_ruled or (record.phase == "assigned" and self.policy(record).rate):
+            for rule in self.rules_for["moved"]:
+                rule.moved(record, previous)
 
     def wait(self, record: Record) -> None:
         """Put it in line."""

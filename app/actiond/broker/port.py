@@ -13,7 +13,7 @@ from actiond.wire.session import Message, Rejection
 Inbox: TypeAlias = list[tuple[bytes, list[Message]]]
 
 _EVENTS, _POLLIN, _SNDMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.SNDMORE)
-_RCVMORE = int(zmq.RCVMORE)
+_RCVMORE, _NOBLOCK = int(zmq.RCVMORE), int(zmq.NOBLOCK)
 _MOST_FRAMES_IN_A_TURN = 512
 
 log = structlog.get_logger()
@@ -36,9 +36,10 @@ class Port:
     def receive(self) -> Inbox:
         inbox = []
         for _ in range(_MOST_FRAMES_IN_A_TURN):
-            if not self.has_message():
+            try:
+                address = self._socket.recv(_NOBLOCK)
+            except zmq.Again:
                 break
-            address = self._socket.recv()
             frame = self._socket.recv()
             try:
                 inbox.append((address, codec.decode_to_broker(frame)))

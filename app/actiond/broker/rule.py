@@ -32,7 +32,7 @@ class Rule:
         return None
 
     def moved(self, record: Record, previous: Phase | None) -> None:
-        """It has changed phase, or is new."""
+        """It has changed phase, or is new. Called if it `is_ruled`, or starts under a rate."""
 
     def allowance(self, queue: Queue) -> int | None:
         """How many more may start now, if this rule bounds that."""

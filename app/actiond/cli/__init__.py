@@ -1,5 +1,8 @@
 """The `actiond` command."""
 
+import actiond.sdk.lean  # noqa: F401
+
+# isort: split
 import typer
 
 from actiond.cli import curve, keys, manage, parts, storage, submit

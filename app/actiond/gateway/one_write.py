@@ -9,7 +9,7 @@ _LARGEST_BODY = 16 * 1024
 def send_in_one_write(
     send: Send, status: int, headers: list[tuple[bytes, bytes]], body: bytes
 ) -> bool:
-    """False, with nothing sent, unless this is the plainest case. No header may hold users' text."""
+    """False, with nothing sent, unless this is the plainest case. Headers go unchecked."""
     cycle = getattr(send, "__self__", None)
     if not (
         type(cycle) is RequestResponseCycle

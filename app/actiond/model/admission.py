@@ -17,7 +17,7 @@ from actiond.model.jsontext import (
     Document,
     clipped,
     depth_refusal,
-    dumps,
+    dumps_checked,
     escaped,
     index_text,
     quoted,
@@ -104,7 +104,7 @@ def admit(
     has_start_time, has_end_time = _has_time(action, "startTime"), _has_time(action, "endTime")
     action["@id"] = iri = iri or iri_for(action_id)
     head = {"@context": SCHEMA_ORG if context is None else context, "@id": iri, "@type": type_name}
-    body = dumps(head | action)
+    body = dumps_checked(head | action)
     return Submission(
         id=action_id,
         iri=escaped(iri),

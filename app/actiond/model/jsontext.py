@@ -18,6 +18,7 @@ MAX_INDEX_TEXT = 2000
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 
+_encode_quickly = msgspec.json.Encoder().encode
 _decode_quickly = msgspec.json.Decoder().decode
 dumps = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
@@ -28,6 +29,15 @@ def loads(text: str) -> Any:
         return _decode_quickly(text)
     except msgspec.DecodeError:
         return json.loads(text)
+
+
+def dumps_checked(value: Any) -> str:
+    """`dumps`, faster, for a value known to be JSON: msgspec would let NaN or a date through."""
+    try:
+        text = _encode_quickly(value)
+    except (UnicodeError, OverflowError, TypeError):
+        return dumps(value)
+    return text.decode() if text.isascii() else dumps(value)
 
 
 def escaped(text: str) -> str:
