@@ -35,7 +35,7 @@ class JsonText(Response):
         ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not send_in_one_write(send, self.status_code, self.raw_headers, self.body):
+        if not send_in_one_write(send, self.status_code, self.raw_headers, bytes(self.body)):
             await super().__call__(scope, receive, send)
 
 
