@@ -33,7 +33,11 @@ class OneMachine:
         self.measured = {}
         self.cluster = self.start_cluster(folder)
         self.port = self.cluster.port
-        self.pools = [self.cluster.add_pool(TASKS, "--workers", 2) for _ in range(2)]
+        try:
+            self.pools = [self.cluster.add_pool(TASKS, "--workers", 2) for _ in range(2)]
+        except BaseException:
+            self.close()
+            raise
 
     def start_cluster(self, folder):
         return Cluster(folder)
@@ -76,7 +80,8 @@ class OneMachine:
     def kill_supervisor(self, chance):
         pool = chance.choice(self.pools)
         pool.process.kill()
-        restart(pool)
+        pool.process.wait()
+        pool.start()
 
     def kill_pool(self, chance):
         restart(chance.choice(self.pools))

@@ -72,15 +72,16 @@ class Part:
         root = psutil.Process(self.process.pid)
         return [root, *root.children(recursive=True)]
 
-    def signal_family(self, number):
-        for process in self.family():
+    def signal_family(self, number, family=None):
+        for process in family or self.family():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
 
     def kill(self):
         """`kill -9` of the whole family at one moment, so that none of it can react."""
-        self.signal_family(signal.SIGSTOP)
-        self.signal_family(signal.SIGKILL)
+        stopped = self.family()
+        self.signal_family(signal.SIGSTOP, stopped)
+        self.signal_family(signal.SIGKILL, stopped + self.family())
         self.process.wait()
 
     def stop(self):

@@ -49,8 +49,8 @@ class Engine:
         ledger.follow(all_rules(intake, self._stopping))
         self._dispatcher = Dispatcher(ledger, fleet)
         self._gateways = FromGateways(fleet, intake, self._stopping, self.figures)
-        self._pools = FromPools(ledger, fleet, endings, self._dispatcher)
         self._workers = FromWorkers(ledger, fleet, endings, self._stopping)
+        self._pools = FromPools(ledger, fleet, endings, self._dispatcher, self._workers)
         self._outbox: Outbox = defaultdict(list)
         self._peers: dict[bytes, Peer] = {}
         self._listeners: dict[Peer, Callable[[Message], None]] = {}

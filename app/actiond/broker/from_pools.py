@@ -6,6 +6,7 @@ from actiond.broker import vetting
 from actiond.broker.dispatcher import Dispatcher
 from actiond.broker.endings import Endings
 from actiond.broker.fleet import Fleet, Pool, Worker
+from actiond.broker.from_workers import FromWorkers
 from actiond.broker.ledger import Ledger
 from actiond.broker.peers import Peer
 from actiond.model.problems import SetupError
@@ -19,12 +20,18 @@ log = structlog.get_logger()
 
 class FromPools:
     def __init__(
-        self, ledger: Ledger, fleet: Fleet, endings: Endings, dispatcher: Dispatcher
+        self,
+        ledger: Ledger,
+        fleet: Fleet,
+        endings: Endings,
+        dispatcher: Dispatcher,
+        workers: FromWorkers,
     ) -> None:
         self._ledger = ledger
         self._fleet = fleet
         self._endings = endings
         self._dispatcher = dispatcher
+        self._workers = workers
 
     def hello(self, peer: Peer, hello: work.PoolHello) -> Pool:
         """Raises SetupError if its types cannot be served."""
@@ -74,12 +81,14 @@ class FromPools:
             pool.send(self._demand(pool))
         elif isinstance(message, work.Exited):
             if worker := pool.workers.get(message.worker):
+                self._workers.apply_forwarded(worker, message.reports)
                 self._bury(worker, message.cause, message.begun_through, not message.deliberate)
             pool.processes = [each for each in pool.processes if each.worker != message.worker]
             pool.send(work.Forgotten(message.worker))
         elif isinstance(message, work.Draining):
             pool.draining = True
         elif isinstance(message, work.Recalled) and (worker := pool.workers.get(message.worker)):
+            self._workers.apply_forwarded(worker, message.reports)
             for token, attempt in list(worker.attempts.items()):
                 if message.begun_through < token <= message.through:
                     worker.unresponsive = True

@@ -1,5 +1,7 @@
 """Applies what worker processes say."""
 
+from contextlib import suppress
+
 from actiond.broker import vetting
 from actiond.broker.dispatcher import begin
 from actiond.broker.endings import Endings
@@ -9,7 +11,7 @@ from actiond.broker.peers import Peer
 from actiond.broker.reserve import note_duration
 from actiond.broker.stopping import Stopping
 from actiond.model.problems import SetupError
-from actiond.wire import work
+from actiond.wire import codec, work
 from actiond.wire.session import Message
 
 
@@ -54,16 +56,7 @@ class FromWorkers:
             self._fleet.candidates[worker] = None
         if isinstance(message, work.Report):
             self._to_acknowledge[worker] = message.number
-            attempt = worker.attempts.get(message.token)
-            if attempt and message.number > attempt.holder.reported:
-                attempt.holder.reported = message.number
-                attempt.heard_at = self._ledger.clock.serving
-                try:
-                    vetting.vet_report(message, attempt.record)
-                except vetting.Unfit as fault:
-                    self._fail_for(attempt, message, fault)
-                else:
-                    self._report(attempt, message)
+            self._apply_once(worker, message)
         elif isinstance(message, work.Retiring):
             worker.retiring = True
             for token, attempt in list(worker.attempts.items()):
@@ -71,6 +64,26 @@ class FromWorkers:
                     self._endings.never_began(attempt)
         else:
             vetting.refuse_stray(worker.send, message, "worker")
+
+    def apply_forwarded(self, worker: Worker, reports: bytes) -> None:
+        """From its supervisor. Not acknowledged, as earlier ones may still be on their way."""
+        with suppress(codec.Malformed):
+            for report in codec.decode_to_broker(reports) if reports else ():
+                if isinstance(report, work.Began | work.Ended):
+                    self._apply_once(worker, report)
+                    self._ledger.settle()
+
+    def _apply_once(self, worker: Worker, report: work.Report) -> None:
+        attempt = worker.attempts.get(report.token)
+        if attempt and report.number > attempt.holder.reported:
+            attempt.holder.reported = report.number
+            attempt.heard_at = self._ledger.clock.serving
+            try:
+                vetting.vet_report(report, attempt.record)
+            except vetting.Unfit as fault:
+                self._fail_for(attempt, report, fault)
+            else:
+                self._report(attempt, report)
 
     def _fail_for(self, attempt: Attempt, report: work.Report, fault: vetting.Unfit) -> None:
         """As with too much output, the attempt is stopped, and fails with no retry."""

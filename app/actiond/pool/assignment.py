@@ -74,7 +74,7 @@ class Assignment:
         return outbox.congested and self._last_progress > outbox.stored_through
 
     def began(self) -> None:
-        self._desk.report(work.Began(0, self.assign.token))
+        self._desk.began(work.Began(0, self.assign.token))
 
     def progressed(self, event: str, percent: float | None) -> None:
         report = work.Progressed(0, self.assign.token, event, percent)

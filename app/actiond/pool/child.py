@@ -69,7 +69,7 @@ class Child:
         status = self.process.returncode
         cause = f"exited with status {status}" if status >= 0 else f"killed by {_name(-status)}"
         deliberate = self._deliberate and status == -signal.SIGKILL
-        exited = Exited(self.id, self.slate.begun_through, cause, deliberate)
+        exited = Exited(self.id, self.slate.begun_through, cause, deliberate, self.slate.reports)
         self._close()
         return exited
 

@@ -11,9 +11,12 @@ from actiond.pool.control import Launch
 from actiond.pool.outbox import Outbox
 from actiond.pool.slate import Slate
 from actiond.pool.wear import Wear
-from actiond.wire import work
+from actiond.wire import codec, work
 from actiond.wire.link import Link
 from actiond.wire.session import Greeting, Message, Rejection
+
+_MOST_REPORTS_HELD = 12
+_LOW_RESERVE = 3  # by then the broker must hear, to send more in time
 
 
 class Running(Protocol):
@@ -73,6 +76,23 @@ class Desk(Generic[R]):
                 self._changed.wait()
             self.outbox.add(report)
             self.flush()
+
+    def began(self, began: work.Began) -> None:
+        """In a run of quick actions, reports go a few at a time: a send costs as much as an action.
+
+        Meanwhile they lie on the slate. If this action runs long or kills the process, the
+        supervisor sends them with its `Recalled` or `Exited`.
+        """
+        with self._lock:
+            outbox = self.outbox
+            outbox.add(began)
+            if not (
+                1 < len(outbox.unsent) < _MOST_REPORTS_HELD
+                and len(self._waiting) >= _LOW_RESERVE
+                and outbox.may_be_overtaken
+                and self._slate.leave(codec.encode(outbox.unsent))
+            ):
+                self.flush()
 
     def report_with_receipt(self, report: work.Report) -> Future[None]:
         with self._lock:

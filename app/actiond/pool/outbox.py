@@ -4,7 +4,7 @@ from collections import deque
 from concurrent.futures import Future
 
 from actiond.wire.session import Message
-from actiond.wire.work import Ended, Progressed, Report
+from actiond.wire.work import Began, Ended, Progressed, Report
 
 _CONGESTED_BYTES = 256 * 1024
 _FULL_BYTES = 16 * 1024 * 1024
@@ -18,7 +18,7 @@ class Outbox:
         self.unsent: list[Message] = []
         self.stored_through = 0
         self._receipts: deque[tuple[int, Future[None]]] = deque()
-        self._last_number = 0
+        self._last_number = self._last_in_order = 0
         self._progress_bytes = 0
 
     @property
@@ -29,11 +29,18 @@ class Outbox:
     def full(self) -> bool:
         return self._progress_bytes > _FULL_BYTES
 
+    @property
+    def may_be_overtaken(self) -> bool:
+        """Whether all that is on its way could arrive after a later `Ended`, and lose nothing."""
+        return self.stored_through >= self._last_in_order
+
     def add(self, report: Report) -> None:
         """Gives the report its number."""
         report.number = self._last_number = self._last_number + 1
         self.unstored.append(report)
         self.unsent.append(report)
+        if type(report) not in (Began, Ended):
+            self._last_in_order = report.number
         if type(report) is Progressed:
             self._progress_bytes += len(report.event)
 

@@ -1,4 +1,4 @@
-"""Two numbers that a worker shares with its supervisor, who can trust them whatever it does."""
+"""Memory that a worker shares with its supervisor, who can trust it whatever the worker does."""
 
 import fcntl
 import mmap
@@ -7,8 +7,9 @@ import tempfile
 from pathlib import Path
 from typing import Self
 
-_BEGUN, _RECALLED = 0, 1
-_SIZE = 16
+_BEGUN, _RECALLED, _LENGTH = 0, 1, 2
+_HEAD = 24  # those three numbers; reports that are not yet sent follow
+_SIZE = 16 * 1024
 
 
 class Slate:
@@ -18,7 +19,7 @@ class Slate:
         os.set_inheritable(descriptor, False)
         self.descriptor = descriptor
         self._memory = mmap.mmap(descriptor, _SIZE)
-        self._numbers = memoryview(self._memory).cast("q")
+        self._numbers = memoryview(self._memory)[:_HEAD].cast("q")
 
     @classmethod
     def create(cls, folder: Path) -> Self:
@@ -39,16 +40,35 @@ class Slate:
         fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
         return taken
 
-    def recall(self, through: int) -> int | None:
-        """For the supervisor: returns `begun_through`, or None if it must try again."""
+    def leave(self, reports: bytes) -> bool:
+        """For the worker: leave reports for the supervisor to send, should it have to.
+
+        False if they must be sent now: they are too long, or the supervisor has already looked.
+        """
+        fcntl.lockf(self.descriptor, fcntl.LOCK_EX)
+        left = _HEAD + len(reports) <= _SIZE and self._numbers[_RECALLED] < self.begun_through
+        if left:
+            self._numbers[_LENGTH] = 0  # so that a kill cannot leave half of them
+            self._memory[_HEAD : _HEAD + len(reports)] = reports
+            self._numbers[_LENGTH] = len(reports)
+        fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
+        return left
+
+    @property
+    def reports(self) -> bytes:
+        """Steady once the worker is dead. They may since have been sent, which does no harm."""
+        return self._memory[_HEAD : _HEAD + self._numbers[_LENGTH]]
+
+    def recall(self, through: int) -> tuple[int, bytes] | None:
+        """For the supervisor: `begun_through` and `reports`, or None if it must try again."""
         try:
             fcntl.lockf(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             return None
         self._numbers[_RECALLED] = max(through, self._numbers[_RECALLED])
-        begun_through = self.begun_through
+        found = self.begun_through, self.reports
         fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
-        return begun_through
+        return found
 
     def close(self) -> None:
         self._numbers.release()

@@ -174,8 +174,8 @@ class Supervisor:
 
     def _answer_recalls(self) -> None:
         for child in self._crew.children.values():
-            while child.recalls and (begun := child.slate.recall(child.recalls[0])) is not None:
-                self._send(work.Recalled(child.id, child.recalls.pop(0), begun))
+            while child.recalls and (found := child.slate.recall(child.recalls[0])):
+                self._send(work.Recalled(child.id, child.recalls.pop(0), *found))
 
     def _heartbeat(self) -> None:
         if (now := time.monotonic()) >= self._heartbeat_due:

@@ -47,6 +47,7 @@ class Exited(Message):
     begun_through: int
     cause: str  # such as "killed by SIGSEGV"
     deliberate: bool = False  # the supervisor ended it, so its attempts are not to blame
+    reports: bytes = b""  # a batch of `Began` and `Ended` that the worker may not have sent
 
 
 class Recalled(Message):
@@ -55,6 +56,7 @@ class Recalled(Message):
     worker: str
     through: int
     begun_through: int
+    reports: bytes = b""  # as for `Exited`
 
 
 # To a supervisor

@@ -1,0 +1,45 @@
+"""Quick actions that a worker has finished are not hostage to the one that follows them."""
+
+from collections import Counter
+
+import pytest
+
+from tests.support.service import wait_until
+
+TASKS = """
+import ctypes, os
+from actiond import action
+
+RUNS = os.open("runs.txt", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+@action(redeliveries=1)
+def step(n: int, then: str = "return") -> int:
+    os.write(RUNS, b"%d\\n" % n)
+    if then == "crash":
+        ctypes.PyDLL(None)._exit(1)
+    if then == "hold the GIL":
+        ctypes.PyDLL(None).sleep(600)
+    return n
+"""
+
+
+@pytest.mark.parametrize("then", ["crash", "hold the GIL"])
+def test_the_actions_ahead_complete_and_run_once(serve, tmp_path, then):
+    (tmp_path / "tasks.py").write_text(TASKS)
+    http = serve("tasks.py", "--workers", 1).http
+
+    def submit(numbers, odd_one=None):
+        batch = [{"@type": "StepAction", "n": n} for n in numbers]
+        if odd_one:
+            batch[odd_one]["then"] = then
+        return http.submit("/actions", batch)
+
+    http.finished(submit(range(200))[-1])  # which shows the type to be quick
+    actions = submit(range(200, 230), odd_one=3)
+    assert [http.finished(action)["result"] for action in actions[:3]] == [200, 201, 202]
+    if then == "hold the GIL":
+        wait_until(lambda: http.current(actions[3])["actionStatus"] == "ActiveActionStatus")
+        http.post(actions[3]["execution"]["url"] + "/cancel?force=true")
+    assert http.finished(actions[-1])["result"] == 229
+    runs = Counter(map(int, (tmp_path / "runs.txt").read_text().split()))
+    assert runs == dict.fromkeys(range(230), 1) | {203: 2 if then == "crash" else 1}
