@@ -1,6 +1,7 @@
 import signal
 from contextlib import closing
 
+import psycopg
 import pytest
 
 from actiond.store.database import StoreUnavailable
@@ -97,6 +98,14 @@ def test_a_former_leaders_write_changes_nothing(postgres):
             old.commit()
         old.rollback()
         assert new.read("SELECT last_seq FROM counters") == [(0,)]
+
+
+def test_another_programs_busy_connection_is_not_taken_for_a_leader(postgres):
+    url = postgres.new_database()
+    with psycopg.connect(url) as other, closing(PostgresDatabase.open(url)) as database:
+        other.execute("SELECT 1")  # which leaves a transaction open
+        database.lead()
+        assert other.execute("SELECT epoch FROM actiond.leader").fetchall() == [(1,)]
 
 
 def test_a_database_that_refuses_is_one_line_without_the_password(postgres, tmp_path):

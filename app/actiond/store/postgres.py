@@ -21,7 +21,8 @@ _LEADER_TABLE = f"""
 SELECT pg_advisory_xact_lock(hashtext('{SCHEMA}'));
 CREATE SCHEMA IF NOT EXISTS {SCHEMA};
 CREATE TABLE IF NOT EXISTS leader AS
-    SELECT 0::bigint AS epoch, '' AS holder, '-infinity'::timestamptz AS lease_ends, 0 AS format;
+    SELECT 0::bigint AS epoch, 'no actiond broker yet' AS holder,
+           '-infinity'::timestamptz AS lease_ends, 0 AS format;
 ALTER TABLE leader ALTER epoch SET NOT NULL;
 """
 _LEASE = f"interval '{LEASE_SECONDS} s'"
@@ -78,8 +79,8 @@ class PostgresDatabase(Session):
         # A frozen leader's open transaction would hold its locks for as long as it sleeps.
         self.read(
             """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-               WHERE application_name = ? AND ? <> '' AND pid <> pg_backend_pid()""",
-            (holder, holder),
+               WHERE application_name = ? AND pid <> pg_backend_pid()""",
+            (holder,),
         )
         self.write(f"SET LOCAL lock_timeout = '{LEASE_SECONDS} s'")
         taken = self.read(
