@@ -1,6 +1,7 @@
 """Real actiond processes for a test, and ways to wait on what they do."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -26,10 +27,17 @@ def wait_until(condition, timeout=30, what=None):
     return value
 
 
+# Below the range that the system hands to outgoing connections, which could take a port between
+# its choice and its use. Each test process has a block of its own.
+_FIRST_PORT = 12_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw19")[2:]) % 20)
+_PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 1000))
+
+
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 def is_running(pid):
