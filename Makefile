@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ALONE := tests/faults/test_partition.py
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: run test lint bench openapi
@@ -7,8 +8,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 run: .venv/.run
 	$(BIN)/actiond serve $(ARGS)
 
+# Chromium drops its requests when a network interface appears, so the tests that make one run alone.
 test: .venv/.dev
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q $(ALONE)
+	$(BIN)/pytest -n 3 --dist loadfile --ignore $(ALONE) $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
