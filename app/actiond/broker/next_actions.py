@@ -12,15 +12,15 @@ from actiond.model.built_in import BUILT_IN, FORWARD_QUEUE
 from actiond.model.forwarding import remote_target
 from actiond.model.hosts import host_fault, receiver_of
 from actiond.model.ids import iri_for, new_id
-from actiond.model.jsontext import Document, dumps, escaped, unescaped
+from actiond.model.jsontext import MAX_INDEX_TEXT, Document, dumps, escaped, unescaped
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.record import Record
 from actiond.model.rendering import error_json
-from actiond.model.spellings import PLAIN_ACTION, open_action
+from actiond.model.spellings import OWNED, PLAIN_ACTION, open_action
 from actiond.model.submission import Submission
 from actiond.wire.work import Ended
 
-_SERVICE_OWNED = ("actionStatus", "error", "execution", "dispatch")
+_SERVICE_OWNED = (*OWNED, "dispatch")
 
 
 def queue_next_actions(intake: Intake, parent: Record, ended: Ended) -> None:
@@ -76,7 +76,7 @@ def _record_as_failed(
     """Nobody is there to hear a refusal, so it is kept where the parent's watchers will look."""
     action_id, wanted = new_id(), document.get("@id")
     iri = escaped(wanted) if isinstance(wanted, str) else ""
-    if not 0 < len(iri) <= 2000 or intake.ledger.store.find(iri, sender.owner, False):
+    if not 0 < len(iri) <= MAX_INDEX_TEXT or intake.ledger.store.find(iri, sender.owner, False):
         iri = iri_for(action_id)
     kept = {key: value for key, value in document.items() if key not in _SERVICE_OWNED}
     if refusal.status == 413:
