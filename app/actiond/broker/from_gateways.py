@@ -17,7 +17,7 @@ from actiond.wire.session import Message
 class FromGateways:
     def __init__(self, fleet: Fleet, intake: Intake, stopping: Stopping, figures: Figures) -> None:
         self._ledger = intake.ledger
-        self._token_secret = self._ledger.store.keys.token_secret()
+        self._token_secret = self._ledger.store.settings.random("token_secret")
         self._gateways: set[Peer] = set()
         self.parts = Parts(self._ledger, fleet, intake, stopping, figures, self._send_registry)
         self._ledger.queues.on_change.append(self._send_registry)

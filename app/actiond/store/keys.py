@@ -1,6 +1,4 @@
-"""API keys, stored hashed, and the secret that signs their tokens."""
-
-import secrets
+"""API keys, stored hashed."""
 
 from actiond.model.keys import Key, KeyFacts, check_key_name
 from actiond.model.problems import Refused, suggest
@@ -45,10 +43,3 @@ class KeyTable:
 
     def any_ever(self) -> bool:
         return bool(self._database.read("SELECT 1 FROM keys LIMIT 1"))
-
-    def token_secret(self) -> str:
-        if rows := self._database.read("SELECT secret FROM token_secret"):
-            return str(rows[0][0])
-        secret = secrets.token_hex(32)
-        self._database.write("INSERT INTO token_secret VALUES (?)", (secret,))
-        return secret

@@ -4,8 +4,10 @@ from importlib.resources import files
 
 from actiond.model.problems import SetupError
 
+_SCRIPTS = files("actiond.store")
+
 # The script at index N takes format N + 1 to the next. A released script never changes.
-MIGRATIONS: tuple[str, ...] = ()
+MIGRATIONS: tuple[str, ...] = (_SCRIPTS.joinpath("to_format_2.sql").read_text(),)
 
 
 def current_format() -> int:
@@ -20,5 +22,5 @@ def script_from(found: int, where: str) -> str:
             f"{current_format()}): upgrade actiond"
         )
     if found == 0:
-        return files("actiond.store").joinpath("schema.sql").read_text()
+        return _SCRIPTS.joinpath("schema.sql").read_text()
     return "\n".join(MIGRATIONS[found - 1 :])

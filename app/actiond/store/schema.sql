@@ -5,9 +5,10 @@ CREATE TABLE counters (
     last_seq INTEGER NOT NULL,
     last_event INTEGER NOT NULL,
     last_token INTEGER NOT NULL,
-    forgotten_event INTEGER NOT NULL -- retention has removed events up to this id
+    forgotten_event INTEGER NOT NULL, -- retention has removed events up to this id
+    id INTEGER PRIMARY KEY CHECK (id = 1) -- PostgreSQL replicates only tables that have a key
 );
-INSERT INTO counters VALUES (0, 0, 0, 0);
+INSERT INTO counters VALUES (0, 0, 0, 0, 1);
 
 CREATE TABLE queues (
     name TEXT PRIMARY KEY,
@@ -70,7 +71,8 @@ CREATE TABLE documents (
     action INTEGER PRIMARY KEY,
     body TEXT NOT NULL,
     state TEXT,
-    next TEXT
+    next TEXT,
+    secrets TEXT -- the inputs that `body` shows masked
 );
 
 -- Each @id that is not simply `urn:uuid:<id>`: a client's own, or a duplicate's.
@@ -135,7 +137,8 @@ CREATE TABLE keys (
     revoked_at REAL
 );
 
--- One row, made at the first start.
-CREATE TABLE token_secret (
-    secret TEXT NOT NULL
+-- Values that the service makes for itself at its first start, such as `token_secret`.
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
 );

@@ -9,6 +9,7 @@ from actiond.store.files import FileTable
 from actiond.store.keys import KeyTable
 from actiond.store.queues import Counts, QueueTable
 from actiond.store.schedules import ScheduleTable
+from actiond.store.settings import SettingTable
 
 
 class Tables:
@@ -45,7 +46,10 @@ class Store(Tables):
         self.dependencies = DependencyTable(database, self.actions)
         self.schedules = ScheduleTable(database)
         self.keys = KeyTable(database)
-        [self._stored_counters] = database.read("SELECT * FROM counters")
+        self.settings = SettingTable(database)
+        [self._stored_counters] = database.read(
+            "SELECT last_seq, last_event, last_token, forgotten_event FROM counters"
+        )
         self.last_seq: int = self._stored_counters[0]
         self.last_event: int = self._stored_counters[1]
         self.last_token: int = self._stored_counters[2]
