@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from actiond.store import migrations
 from actiond.store.sqlite import FILE_NAME, SqliteDatabase
 from actiond.wire import calls
 from tests.broker.rig import Rig, definition
 
-FORMATS = range(1, migrations.current_format() + 1)
+FORMATS = sorted(int(dump.stem) for dump in (Path(__file__).parent / "formats").glob("*.sql"))
 
 
 def restore(number, folder):
