@@ -11,6 +11,7 @@ from actiond.broker.reserve import room_for_reserve
 from actiond.model.jsontext import dumps, loads
 from actiond.model.record import Holder, Record
 from actiond.model.rendering import joined, without_stack
+from actiond.model.secret_inputs import revealed
 from actiond.wire.work import Assign
 
 # How long a queue that needs an emptier process lets others keep filling it.
@@ -134,11 +135,12 @@ class Dispatcher:
         ledger.move(record, "assigned")
         once_active = replace(record, phase="active")
         begin(once_active, ledger.clock.now)
+        body = revealed(store.actions.body(record), store.actions.secrets(record))
         worker.send(
             Assign(
                 token,
                 queue.name,
-                joined(store.actions.body(record), ledger.status(once_active)),
+                joined(body, ledger.status(once_active)),
                 once_active.attempt,
                 concurrency,
                 ("startTime",) * record.has_start_time + ("endTime",) * record.has_end_time,

@@ -109,6 +109,7 @@ class Intake:
             parent=sender.parent,
             has_start_time=submission.has_start_time,
             has_end_time=submission.has_end_time,
+            given=submission.given,
             dispatch=dispatch,
             key=submission.key,
             blockers=len(dispatch.after) if dispatch else 0,
@@ -120,4 +121,6 @@ class Intake:
         for blob_id in submission.blobs:
             store.files.use(blob_id, record.seq)
         self.ledger.add(record, submission.body)
+        if submission.secrets:
+            store.actions.set_secrets(record, submission.secrets)
         return record

@@ -10,6 +10,7 @@ from actiond.model.jsontext import Document, clipped, dumps, has_surrogate, too_
 from actiond.model.problems import Fault, SetupError
 from actiond.model.properties import INPUT, OUTPUT, Path, Property, parse_properties
 from actiond.model.schedule import timing_faults
+from actiond.model.secret_inputs import secrets_in
 from actiond.model.shape import Shape, shape_of
 from actiond.model.spellings import (
     OWNED,
@@ -64,8 +65,8 @@ class ActionType:
         """What is wrong with a filled-in action, whose typed properties this may respell."""
         if not self.inputs.annotated and self._input.accepts(action):
             return []
-        for name in self._typed.names & action.keys():
-            action[name] = self._typed.child(name).respelled(action[name])
+        for name in self.parameters.names & action.keys():
+            action[name] = self.parameters.child(name).respelled(action[name])
         faults: list[Fault] = []
         return self._input.faults(self.inputs.view(action, faults)) + faults
 
@@ -93,9 +94,9 @@ class ActionType:
 
     def _compile_input(self, template: Document, spelling: Spelling) -> None:
         typed = _load_schema("input schema", self.definition.input_schema) or {}
-        self._typed = Validator(typed).shape
+        self.parameters = Validator(typed).shape
         # A typed parameter's annotation only advertises it: its type says what it takes.
-        advertised = {name + INPUT for name in self._typed.names}
+        advertised = {name + INPUT for name in self.parameters.names}
         template = {k: v for k, v in template.items() if k not in advertised}
         inherited = {
             key: value
@@ -109,7 +110,7 @@ class ActionType:
             if name and self._value_names.setdefault(name, each.path) != each.path:
                 raise SetupError(f"two inputs have the valueName {name!r}")
 
-        schema = _merged(typed, self.inputs, self._typed)
+        schema = _merged(typed, self.inputs, self.parameters)
         self._input = Validator(schema)
         self._refuse_bad_defaults()
         properties = schema.get("properties", {})
@@ -118,13 +119,17 @@ class ActionType:
         self.property_names = {*properties, *self.inputs.children}
         self.terms = self.property_names | {each.path[-1] for each in self.inputs.walk()}
         self.file_properties = tuple(
-            name for name in properties if self._typed.child(name).one.is_file
+            name for name in properties if self.parameters.child(name).one.is_file
         )
-        # JSON-LD's null is no value, and the parameter has that default anyway.
+        self.has_secrets = '"password"' in (self.definition.input_schema or "")
+        # JSON-LD's null is no value, and a schema shows a default secret only as its mask. The
+        # parameter has its default anyway.
         self.typed_defaults = {
             name: each["default"]
             for name, each in typed.get("properties", {}).items()
-            if isinstance(each, dict) and each.get("default") is not None
+            if isinstance(each, dict)
+            and each.get("default") is not None
+            and not secrets_in(each["default"], self.parameters.child(name))
         }
 
     def _check_schedule(self) -> None:

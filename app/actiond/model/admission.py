@@ -11,6 +11,7 @@ from actiond.model.dispatch import Dispatch, parse_dispatch
 from actiond.model.entry_point import EntryPoint
 from actiond.model.fields import Fields
 from actiond.model.files import blobs_named_in, fetchable_hosts
+from actiond.model.given import given_in
 from actiond.model.ids import iri_for
 from actiond.model.jsontext import (
     MAX_INDEX_TEXT,
@@ -27,6 +28,7 @@ from actiond.model.jsontext import (
 from actiond.model.limits import Limits
 from actiond.model.policy import KEY_VARIABLE
 from actiond.model.problems import Fault, Invalid, Refused
+from actiond.model.secret_inputs import mask, secrets_in, with_secret_faults
 from actiond.model.spellings import (
     OWNED,
     PLAIN_ACTION,
@@ -94,8 +96,12 @@ def admit(
         faults += action_type.input_faults(action)
     finally:
         fetchable_hosts.reset(outer)
+    secrets = secrets_in(action, action_type.parameters) if action_type.has_secrets else []
+    if secrets:
+        faults = with_secret_faults(faults, secrets)
     if faults:
         raise Invalid(*faults)
+    given = given_in(action, action_type.parameters)
 
     for name, default in action_type.typed_defaults.items():
         action.setdefault(name, default)
@@ -104,6 +110,9 @@ def admit(
             del action[name]
     action["@id"] = iri = iri or iri_for(action_id)
     head = {"@context": SCHEMA_ORG if context is None else context, "@id": iri, "@type": type_name}
+    key = _key(action, action_type.policy.key, dispatch)
+    if secrets:
+        mask(action, secrets)
     body = dumps_checked(head | action)
     return Submission(
         id=action_id,
@@ -113,11 +122,13 @@ def admit(
         digest=digest,
         type=None if type_name == action_type.name else index_text(type_name),
         agent=_agent(action, spelling),
-        key=_key(action, action_type.policy.key, dispatch),
+        key=key,
         dispatch=dispatch,
         blobs=blobs_named_in(body),
         has_start_time="startTime" in action,
         has_end_time="endTime" in action,
+        given=given,
+        secrets=dumps_checked(secrets) if secrets else None,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from actiond.model.dispatch import Dispatch
+from actiond.model.given import Given
 from actiond.model.lifecycle import WAITING, Phase
 
 
@@ -44,6 +45,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     parent: str | None = None  # an @id
     has_start_time: bool = False  # the client's own
     has_end_time: bool = False
+    given: Given = ()
+    has_secrets: bool = False
     has_state: bool = False
     has_next: bool = False
     has_handled: bool = False  # its final event carries the handled action

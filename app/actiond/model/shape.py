@@ -44,6 +44,8 @@ class Shape:
         self.names = {name for branch in self._branches for name in branch.get("properties", ())}
         self.required = {name for branch in self._branches for name in branch.get("required", ())}
         self.is_file = any(FILE_MARK in branch for branch in self._branches)
+        self.is_model = any("properties" in branch for branch in self._branches)
+        self.is_secret = any(branch.get("format") == "password" for branch in self._branches)
         self.types: set[str] = set()
         for branch in self._branches:
             constants = [*branch.get("enum", ()), branch.get("const")]
@@ -73,6 +75,14 @@ class Shape:
     def one(self) -> "Shape":
         """The shape of one value, whether or not a list of them is wanted."""
         return self.items if self.is_list else self
+
+    @cached_property
+    def innermost(self) -> "Shape":
+        """The shape of one value, however many lists are around it."""
+        seen = [self]
+        while seen[-1].is_list and seen[-1].items not in seen:
+            seen.append(seen[-1].items)
+        return seen[-1]
 
     def child(self, name: str) -> "Shape":
         if name not in self.names:

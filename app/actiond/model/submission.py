@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from actiond.model.dispatch import Dispatch
+from actiond.model.given import Given
 
 
 class Submission(Struct, omit_defaults=True):
@@ -20,3 +21,5 @@ class Submission(Struct, omit_defaults=True):
     blobs: tuple[str, ...] = ()  # ids of the files that it names
     has_start_time: bool = False
     has_end_time: bool = False
+    given: Given = ()
+    secrets: str | None = None  # JSON: the inputs that `body` shows masked

@@ -199,6 +199,13 @@ class ActionTable:
     def next_ids(self, record: Record) -> str | None:
         return self._document(record, "next") if record.has_next else None
 
+    def secrets(self, record: Record) -> str | None:
+        return self._document(record, "secrets") if record.has_secrets else None
+
+    def set_secrets(self, record: Record, secrets: str) -> None:
+        record.has_secrets = True
+        self._set_document(record, "secrets", secrets)
+
     def set_state(self, record: Record, state: str) -> None:
         record.has_state = True
         self._set_document(record, "state", state)
