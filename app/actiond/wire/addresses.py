@@ -33,6 +33,11 @@ def check_url(url: str, *, secured: bool) -> None:
         )
 
 
+def is_open_to_local_users(url: str, *, secured: bool) -> bool:
+    """An abstract socket, `ipc://@NAME`, has no file whose permissions could guard it."""
+    return url.startswith("ipc://@") or (uses_curve(url) and not secured)
+
+
 def local_url(bound: str) -> str:
     """Where this machine reaches a socket that may listen on every interface."""
     return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
