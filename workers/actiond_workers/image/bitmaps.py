@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pyvips
-from pi_heif.as_plugin import HeifImageFile
 from PIL import Image, ImageChops
 from PIL.BmpImagePlugin import BmpImageFile
 from PIL.ExifTags import Base
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.PsdImagePlugin import PsdImageFile
+from pillow_heif.as_plugin import HeifImageFile
 
 from actiond import Abort, Context
 from actiond_workers.image.conversion import Source, UnreadableError
@@ -105,7 +105,7 @@ def _open_heic(path: Path) -> Image.Image:
             end += (int.from_bytes(box[8:]) if size == 1 else size) or length - end
             if box[4:8] == b"mdat" and end > length:
                 raise UnreadableError("it stops in the middle of its pixels")
-    image: Image.Image = HeifImageFile(path)
+    image: Image.Image = HeifImageFile(path)  # type: ignore[no-untyped-call]
     return image
 
 
