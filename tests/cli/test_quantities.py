@@ -15,13 +15,13 @@ def test_sizes(text, value):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("90", 90), ("0.5s", 0.5), ("2 days", 172_800), ("PT1H", 3600), ("forever", math.inf)],
+    [("90s", 90), ("0.5s", 0.5), ("2 days", 172_800), ("PT1H", 3600), ("forever", math.inf)],
 )
 def test_durations(text, value):
     assert duration(text) == value
 
 
-@pytest.mark.parametrize("text", ["1M", "1 month", "500ms", "-1", "soon"])
+@pytest.mark.parametrize("text", ["1M", "1 month", "500ms", "-1", "soon", "7", "0.5", "1e3"])
 def test_an_unclear_duration_is_refused(text):
     with pytest.raises(typer.BadParameter, match="write 90s"):
         duration(text)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 
 import typer
 
@@ -23,10 +24,15 @@ def size(value: str | int) -> int:
 
 
 def duration(value: str | float) -> float:
-    """`90`, `90s`, `12h`, `7d`, `P7D` or `forever`, in seconds."""
-    text = str(value).strip()
+    """`90s`, `12h`, `7d`, `P7D` or `forever`, in seconds. A float is an option's default."""
+    if isinstance(value, float):
+        return value
+    text = value.strip()
     if text.lower() == "forever":
         return math.inf
+    with suppress(ValueError):
+        float(text)
+        raise typer.BadParameter(f"{value!r} needs a unit: write 90s, 12h, 7d or forever")
     match = _DURATION.fullmatch(text)
     try:
         return parse_duration(float(match[1]) * _SECONDS[match[2][0]] if match else text)
