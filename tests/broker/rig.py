@@ -77,6 +77,14 @@ class Rig:
             peer.keep_in_touch()
         self.turn()
 
+    def step_clock(self, seconds):
+        """Set the wall clock forward or back, while no time passes."""
+        self.now += seconds
+        for address, messages in self.engine.turn([], self.now, seconds).items():
+            for message in messages:
+                self.deliver(address, message)
+        self.turn()
+
     def restart(self, after=0):
         self.database.close()
         self.now += after

@@ -75,8 +75,13 @@ class Engine:
                 holder.kill_at = self.clock.now + self.ledger.policy(record).cancel_grace
             self.fleet.hold(record, holder, self.fleet.worker(holder.pool, holder.worker))
 
-    def turn(self, inbox: Inbox, now: float) -> dict[bytes, list[Message]]:
-        """What to send. All that it tells of is on disk by the time it is returned."""
+    def turn(self, inbox: Inbox, now: float, step: float = 0.0) -> dict[bytes, list[Message]]:
+        """What to send. All that it tells of is on disk by the time it is returned.
+
+        `step` is how far the wall clock was set forward, or back, since the last turn.
+        """
+        if step:
+            self._follow_clock_step(step)
         self.clock.advance(now)
         for address, messages in inbox:
             self._receive(address, messages)
@@ -91,6 +96,18 @@ class Engine:
         outbox = dict(self._outbox)
         self._outbox.clear()
         return outbox
+
+    def _follow_clock_step(self, step: float) -> None:
+        """Move each time that measures a duration, so that the duration stays the same."""
+        self.clock.now += step
+        self.ledger.waiters.shift(step)
+        for attempt in self.fleet.attempts.values():
+            attempt.holder.since += step
+            if attempt.holder.kill_at is not None:
+                attempt.holder.kill_at += step
+            self.ledger.store.actions.save(attempt.record)
+        for rule in self.ledger.rules.values():
+            rule.clock_stepped(step)
 
     def take_reads(self) -> list[PendingRead]:
         reads, self._gateways.parts.reads = self._gateways.parts.reads, []

@@ -78,6 +78,10 @@ class Waiters:
             for answer in self._by_action.pop(action).values():
                 answer()
 
+    def shift(self, seconds: float) -> None:
+        self._deadlines = [(at + seconds, action, ticket) for at, action, ticket in self._deadlines]
+        heapq.heapify(self._deadlines)
+
     def expire(self, now: float) -> None:
         while self._deadlines and self._deadlines[0][0] <= now:
             _, action, ticket = heapq.heappop(self._deadlines)

@@ -57,6 +57,9 @@ class Rule:
     def tick(self) -> None:
         """Do a small step of timed work, and set `due`."""
 
+    def clock_stepped(self, step: float) -> None:
+        """The wall clock was set forward by `step` seconds, or back if that is negative."""
+
 
 def overriding(rules: Sequence[Rule], hook: str) -> list[Rule]:
     return [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]

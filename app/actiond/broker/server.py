@@ -14,6 +14,7 @@ from actiond.broker.options import BrokerOptions
 from actiond.broker.port import Inbox, Port
 from actiond.broker.publisher import Publisher
 from actiond.broker.reader import Reader
+from actiond.broker.wall_clock import WallClock
 from actiond.model.problems import SetupError
 from actiond.store.database import StoreDamaged, StoreUnavailable
 from actiond.store.opening import open_database
@@ -107,6 +108,7 @@ class BrokerServer:
 
     def _serve(self, engine: Engine) -> None:
         """Until a turn fails, or it is told to stop."""
+        wall_clock = WallClock()
         poller = select.poll()
         poller.register(self._port, select.POLLIN)
         poller.register(self._reader, select.POLLIN)
@@ -118,8 +120,11 @@ class BrokerServer:
             inbox = self._port.receive()
             if self._shunned:
                 inbox = [each for each in inbox if each[0] not in self._shunned]
+            now, step = wall_clock.read()
+            if step:
+                log.warning("the system's clock was stepped", seconds=round(step, 3))
             try:
-                outbox = engine.turn(inbox, time.time())
+                outbox = engine.turn(inbox, now, step)
             except StoreUnavailable as error:
                 log.error("the store is unavailable", reason=str(error))
                 if not error.is_passing:

@@ -26,3 +26,28 @@ class Delay(Rule):
             self.ledger.wait(record)
         following = actions.first("phase = 'delayed' ORDER BY ready_at")
         self.due = following.ready_at if following else math.inf
+
+    def clock_stepped(self, step: float) -> None:
+        # An action that is already ready moves too if its time is now ahead. Otherwise it would
+        # be delayed when it next comes back to wait.
+        earlier_now = min(self.clock.now, self.clock.now - step)
+        actions, last_seq = self.store.actions, 0
+        while records := actions.select(
+            "seq > ? AND ended_at IS NULL AND ready_at > ? ORDER BY seq LIMIT ?",
+            (last_seq, earlier_now, _STEP),
+        ):
+            for record in records:
+                record.ready_at = _ready_after_step(record, step)
+                actions.save(record)
+            last_seq = records[-1].seq
+            actions.flush()
+            actions.release()
+        self.due = 0.0
+
+
+def _ready_after_step(record: Record, step: float) -> float:
+    """A delay keeps its length, but `notBefore` names a date, and so follows the clock."""
+    not_before = record.dispatch.not_before if record.dispatch and not record.attempt else None
+    if record.ready_at == not_before:
+        return record.ready_at
+    return max(record.ready_at + step, not_before or 0.0)

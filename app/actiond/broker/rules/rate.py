@@ -22,6 +22,11 @@ class Rate(Rule):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self._recent = self.store.queues.recent_starts()
+        # A start lies in the future if the clock was set back while no broker ran.
+        for groups in self._recent.values():
+            for group in groups:
+                group.first = min(group.first, self.clock.now)
+                group.last = min(group.last, self.clock.now)
 
     def allowance(self, queue: Queue) -> int:
         assert queue.policy.rate
@@ -36,6 +41,14 @@ class Rate(Rule):
 
     def tick(self) -> None:
         self.due = Rule.due  # the turn itself was all that was wanted
+
+    def clock_stepped(self, step: float) -> None:
+        for name, groups in self._recent.items():
+            for group in groups:
+                group.first += step
+                group.last += step
+            self.store.queues.set_recent_starts(name, groups)
+        self.due += step
 
     def moved(self, record: Record, previous: Phase | None) -> None:
         if previous != "assigned" or (rate := self.ledger.policy(record).rate) is None:

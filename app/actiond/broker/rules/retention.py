@@ -1,5 +1,8 @@
 """Removes finished actions and unused files once they have been kept long enough."""
 
+import json
+
+from actiond.broker.ledger import Ledger
 from actiond.broker.rule import Rule
 from actiond.model.problems import Refused
 from actiond.model.record import Record
@@ -8,6 +11,7 @@ _STEP = 200  # actions
 _STEP_EVENTS = 20_000
 _REST_SECONDS = 0.25
 _RETURN_SECONDS = 2.0  # how often to go back for those that were still needed
+_SKIPPED = "clock_skipped"
 
 
 class Retention(Rule):
@@ -15,14 +19,32 @@ class Retention(Rule):
     _cursor = (0.0, 0)
     _return_at = 0.0
 
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        # The seconds that the clock has skipped forward, and when it last did.
+        self._skipped, self._skipped_at = json.loads(self.store.settings.get(_SKIPPED) or "[0, 0]")
+
+    def clock_stepped(self, step: float) -> None:
+        self._skipped_at += step
+        if step > 0:
+            self._skipped, self._skipped_at = self._false_age() + step, self.clock.now
+        self.store.settings.put(_SKIPPED, json.dumps([self._skipped, self._skipped_at]))
+        self.due = self._return_at = 0.0
+
+    def _false_age(self) -> float:
+        """How much older than they are the actions look that ended before the clock skipped."""
+        some_are_kept = self.clock.now < self._skipped_at + (self.ledger.options.keep or 0.0)
+        return float(self._skipped) if some_are_kept else 0.0
+
     def tick(self) -> None:
         keep, now = self.ledger.options.keep, self.clock.now
         if keep is None:
             self.due = Rule.due
             return
+        cutoff = now - keep - self._false_age()
         old = self.store.actions.select(
             "ended_at <= ? AND (ended_at, seq) > (?, ?) ORDER BY ended_at, seq LIMIT ?",
-            (now - keep, *self._cursor, _STEP),
+            (cutoff, *self._cursor, _STEP),
         )
         step, events = [], 0
         for record in old:
@@ -36,7 +58,7 @@ class Retention(Rule):
             last_event = max(record.last_event for record in unneeded)
             self.store.forgotten_event = max(self.store.forgotten_event, last_event)
             self._remove(unneeded)
-        unused = self.store.files.remove_unused(now - keep, _STEP)
+        unused = self.store.files.remove_unused(cutoff, _STEP)
         self.ledger.removed_blobs += unused
         if _STEP in (len(old), len(unused)) or len(step) < len(old):
             self.due = now

@@ -14,6 +14,9 @@ from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.schedule import Schedule, ScheduleState
 from actiond.model.timestamps import timestamp
 
+# As in cron, a clock that goes back by more than this is taken to have been wrong before.
+_CORRECTION_SECONDS = 3 * 3600
+
 log = structlog.get_logger()
 
 
@@ -25,6 +28,8 @@ class Schedules(Rule):
         self._intake = intake
         self._states = self.store.schedules.all()
         self.ledger.queues.on_change.append(self._follow_code)
+        for state in self._states.values():  # the clock may have been set back while no broker ran
+            self._bring_forward(state, 0.0)
 
     def put(self, name: str, schedule: Schedule, owner: str) -> bool:
         """Whether the name is new."""
@@ -122,6 +127,22 @@ class Schedules(Rule):
                 )
                 self.store.schedules.put(name, state)
         self.due = min((s.next_tick or math.inf for s in self._states.values()), default=math.inf)
+
+    def clock_stepped(self, step: float) -> None:
+        for name, state in self._states.items():
+            if state.next_tick is not None and state.schedule.every is not None:
+                state.next_tick += step
+            self._bring_forward(state, step)
+            self.store.schedules.put(name, state)
+        self.due = 0.0
+
+    def _bring_forward(self, state: ScheduleState, step: float) -> None:
+        """Tick by a clock that was set back, but do not repeat a fixed time of day."""
+        schedule, now = state.schedule, self.clock.now
+        time_fields = (schedule.cron or "").split()[:-3]
+        is_fixed = schedule.cron and not any(field.startswith("*") for field in time_fields)
+        if state.next_tick is not None and (not is_fixed or step < -_CORRECTION_SECONDS):
+            state.next_tick = min(state.next_tick, schedule.tick_after(now, now) or math.inf)
 
     def _make_action(self, name: str, state: ScheduleState) -> None:
         last = self.store.actions.by_id(state.last_action) if state.last_action else None
