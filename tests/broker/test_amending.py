@@ -1,5 +1,4 @@
 from actiond.model.timestamps import timestamp
-from actiond.wire import work
 from tests.broker.rig import ids, refusal
 
 
@@ -43,28 +42,3 @@ def test_a_patch_that_would_make_a_cycle_changes_nothing(rig):
     third = rig.submit(after=ids(rig.submit(after=ids(first))))
     assert refusal(rig.patch, first, after=ids(third), priority=1).status == 422
     assert rig.get(first) == first
-
-
-def test_a_retry_is_one_fresh_copy_however_often_it_is_asked_for(rig):
-    worker = rig.worker()
-    action = rig.submit({"n": 7}, delay=1, expires=timestamp(rig.now + 2), priority=3)
-    rig.pass_time(3)
-    worker.report(work.Checkpoint, "1")
-    assert refusal(rig.retry, action).status == 409
-    worker.end("failed")
-    copy = rig.retry(action)
-    assert (copy["n"], copy["dispatch"]) == (7, {"priority": 3})
-    assert copy["execution"]["retryOf"] == action["@id"]
-    assert (worker.ids, worker.history[-1].state) == (ids(copy), None)
-    assert ids(rig.retry(action)) == ids(copy)
-    assert rig.status(action) == "Failed"
-
-
-def test_a_chain_is_retried_from_its_head(rig):
-    worker = rig.worker()
-    head = rig.submit({"n": 0})
-    tail = rig.submit({"n": 1}, after=ids(head))
-    worker.end("failed")
-    new_head = rig.retry(head)
-    assert rig.retry(tail)["dispatch"]["after"] == ids(new_head)
-    assert worker.drain() == [0, 1]

@@ -100,3 +100,17 @@ def test_a_reserved_action_holds_no_dedup_key(rig):
     _, reserved = rig.submit_batch({}, {"dispatch": {"dedupKey": "k"}})
     assert len(worker.waiting) == 1
     assert rig.submit(dedupKey="k")["@id"] != reserved["@id"]
+
+
+def test_what_a_lost_pool_may_have_begun_counts_an_attempt_but_spends_no_redelivery(rig):
+    pool = warmed(rig, redeliveries=1)
+    actions = backlog(rig, 3)
+    pool.vanish()
+    rig.pass_time(11)
+    assert [data["execution"]["attempt"] for _, data in rig.events(actions[2])] == [0, 1]
+    pool = rig.pool(definition(redeliveries=1))
+    pool.workers[0].end()
+    pool.workers[0].end()
+    assert pool.workers[0].history[-1].attempt == 2
+    pool.workers[0].die()
+    assert rig.status(actions[2]) == "Potential"

@@ -77,3 +77,33 @@ def test_outcomes_that_were_sent_just_before_a_crash_are_not_lost(serve, tmp_pat
             http.finished(action)
         expected.update({each["n"]: 2 if "then" in each else 1 for each in batch})
     assert Counter(map(int, (tmp_path / "runs.txt").read_text().split())) == expected
+
+
+def test_after_a_kill_of_everything_no_second_run_passes_for_a_first(serve, tmp_path):
+    (tmp_path / "tasks.py").write_text(
+        """
+import os, signal
+from actiond import Context, action
+
+RUNS = os.open("runs.txt", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+@action()
+def step(ctx: Context, n: int) -> None:
+    os.write(RUNS, b"%d:%d\\n" % (n, ctx.attempt))
+    if n == 203 and not os.path.exists("frozen"):
+        os.kill(os.getppid(), signal.SIGSTOP)  # The supervisor would report what has run.
+        os.mkdir("frozen")
+        os.kill(os.getpid(), signal.SIGSTOP)
+"""
+    )
+    service = serve("tasks.py", "--workers", 1)
+    batch = [{"@type": "StepAction", "n": n} for n in range(230)]
+    service.http.finished(service.http.submit("/actions", batch[:200])[-1])
+    actions = service.http.submit("/actions", batch[200:])
+    wait_until((tmp_path / "frozen").exists)
+    service.kill()
+    service.start()
+    for action in actions:
+        service.http.finished(action)
+    runs = Counter((tmp_path / "runs.txt").read_text().split())
+    assert runs["203:2"] == 1 and set(runs.values()) == {1}

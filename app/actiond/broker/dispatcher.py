@@ -1,22 +1,23 @@
 """Gives ready actions to workers: queues take turns, and so do workers."""
 
-from collections import deque
+from collections import defaultdict, deque
 
 from msgspec.structs import replace
 
-from actiond.broker.fleet import Fleet, Worker
+from actiond.broker.fleet import QUIET_SECONDS, Fleet, Worker
 from actiond.broker.ledger import Ledger
 from actiond.broker.queues import Queue
 from actiond.broker.reserve import room_for_reserve
 from actiond.model.jsontext import dumps, loads
 from actiond.model.record import Holder, Record
-from actiond.model.rendering import joined, without_stack
+from actiond.model.rendering import error_json, joined, without_stack
 from actiond.model.secret_inputs import revealed
 from actiond.wire.work import Assign
 
 # How long a queue that needs an emptier process lets others keep filling it.
 PATIENCE_SECONDS = 1.0
 _MOST_READ_AT_ONCE = 64
+_MOST_SKIPPED = 256
 
 
 class Dispatcher:
@@ -24,12 +25,16 @@ class Dispatcher:
         self._ledger = ledger
         self._fleet = fleet
         self._lines: dict[Queue, deque[Record]] = {}
+        # These are the ready actions that no free worker takes, as its version lacks an input.
+        self._skipped: defaultdict[Queue, list[Record]] = defaultdict(list)
 
     def assign(self) -> None:
         if self._ledger.stocked and self._fleet.candidates:
             self._fill_free_places()
             self._fill_reserves()
             self._lines.clear()
+            if self._skipped:
+                self._fail_those_that_no_pool_takes()
         self._fleet.moving.clear()
 
     def _fill_free_places(self) -> None:
@@ -55,7 +60,7 @@ class Dispatcher:
             if worker and room[worker] > 0 and queue.counts["ready"]:
                 if not self._lines.get(queue):
                     self._read_line(queue, sum(max(0, room[each]) for each in able[queue]))
-                record = self._head(queue)
+                record = self._head(queue, [worker])
                 if record is None or record.losses:  # the latter needs a worker to itself
                     return
                 room[worker] -= 1
@@ -92,9 +97,10 @@ class Dispatcher:
         able.sort(key=lambda worker: len(worker.attempts))
         if not self._lines.get(queue):
             self._read_line(queue, sum(worker.concurrency[queue.name] for worker in able))
-        record = self._head(queue)
+        record = self._head(queue, able)
         if record is None:
             return False
+        able = [worker for worker in able if not worker.pool.drops_input_of(record)]
         for worker in able:
             # An action whose worker died runs alone, so that it takes no other with it again.
             concurrency = 1 if record.losses else worker.concurrency[queue.name]
@@ -113,14 +119,36 @@ class Dispatcher:
 
     def _read_line(self, queue: Queue, wanted: int) -> None:
         limit = min(wanted, self.allowance(queue), _MOST_READ_AT_ONCE)
-        actions = self._ledger.store.actions
-        self._lines[queue] = deque(actions.next_ready(queue.name, limit, queue.counts["ready"]))
+        skipped = len(self._skipped.get(queue, ()))
+        ready = self._ledger.store.actions.next_ready(
+            queue.name, skipped + limit, queue.counts["ready"]
+        )
+        self._lines[queue] = deque(ready[skipped:])
 
-    def _head(self, queue: Queue) -> Record | None:
-        """None if the next in line has expired, and is yet to be failed."""
-        record = self._lines[queue][0]
-        expires_at = record.expires_at
-        return record if expires_at is None or expires_at > self._ledger.clock.now else None
+    def _head(self, queue: Queue, workers: list[Worker]) -> Record | None:
+        """Return the first action that one of the workers takes, unless it has expired."""
+        while line := self._lines[queue]:
+            record = line[0]
+            if not all(worker.pool.drops_input_of(record) for worker in workers):
+                expires_at = record.expires_at
+                return record if expires_at is None or expires_at > self._ledger.clock.now else None
+            self._skipped[queue].append(line.popleft())
+            if not line and len(self._skipped[queue]) < _MOST_SKIPPED:
+                self._read_line(queue, _MOST_READ_AT_ONCE)
+        return None
+
+    def _fail_those_that_no_pool_takes(self) -> None:
+        skipped, self._skipped = self._skipped, defaultdict(list)
+        if self._ledger.clock.serving < QUIET_SECONDS:
+            return  # The broker has just started, and other pools may be about to reconnect.
+        for queue, records in skipped.items():
+            pools = self._fleet.pools_that_may_serve(queue.name)
+            for record in records:
+                reasons = [pool.drops_input_of(record) for pool in pools]
+                if reasons and all(reasons) and record.phase == "ready":
+                    error = error_json("InvalidInput", reasons[-1] or "")
+                    self._ledger.finish(record, "failed", error)
+                    self._ledger.settle()
 
     def _send(self, queue: Queue, worker: Worker, concurrency: int, reserved: bool = False) -> None:
         ledger, store, fleet = self._ledger, self._ledger.store, self._fleet
@@ -147,6 +175,8 @@ class Dispatcher:
                 store.actions.state(record),
                 self._waited_for(record) if record.dependencies else (),
                 record.trace,
+                record.idempotency_key,
+                record.given,
             )
         )
 

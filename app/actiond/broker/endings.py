@@ -9,11 +9,10 @@ from actiond.broker.dispatcher import begin
 from actiond.broker.fleet import Attempt, Fleet
 from actiond.broker.intake import Intake
 from actiond.broker.ledger import Ledger
-from actiond.broker.next_actions import queue_next_actions
+from actiond.broker.next_actions import as_recorded, queue_next_actions
 from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.retries import retry_wait
 from actiond.model.built_in import BUILT_IN
-from actiond.model.files import blobs_named_in
 from actiond.model.jsontext import escaped
 from actiond.model.lifecycle import Phase
 from actiond.model.policy import MAX_SECONDS
@@ -107,22 +106,25 @@ class Endings:
         ledger, now = self._ledger, self._ledger.clock.now
         # An unknown id is looked for first, so that the children of a doomed parent never exist.
         coming = {escaped(str(json.loads(text).get("@id"))) for text in ended.next_actions}
-        for iri in set(ended.after) - coming:
+        for iri in set(as_recorded(record, ended.after)) - coming:
             if not ledger.store.find(iri, record.owner, any_owner=False):
                 self._refuse_defer(record, f"no action has the @id {iri[:200]}")
                 return
         queue_next_actions(self._intake, record, ended)
         if ended.state is not None:
-            ledger.store.actions.set_state(record, ended.state)
+            ledger.store.set_state(record, ended.state)
         if ended.after or ended.delay is None:
             dependencies, sender = ledger.rule(Dependencies), Sender(record.owner, operator=False)
             try:
-                needs = dependencies.resolve(record, ended.after, sender)
+                needs = dependencies.resolve(record, as_recorded(record, ended.after), sender)
             except Invalid as invalid:
                 self._refuse_defer(record, invalid.faults[0].detail)
                 return
             record.deferred_at = now if needs else None
+            record.checkpointed_since_defer = False
             dependencies.link(record, needs)
+        elif ended.state is not None:
+            record.checkpointed_since_defer = record.deferred
         record.ready_at = now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
         record.delayed_for = "time"
         record.losses = 0
@@ -139,8 +141,6 @@ class Endings:
         self._ledger.announce(record)
 
     def _finish(self, record: Record, phase: Phase, error: str | None, handled: str | None) -> None:
-        files = self._ledger.store.files
-        for blob_id in blobs_named_in(handled or ""):
-            if files.get(blob_id, record.owner):
-                files.use(blob_id, record.seq)
+        if handled:
+            self._ledger.store.keep_files_named_in(handled, record)
         self._ledger.finish(record, phase, error, handled)

@@ -1,13 +1,17 @@
 """The pools and workers that the broker knows of, and the attempts that they hold."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from msgspec import Struct
 
 from actiond.broker.clock import Clock
 from actiond.broker.peers import Peer
 from actiond.model.definition import Definition
+from actiond.model.given import Given, why_not_taken
+from actiond.model.jsontext import loads
 from actiond.model.record import Holder, Record
+from actiond.model.shape import shape_of
 from actiond.wire.session import Message
 from actiond.wire.work import Kill, PoolHello, Process
 
@@ -25,6 +29,12 @@ class Pool:
     is_gone: bool = False  # with an earlier run of the service, so there is no waiting for it
     processes: list[Process] = field(default_factory=list)
     workers: dict[str, "Worker"] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)  # those of its hello
+
+    def drops_input_of(self, record: Record) -> str | None:
+        """Say which value this pool's handler would run the action without, if any."""
+        definition = self.definitions.get(record.queue) if record.given else None
+        return _why_not_taken(record.given, definition.input_schema) if definition else None
 
     def send(self, message: Message) -> None:
         if self.peer:
@@ -111,6 +121,14 @@ class Fleet:
                     offers.setdefault(definition.name, []).append(definition)
         return offers
 
+    def pools_that_may_serve(self, queue: str) -> list[Pool]:
+        """One that has yet to say hello again may serve any queue."""
+        return [
+            pool
+            for pool in self.pools.values()
+            if not pool.draining and (pool.hello is None or queue in pool.definitions)
+        ]
+
     def hold(self, record: Record, holder: Holder, worker: Worker) -> None:
         attempt = Attempt(record, holder, worker, self._clock.serving)
         record.holder = holder
@@ -126,3 +144,8 @@ class Fleet:
         if not worker.doomed:
             worker.doomed = True
             worker.pool.send(Kill(worker.id))
+
+
+@lru_cache(maxsize=1024)
+def _why_not_taken(given: Given, input_schema: str | None) -> str | None:
+    return why_not_taken(given, shape_of(loads(input_schema or "{}")))

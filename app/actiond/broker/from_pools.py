@@ -41,6 +41,7 @@ class FromPools:
         if pool.peer:
             pool.peer.open = False
         pool.peer, pool.hello = peer, hello
+        pool.definitions = {definition.name: definition for definition in hello.definitions}
         pool.heard_at = self._ledger.clock.serving
         peer.send(work.Registered())
         for worker in pool.workers.values():
@@ -108,9 +109,13 @@ class FromPools:
 
     def _bury(self, worker: Worker, cause: str, begun_through: int | None, blame: bool) -> None:
         for token, attempt in list(worker.attempts.items()):
-            # With no word from its supervisor, all but a reserve may have begun.
-            begun = not attempt.holder.reserved if begun_through is None else token <= begun_through
-            if begun or attempt.record.phase == "active":
+            is_active = attempt.record.phase == "active"
+            if begun_through is None:
+                # With no word from its supervisor, any of them may have begun. Most prefetched
+                # ones have not, so those count an attempt but spend no redelivery.
+                is_suspect = is_active or not attempt.holder.reserved
+                self._endings.interrupted(attempt, cause, blame=blame and is_suspect)
+            elif is_active or token <= begun_through:
                 self._endings.interrupted(attempt, cause, blame=blame)
             else:
                 self._endings.never_began(attempt)

@@ -12,7 +12,9 @@ from actiond.broker.stopping import Stopping
 from actiond.broker.vetting.fields import Unfit
 from actiond.broker.vetting.peers import refuse_stray, registered_only, vet_worker
 from actiond.broker.vetting.reports import vet_report
+from actiond.model.jsontext import dumps, escaped, loads, unescaped
 from actiond.model.problems import SetupError
+from actiond.model.secret_inputs import masked, redacted, texts_of
 from actiond.wire import codec, work
 from actiond.wire.session import Message
 
@@ -85,6 +87,8 @@ class FromWorkers:
             except Unfit as fault:
                 self._fail_for(attempt, report, fault)
             else:
+                if attempt.record.has_secrets:
+                    _mask_secrets(report, self._ledger.store.actions.secrets(attempt.record) or "")
                 self._report(attempt, report)
 
     def _fail_for(self, attempt: Attempt, report: work.Report, fault: Unfit) -> None:
@@ -122,7 +126,8 @@ class FromWorkers:
         elif isinstance(report, work.Output):
             self._output(attempt, report.chunks)
         elif isinstance(report, work.Checkpoint):
-            ledger.store.actions.set_state(record, report.state)
+            record.checkpointed_since_defer = record.deferred
+            ledger.store.set_state(record, report.state)
         elif isinstance(report, work.Saved):
             ledger.store.files.add(report.blob, record.owner, ledger.clock.now)
             ledger.store.files.use(report.blob.id, record.seq)
@@ -135,6 +140,7 @@ class FromWorkers:
         if record.output_size <= limits.max_output_size:
             data = f'{{"about":"{record.iri}","attempt":{record.attempt},"chunks":{chunks}}}'
             self._ledger.report(record, "output", data)
+            self._ledger.store.keep_files_named_in(chunks, record)
         elif not holder.fault:
             limit = limits.describe("max_output_size")
             holder.fault = "OutputTooLarge"
@@ -145,3 +151,13 @@ class FromWorkers:
         for worker, number in self._to_acknowledge.items():
             worker.send(work.Stored(number))
         self._to_acknowledge.clear()
+
+
+def _mask_secrets(report: work.Report, secrets: str) -> None:
+    """A handled action repeats its inputs, and an exception's text may quote one by accident."""
+    texts = texts_of(loads(secrets))
+    if isinstance(report, work.Ended):
+        report.document = report.document and masked(report.document, secrets)
+        report.error = report.error and dumps(redacted(loads(report.error), texts))
+    elif isinstance(report, work.Vetoed):
+        report.reason = escaped(redacted(unescaped(report.reason), texts))

@@ -4,23 +4,30 @@ import json
 from contextlib import suppress
 from functools import cache
 
+import structlog
+
 from actiond.broker.batch import Sender
 from actiond.broker.intake import Intake
 from actiond.model.action_type import ActionType
 from actiond.model.admission import admit
-from actiond.model.built_in import BUILT_IN, FORWARD_QUEUE
+from actiond.model.built_in import BUILT_IN, FORWARD_QUEUE, UNKNOWN_QUEUE
 from actiond.model.forwarding import remote_target
 from actiond.model.hosts import host_fault, receiver_of
 from actiond.model.ids import iri_for, new_id
-from actiond.model.jsontext import MAX_INDEX_TEXT, Document, dumps, escaped, unescaped
+from actiond.model.jsontext import MAX_INDEX_TEXT, Document, dumps, escaped, index_text, unescaped
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.record import Record
 from actiond.model.rendering import error_json
-from actiond.model.spellings import OWNED, PLAIN_ACTION, open_action
+from actiond.model.secret_inputs import mask, redacted, secrets_in
+from actiond.model.spellings import OWNED, PLAIN_ACTION, as_list, bare, open_action
 from actiond.model.submission import Submission
 from actiond.wire.work import Ended
 
+REFUSED = "refused"  # This stands for the digest of a next action that was never admitted.
+
 _SERVICE_OWNED = (*OWNED, "dispatch")
+
+log = structlog.get_logger()
 
 
 def queue_next_actions(intake: Intake, parent: Record, ended: Ended) -> None:
@@ -34,12 +41,30 @@ def queue_next_actions(intake: Intake, parent: Record, ended: Ended) -> None:
     next_ids = json.loads(actions.next_ids(parent) or "[]")
     for text in ended.next_actions:
         try:
-            iri = _queue(intake, sender, inherited | json.loads(text))
+            iri = _queue(intake, sender, _following(parent, inherited | json.loads(text)))
         except Refused as refusal:
-            document = inherited | json.loads(text)
-            iri = _record_as_failed(intake, sender, parent.queue, document, refusal)
+            document = redacted(inherited | json.loads(text), ended.secrets)
+            iri = _record_as_failed(intake, sender, parent, document, refusal, ended.secrets)
+        else:
+            if parent.refused_ids:
+                parent.refused_ids.pop(iri, None)
         next_ids.append(unescaped(iri))
     actions.set_next_ids(parent, dumps(list(dict.fromkeys(next_ids))))
+
+
+def as_recorded(parent: Record, iris: tuple[str, ...]) -> tuple[str, ...]:
+    """Replace each `@id` that `ctx.then` returned, but which belongs to some other action."""
+    refused = parent.refused_ids
+    return tuple(refused.get(iri, iri) for iri in iris) if refused else iris
+
+
+def _following(parent: Record, document: Document) -> Document:
+    """Make a next action wait for a refused sibling, and not for the holder of its `@id`."""
+    dispatch = document.get("dispatch")
+    if parent.refused_ids and isinstance(dispatch, dict) and dispatch.get("after"):
+        after = tuple(escaped(str(bare(each))) for each in as_list(dispatch["after"]))
+        dispatch["after"] = [unescaped(iri) for iri in as_recorded(parent, after)]
+    return document
 
 
 def _queue(intake: Intake, sender: Sender, document: Document) -> str:
@@ -71,13 +96,24 @@ def _forwarded_type() -> ActionType:
 
 
 def _record_as_failed(
-    intake: Intake, sender: Sender, queue: str, document: Document, refusal: Refused
+    intake: Intake,
+    sender: Sender,
+    parent: Record,
+    document: Document,
+    refusal: Refused,
+    secrets: tuple[str, ...],
 ) -> str:
-    """Nobody is there to hear a refusal, so it is kept where the parent's watchers will look."""
+    """No client is there to hear the refusal, so it is logged, and stored as a Failed action."""
     action_id, wanted = new_id(), document.get("@id")
     iri = escaped(wanted) if isinstance(wanted, str) else ""
     if not 0 < len(iri) <= MAX_INDEX_TEXT or intake.ledger.store.find(iri, sender.owner, False):
+        parent.refused_ids = (parent.refused_ids or {}) | {iri: iri_for(action_id)}
         iri = iri_for(action_id)
+    queue, type_name = UNKNOWN_QUEUE, bare(document.get("@type"))
+    with suppress(Invalid):
+        action_type = intake.ledger.queues.catalog.type_for(document)
+        queue, type_name = action_type.name, None
+        mask(document, secrets_in(document, action_type.parameters))
     kept = {key: value for key, value in document.items() if key not in _SERVICE_OWNED}
     if refusal.status == 413:
         kept = {"@type": "Action"}
@@ -87,10 +123,12 @@ def _record_as_failed(
         iri,
         queue,
         body,
-        digest="refused",
+        digest=REFUSED,
+        type=index_text(type_name) if isinstance(type_name, str) else None,
         has_start_time="startTime" in kept,
         has_end_time="endTime" in kept,
     )
-    record = intake.add(sender, submission)
-    intake.ledger.finish(record, "failed", error_json("InvalidInput", refusal.detail))
+    record, reason = intake.add(sender, submission), redacted(refusal.detail, secrets)
+    log.error("a next action was refused", action=record.id, parent=parent.id, reason=reason)
+    intake.ledger.finish(record, "failed", error_json("InvalidInput", reason))
     return iri

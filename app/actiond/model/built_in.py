@@ -6,6 +6,7 @@ from actiond.model.policy import Policy
 
 CALLBACK_QUEUE = "actiond.callback"  # its actions are hidden too
 FORWARD_QUEUE = "actiond.forward"
+UNKNOWN_QUEUE = "actiond.unknown"  # Next actions of no known type are recorded here, as Failed.
 
 # Twelve waits double from 1 s, and 23 more of an hour make up the day. The key is the receiver,
 # so that a slow one takes only a few of the places.

@@ -57,6 +57,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     blockers: int = 0  # dependencies that have not ended
     awaited: bool = False  # another action has depended on it
     deferred_at: float | None = None  # set while its dependencies are those of a Defer
+    checkpointed_since_defer: bool = False
+    # For each @id that a next action could not have, the @id under which it is recorded as Failed.
+    refused_ids: dict[str, str] | None = None
     attempt: int = 0
     failures: int = 0
     losses: int = 0  # attempts whose worker died
@@ -73,6 +76,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     last_event: int = 0
     retry_of: str | None = None  # an @id
     retried_as: str | None = None  # an execution.id
+    retry_request: str | None = None  # the digest of that retry's changes, if it had any
+    idempotency_key: str | None = None  # only where it is not its own id
     trace: dict[str, str] | None = None
     callback: str | None = None  # JSON: how its delivery goes
     callback_pending: bool = False

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from actiond.model.ids import iri_for
 from actiond.model.jsontext import Document, dumps, escaped
 from actiond.model.lifecycle import STATUS
 from actiond.model.record import Record
@@ -45,6 +46,8 @@ def status_members(record: Record, holdup: str, next_ids: str | None, keep: floa
         rest += f',"next":{next_ids}'
     if record.retry_of:
         rest += f',"retryOf":"{record.retry_of}"'
+    if record.retried_as:
+        rest += f',"retriedAs":"{iri_for(record.retried_as)}"'
     if record.callback:
         rest += f',"callback":{record.callback}'
     return (

@@ -36,6 +36,8 @@ class Assignment:
             assign.state,
             assign.after,
             assign.trace,
+            assign.idempotency_key,
+            assign.given,
         )
         self._attempt = Attempt(performer, job, host, self, self._kill_children)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from actiond.model.given import Given
 from actiond.model.ids import iri_for, new_id
 from actiond.model.jsontext import Document
 from actiond.sdk.cancellation import Callback, Cancellation
@@ -32,6 +33,8 @@ class Job(Struct, frozen=True, gc=False):
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON
     trace: dict[str, str] | None = None
+    idempotency_key: str | None = None  # None where it is the action's own execution.id
+    given: Given = ()
 
 
 class BaseContext:
@@ -48,6 +51,8 @@ class BaseContext:
     ) -> None:
         self.action = action
         self.attempt = job.attempt
+        # This is the same in every attempt and retry, so another service can tell a repeat by it.
+        self.idempotency_key: str = job.idempotency_key or action["execution"]["id"]
         self.state: Any = None if job.state is None else json.loads(job.state)
         self.after: list[Document] = [json.loads(action) for action in job.after]
         self._client_times = job.client_times

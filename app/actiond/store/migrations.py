@@ -1,8 +1,15 @@
 """Brings a store to the current format."""
 
+from collections.abc import Iterator
 from importlib.resources import files
 
+from actiond.model.built_in import CALLBACK_QUEUE
+from actiond.model.definition import Definition
+from actiond.model.jsontext import dumps, loads
 from actiond.model.problems import SetupError
+from actiond.model.secret_inputs import mask, masked, secrets_in
+from actiond.model.shape import shape_of
+from actiond.store.database import Database, Row
 
 _SCRIPTS = files("actiond.store")
 
@@ -24,3 +31,39 @@ def script_from(found: int, where: str) -> str:
     if found == 0:
         return _SCRIPTS.joinpath("schema.sql").read_text()
     return "\n".join(MIGRATIONS[found - 1 :])
+
+
+def mask_stored_secrets(database: Database, definitions: list[Definition]) -> None:
+    """Move the secret inputs that format 1 kept in bodies to their own column."""
+    shapes = {
+        each.name: shape_of(loads(each.input_schema))
+        for each in definitions
+        if each.input_schema and '"password"' in each.input_schema
+    }
+    for queue, shape in shapes.items():
+        for seq, record, body in _actions_of(database, queue):
+            if not (found := secrets_in(loads(body), shape)):
+                continue
+            secrets = dumps(found)
+            sql = "UPDATE documents SET body = ?, secrets = ? WHERE action = ?"
+            database.write(sql, (masked(body, secrets), secrets, seq))
+            sql = "UPDATE actions SET record = ? WHERE seq = ?"
+            database.write(sql, (dumps(loads(record) | {"has_secrets": True}), seq))
+            sql = "SELECT id, body FROM events WHERE action = ? AND body IS NOT NULL"
+            for event, handled in database.read(sql, (seq,)):
+                sql = "UPDATE events SET body = ? WHERE id = ?"
+                database.write(sql, (masked(handled, secrets), event))
+    for seq, _, body in _actions_of(database, CALLBACK_QUEUE):
+        action = (delivery := loads(body))["object"]
+        if of_its_type := shapes.get(action["execution"]["queue"]):
+            mask(action, secrets_in(action, of_its_type))
+            database.write("UPDATE documents SET body = ? WHERE action = ?", (dumps(delivery), seq))
+
+
+def _actions_of(database: Database, queue: str) -> Iterator[Row]:
+    sql = """SELECT seq, record, body FROM actions JOIN documents ON action = seq
+             WHERE seq > ? AND queue || '' = ? ORDER BY seq LIMIT 100"""
+    last = 0
+    while rows := database.read(sql, (last, queue)):
+        yield from rows
+        last = rows[-1][0]

@@ -96,7 +96,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_action ON events (action, id);
 
--- What an unfinished action waits, or waited, for.
+-- What an action waits, or waited, for. Rows stay while it is unfinished, or a retry could resume.
 CREATE TABLE dependencies (
     action INTEGER NOT NULL,
     position INTEGER NOT NULL,

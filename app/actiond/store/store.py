@@ -1,5 +1,6 @@
 """The store's tables over one connection, committed together."""
 
+from actiond.model.files import blobs_named_in
 from actiond.model.record import Record
 from actiond.store.actions import ActionTable
 from actiond.store.database import Database
@@ -7,6 +8,7 @@ from actiond.store.dependencies import DependencyTable
 from actiond.store.events import EventTable
 from actiond.store.files import FileTable
 from actiond.store.keys import KeyTable
+from actiond.store.migrations import mask_stored_secrets
 from actiond.store.queues import Counts, QueueTable
 from actiond.store.schedules import ScheduleTable
 from actiond.store.settings import SettingTable
@@ -54,6 +56,19 @@ class Store(Tables):
         self.last_event: int = self._stored_counters[1]
         self.last_token: int = self._stored_counters[2]
         self.forgotten_event: int = self._stored_counters[3]
+        if self.settings.get("secrets") == "unmasked":
+            mask_stored_secrets(database, [definition for definition, _ in self.queues.all()])
+            self.settings.put("secrets", "masked")
+
+    def set_state(self, record: Record, state: str) -> None:
+        self.actions.set_state(record, state)
+        self.keep_files_named_in(state, record)
+
+    def keep_files_named_in(self, json_text: str, record: Record) -> None:
+        """Keep each of them for as long as the action, if its owner may read it."""
+        for blob_id in blobs_named_in(json_text):
+            if self.files.get(blob_id, record.owner):
+                self.files.use(blob_id, record.seq)
 
     def commit(self) -> None:
         self.actions.flush()

@@ -19,3 +19,5 @@ INSERT INTO settings SELECT 'token_secret', secret FROM token_secret;
 DROP TABLE token_secret;
 
 ALTER TABLE documents ADD COLUMN secrets TEXT;
+-- SQL cannot find them, so this asks `migrations.mask_stored_secrets` to.
+INSERT INTO settings VALUES ('secrets', 'unmasked');

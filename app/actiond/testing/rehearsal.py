@@ -11,6 +11,7 @@ from actiond.model.jsontext import Document, dumps, unescaped
 from actiond.model.lifecycle import ACTIVE, COMPLETED, FAILED, POTENTIAL
 from actiond.model.problems import Refused
 from actiond.model.rendering import error_json, without_stack
+from actiond.model.secret_inputs import revealed
 from actiond.model.submission import Submission
 from actiond.model.timestamps import timestamp
 from actiond.sdk.attempt import Ending
@@ -61,7 +62,7 @@ class Rehearsal:
             run.action.setdefault("startTime", timestamp(time.time()))
             run.action["execution"]["attempt"] = attempt
             run.action["execution"].pop("progress", None)
-            active = dumps(run.action | {"actionStatus": ACTIVE})
+            active = revealed(dumps(run.action | {"actionStatus": ACTIVE}), submission.secrets)
             after = tuple(dumps(_as_handlers_see(each.action)) for each in run.after)
             job = Job(active, attempt, client_times, recorder.state, after)
             ending = self._stage.attempt(handler, job, recorder)

@@ -176,6 +176,8 @@ class Retry(Message):
 
     action: str
     copy_id: str  # the execution.id for it
+    changes: str = "{}"  # a JSON Merge Patch of its input
+    fresh: bool = False  # start over, with no saved state and a new idempotency key
 
 
 class ChangeDispatch(Message):
@@ -299,6 +301,10 @@ class ManageKeys(Message):
     revoke: str | None = None  # a name or an id
 
 
+class GetWebhookSecret(Message):
+    """Answered by `Json`: the secret that signs callbacks, as a string."""
+
+
 class CheckHealth(Message):
     """Answered by `Health`, if the store works."""
 
@@ -328,6 +334,7 @@ Call = (
     | GetBlob
     | AddFirstKey
     | ManageKeys
+    | GetWebhookSecret
     | CheckHealth
 )
 Answer = (

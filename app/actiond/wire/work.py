@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from actiond.model.definition import Definition
 from actiond.model.files import Blob
+from actiond.model.given import Given
 from actiond.wire.session import Hello, Message
 
 # From a supervisor
@@ -159,6 +160,7 @@ class Ended(Report):
     after: tuple[str, ...] = ()  # deferred: @ids, jsontext.escaped
     state: str | None = None  # deferred: JSON
     trace: dict[str, str] | None = None  # for its next actions; None passes on the action's own
+    secrets: tuple[str, ...] = ()  # texts in its next actions, to be masked if one is refused
 
 
 # To a worker
@@ -176,6 +178,8 @@ class Assign(Message):
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON: the actions that it waited for
     trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
+    idempotency_key: str | None = None  # None where it is the action's own execution.id
+    given: Given = ()  # the paths of the inputs that the client sent
 
 
 class Stop(Message):

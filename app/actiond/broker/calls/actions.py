@@ -5,6 +5,7 @@ import re
 from actiond.broker import amending
 from actiond.broker.calls.caller import LARGEST_ID, Caller, answers
 from actiond.broker.intake import Accepted
+from actiond.broker.manual_retry import ManualRetry
 from actiond.broker.reads import ListRead
 from actiond.broker.rules.retention import Retention
 from actiond.broker.vetting.fields import Unfit, parsed
@@ -121,7 +122,10 @@ def retry(caller: Caller, call: calls.Retry) -> calls.Actions:
     record = caller.action(call.action)
     if not _UUID.fullmatch(call.copy_id):
         raise Unfit("copy_id must be a UUID in lower case")
-    copy = amending.retry(caller.parts.intake, record, call.copy_id, caller.sender())
+    changes = parsed("changes", call.changes, dict)
+    copy = ManualRetry(caller.parts.intake).retry(
+        record, call.copy_id, caller.sender(), changes, fresh=call.fresh
+    )
     return calls.Actions([_view(caller, copy)])
 
 

@@ -84,7 +84,8 @@ class Dependencies(Rule):
     def moved(self, record: Record, previous: Phase | None) -> None:
         if record.ended_at is None:
             return
-        if record.dependencies:
+        # A deferred action that did not complete keeps them, so that a retry can resume.
+        if record.dependencies and not (record.deferred and record.phase != "completed"):
             self.store.dependencies.replace(record.seq, [])
         if record.awaited:
             for dependant in self.store.dependencies.dependants_of(record.seq):

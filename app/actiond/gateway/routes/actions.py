@@ -59,6 +59,20 @@ class Page(ActionFilter):
     before: int = Field(0, ge=0, lt=2**63, description="Set by `next`.")
 
 
+class RetryOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    fresh: bool = Field(False, description="Start over: no saved state, a new idempotency key.")
+
+
+_CORRECTIONS = {
+    "title": "Corrections",
+    "description": "Merged into the action's input. A null removes a property.",
+    "type": "object",
+    "additionalProperties": True,
+}
+
+
 @router.get("/actions", responses={200: json_of("One page.", ref("ActionList"), linked=True)})
 async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Response:
     """Actions, newest first. Follow `next` until it is absent."""
@@ -108,11 +122,20 @@ async def cancel_action(
 @router.post(
     "/actions/{id}/retry",
     responses=action_responses(ref("Action")),
-    openapi_extra={"parameters": [PREFER]},
+    openapi_extra={"parameters": [PREFER]} | json_body(_CORRECTIONS, required=False),
 )
-async def retry_action(exchange: Current, action: ActionId) -> Response:
-    """Submit a fresh copy of a failed or canceled action. Asking again answers with that copy."""
-    found = await exchange.ask(calls.Retry(action, new_id()), calls.Actions)
+async def retry_action(
+    exchange: Current, action: ActionId, options: Annotated[RetryOptions, Query()]
+) -> Response:
+    """Submit a copy of a failed or canceled action, which resumes from its saved state.
+
+    Asking again in the same way answers with that copy, and in another way is a 409.
+    """
+    changes = parse_body(await exchange.body(), exchange.gateway.limits)
+    if not isinstance(changes, dict):
+        raise Invalid(Fault("", 'send corrected input as an object, such as {"amount": 5}'))
+    call = calls.Retry(action, new_id(), dumps(changes), options.fresh)
+    found = await exchange.ask(call, calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
 
 
