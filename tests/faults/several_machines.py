@@ -25,7 +25,11 @@ http {{
     upstream gateways {{ {servers} }}
     server {{
         listen 127.0.0.1:{port};
-        location / {{ proxy_pass http://gateways; proxy_set_header Host $http_host; }}
+        location / {{
+            proxy_pass http://gateways;
+            proxy_http_version 1.1;
+            proxy_set_header Host $http_host;
+        }}
     }}
 }}
 """

@@ -1,33 +1,11 @@
-import shutil
 import signal
-import subprocess
-from contextlib import contextmanager
 
-import pytest
-
-from tests.faults.watching import begin, flood_numbers, journal
+from tests.faults.watching import TASKS, begin, flood_numbers, journal
 from tests.gateway.checks import frames, statuses, stored_frames
 from tests.pool.talk import release
-from tests.support.service import Http, free_port, wait_until
-
-NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-NGINX_CONFIG = """
-daemon off;
-master_process off;
-pid nginx.pid;
-events {{}}
-http {{
-    access_log off;
-    client_body_temp_path temp; proxy_temp_path temp;
-    fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
-    gzip on;
-    gzip_types *;
-    server {{
-        listen 127.0.0.1:{port};
-        location / {{ proxy_pass http://127.0.0.1:{upstream}; }}
-    }}
-}}
-"""
+from tests.support.nginx import behind_nginx
+from tests.support.programs import needs_program
+from tests.support.service import wait_until
 
 
 def test_a_subscriber_that_comes_after_the_end_gets_everything_and_the_end(service):
@@ -80,24 +58,16 @@ def test_a_gateway_that_is_slow_to_take_its_messages_loses_none(service):
         assert flood_numbers(stored_frames(flooded)) == list(range(events))
 
 
-@contextmanager
-def behind_nginx(service, folder):
-    port = free_port()
-    (folder / "nginx.conf").write_text(NGINX_CONFIG.format(port=port, upstream=service.port))
-    command = [NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
-    with subprocess.Popen(command) as nginx, Http(port) as http:
-        try:
-            wait_until(lambda: http.answers("/healthz"), what="nginx")
-            yield http
-        finally:
-            nginx.terminate()
-
-
-@pytest.mark.skipif(not NGINX, reason="nginx is not installed")
-def test_events_pass_nginx_with_gzip_as_they_happen(service, tmp_path):
+@needs_program("nginx")
+def test_events_pass_nginx_with_gzip_as_they_happen(serve, tmp_path):
+    service = serve(TASKS, "--workers", 1, env={"ACTIOND_API_KEY": "sesame"})
+    service.http.headers["Authorization"] = "Bearer sesame"
     action, _ = begin(service, "/job", "proxied")
     url = action["execution"]["eventsUrl"]
-    with behind_nginx(service, tmp_path) as http, http.stream("GET", url, timeout=10) as stream:
+    with (
+        behind_nginx(service, tmp_path) as http,
+        http.stream("GET", url, headers={"Authorization": "Bearer sesame"}, timeout=10) as stream,
+    ):
         assert stream.headers["content-encoding"] == "gzip"
         received = frames(stream.iter_lines())
         # The action cannot end before these arrive, so a proxy that holds them back times out.

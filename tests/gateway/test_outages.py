@@ -55,9 +55,12 @@ def test_a_long_outage_is_a_503_except_for_what_was_accepted_and_heals(cluster, 
         action, held = hold_a_submit(http, background, gate)
         with http.stream("GET", action["execution"]["eventsUrl"]) as stream:
             cluster.broker.kill()
-            for response in (http.post("/echo"), http.get("/readyz"), http.get("/events")):
+            events = http.get("/events", headers={"Accept": "application/problem+json"})
+            for response in (http.post("/echo"), http.get("/readyz"), events):
                 problem(response, 503)
                 assert response.headers["retry-after"]
+            for path in (action["execution"]["eventsUrl"], "/events", "/events/queues"):
+                assert http.get(path).text == "retry: 1000\n: the broker does not answer\n"
             assert held.result().status_code == 202
             assert http.answers("/healthz")
             cluster.broker.start()

@@ -54,7 +54,8 @@ class BaseHandle:
     def _events(self) -> Plan[None]:
         tries, position = Tries(self._endpoint), ""
         while True:
-            headers = {"accept": "text/event-stream"}
+            # Naming problems gets a 503 in an outage, where a browser gets an empty stream.
+            headers = {"accept": "text/event-stream, application/problem+json"}
             headers |= {"last-event-id": position} if position else {}
             request = self._endpoint.request("GET", f"{self._path}/events", headers)
             response = yield from tries.send(request, "events")

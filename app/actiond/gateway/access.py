@@ -5,6 +5,7 @@ from urllib.parse import parse_qs
 
 from actiond.gateway.caller import OPERATOR, Caller
 from actiond.gateway.options import GatewayOptions
+from actiond.gateway.proxies import refuse_proxied
 from actiond.gateway.tokens import Tokens
 from actiond.gateway.web_pages import PageGuard
 from actiond.model.keys import digest_of
@@ -29,9 +30,10 @@ class Access:
         self.tokens = Tokens(registry.secret, callers)
         self.needs_key = self._always_keyed or registry.locked
 
-    def identify(self, headers: dict[bytes, bytes], query: str) -> Caller:
+    def identify(self, headers: dict[bytes, bytes], query: str, http_version: str) -> Caller:
         """Ask only once the registry has arrived: until then, nobody knows of its keys."""
         if not self.needs_key:
+            refuse_proxied(headers, http_version)
             self._pages.check(headers)
             return OPERATOR
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")

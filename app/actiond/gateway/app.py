@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from actiond.gateway.answers import JsonText, problem
 from actiond.gateway.exchange import HTML, Exchange
 from actiond.gateway.openapi import build_document
+from actiond.gateway.reconnecting import answer_to_refusal
 from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN_ROUTES
 from actiond.gateway.routes.declaring import EXCHANGE, Current
 from actiond.gateway.state import Gateway
@@ -56,14 +57,14 @@ class GatewayApp(FastAPI):
         except ClientDisconnect:
             return
         except Refused as refusal:
-            respond = problem(refusal)
+            respond = answer_to_refusal(refusal, exchange, scope)
         except Exception:
             log.exception("request failed", method=scope["method"])
             respond = problem(_FAILURE)
         try:
             await respond(scope, receive, send)
         except Refused as refusal:  # a stream, before its first byte
-            await problem(refusal)(scope, receive, send)
+            await answer_to_refusal(refusal, exchange, scope)(scope, receive, send)
         except ClientDisconnect:
             return
 
@@ -80,7 +81,8 @@ class GatewayApp(FastAPI):
 
         if not gateway.registered:
             await gateway.until_registered()
-        exchange.caller = caller = gateway.access.identify(exchange.headers, query)
+        caller = gateway.access.identify(exchange.headers, query, scope["http_version"])
+        exchange.caller = caller
         if caller.action and not self._for_tokens.has(method, path):
             raise Refused(403, "a token only reads and cancels its own action; this needs a key")
         if not caller.operator and self._for_operators.has(method, path):
@@ -141,7 +143,7 @@ def _document_text(catalog: Catalog, secured: bool) -> str:
     return dumps(build_document(catalog, secured))
 
 
-async def _on_route_error(_: Request, error: Exception) -> Response:
+async def _on_route_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (
             Fault(f"/{each['loc'][-1]}", f"{each['loc'][0]} parameter: {each['msg']}")
@@ -150,4 +152,6 @@ async def _on_route_error(_: Request, error: Exception) -> Response:
         return problem(Invalid(*faults))
     if isinstance(error, HTTPException):
         return problem(Refused(error.status_code, error.detail))
-    return problem(error if isinstance(error, Refused) else _FAILURE)
+    if isinstance(error, Refused):
+        return answer_to_refusal(error, request.scope[EXCHANGE], request.scope)
+    return problem(_FAILURE)

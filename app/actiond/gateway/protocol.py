@@ -59,7 +59,8 @@ class HttpProtocol(KeepAliveProtocol):
         headers = [header for header in self.headers if header[0] != b"upgrade"]
         if len(headers) == len(self.headers):
             self._refuse(400, "this service is not a proxy, and does not take CONNECT")
-        request_line = b"%b %b HTTP/1.1\r\n" % (self.parser.get_method(), self.url)
+        version = self.parser.get_http_version().encode()
+        request_line = b"%b %b HTTP/%b\r\n" % (self.parser.get_method(), self.url, version)
         self.parser = httptools.HttpRequestParser(self)
         self._room = MAX_HEAD
         return _head(request_line, headers)

@@ -24,9 +24,9 @@ _HEADERS = {
 
 
 @router.get("/ui/role", include_in_schema=False)
-async def role_of_caller(exchange: Current) -> Response:
+async def role_of_caller(exchange: Current, request: Request) -> Response:
     await exchange.gateway.until_registered()
-    caller = exchange.gateway.access.identify(exchange.headers, "")
+    caller = exchange.gateway.access.identify(exchange.headers, "", request.scope["http_version"])
     return JsonText(dumps({"role": "operator" if caller.operator else "client"}))
 
 

@@ -7,6 +7,8 @@ import { sleep } from "./timing.js";
 export { hasKey } from "./session.js";
 
 const LONGEST_SILENCE = 40_000; // the service sends a comment every 15 s
+// Naming problems gets a 503 in an outage, where an EventSource gets an empty stream.
+const STREAM_OR_PROBLEM = "text/event-stream, application/problem+json";
 const brokenStreams = new Set();
 
 export class Problem extends Error {
@@ -49,7 +51,7 @@ export async function stream(path, onEvent, { signal } = {}) {
   const position = {};
   try {
     while (!signal?.aborted) {
-      const headers = { Accept: "text/event-stream", ...(position.id && { "Last-Event-ID": position.id }) };
+      const headers = { Accept: STREAM_OR_PROBLEM, ...(position.id && { "Last-Event-ID": position.id }) };
       const response = await request("GET", path, { headers, signal }).catch(() => null);
       if (response?.status === 204 || signal?.aborted) return;
       if (response?.status >= 400 && response.status < 500) throw await problemOf(response);

@@ -1,0 +1,38 @@
+"""A real nginx in front of a service, with the default `proxy_pass`."""
+
+import subprocess
+from contextlib import contextmanager
+
+from tests.support.service import Http, free_port, wait_until
+
+_CONFIG = """
+daemon off;
+master_process off;
+pid nginx.pid;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path temp; proxy_temp_path temp;
+    fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+    gzip on;
+    gzip_types *;
+    server {{
+        listen 127.0.0.1:{port};
+        location / {{ proxy_pass http://127.0.0.1:{upstream}; }}
+    }}
+}}
+"""
+
+
+@contextmanager
+def behind_nginx(service, folder):
+    """Yield a client of the proxy. Mark the test with `needs_program("nginx")`."""
+    port = free_port()
+    (folder / "nginx.conf").write_text(_CONFIG.format(port=port, upstream=service.port))
+    command = ["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    with subprocess.Popen(command) as nginx, Http(port) as http:
+        try:
+            wait_until(lambda: http.answers("/healthz"), what="nginx")
+            yield http
+        finally:
+            nginx.terminate()
