@@ -1,5 +1,6 @@
 """A peer's socket to one broker, which dials again by itself and says why it is turned away."""
 
+import threading
 from contextlib import suppress
 
 import structlog
@@ -21,19 +22,26 @@ _HANDSHAKES = (
 )
 # A broker that dies in mid-handshake looks like one with another key, but not so many times.
 _HANG_UPS_TO_TELL = 3
+_CLOSE_SECONDS = 0.25
 
 log = structlog.get_logger()
 
 
 class Line:
-    def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", url: str, keys: CurveKeys | None):
+    """Each line has its own context, and so its own I/O thread.
+
+    ZeroMQ resolves host names on that thread, so a slow look-up stalls every socket that shares it.
+    """
+
+    def __init__(self, url: str, keys: CurveKeys | None) -> None:
         check_url(url, secured=keys is not None)
         ipc.check_length(url)
         self.url = url
         self.trouble: str | None = None  # why the handshakes fail
         self._keys = keys if uses_curve(url) else None
         self._hang_ups = 0
-        self.socket = socket = context.socket(zmq.DEALER)
+        self._context = zmq.Context()
+        self.socket = socket = self._context.socket(zmq.DEALER)
         socket.sndhwm = socket.rcvhwm = 0
         socket.linger = 0
         socket.reconnect_ivl = 50
@@ -45,6 +53,7 @@ class Line:
         try:
             socket.connect(url)
         except zmq.ZMQError as error:
+            self.close()
             raise SetupError(f"cannot connect to {url}: {error.strerror}") from None
 
     def send(self, frame: bytes) -> None:
@@ -52,6 +61,15 @@ class Line:
             self.socket.send(frame, _NOBLOCK)
         except zmq.Again:
             self._redial()
+
+    def close(self) -> None:
+        self.socket.disable_monitor()
+        self._monitor.close()
+        self.socket.close()
+        # Ending a context waits for a look-up in progress, which must not delay the caller's exit.
+        ending = threading.Thread(target=self._context.term, name="close line", daemon=True)
+        ending.start()
+        ending.join(_CLOSE_SECONDS)
 
     def _redial(self) -> None:
         """ZeroMQ gives up for good on a broker that has refused it, whose keys may yet change.

@@ -26,12 +26,11 @@ class Link:
 
     def __init__(self, urls: str, curve: str | None = None) -> None:
         keys = read_keys(curve) if curve else None
-        self._context = zmq.Context()
         self._selector = selectors.DefaultSelector()  # one descriptor that stands for them all
         self._lines: list[Line] = []
         try:
             for url in dict.fromkeys(url.strip() for url in urls.split(",")):
-                self._lines.append(line := Line(self._context, url, keys))
+                self._lines.append(line := Line(url, keys))
                 self._selector.register(line.socket.fileno(), selectors.EVENT_READ)
         except SetupError:
             self.close()
@@ -89,5 +88,4 @@ class Link:
     def close(self) -> None:
         self._selector.close()
         for line in self._lines:
-            line.socket.disable_monitor()
-        self._context.destroy()
+            line.close()
