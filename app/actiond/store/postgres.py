@@ -19,7 +19,8 @@ _RENEW_SECONDS = 0.5
 
 _LEADER_TABLE = f"""
 SELECT pg_advisory_xact_lock(hashtext('{SCHEMA}'));
-CREATE SCHEMA IF NOT EXISTS {SCHEMA};
+-- IF NOT EXISTS would need the right to create schemas, even where this one exists.
+DO $$ BEGIN IF to_regnamespace('{SCHEMA}') IS NULL THEN CREATE SCHEMA {SCHEMA}; END IF; END $$;
 CREATE TABLE IF NOT EXISTS leader AS
     SELECT 0::bigint AS epoch, 'no actiond broker yet' AS holder,
            '-infinity'::timestamptz AS lease_ends, 0 AS format;
@@ -93,6 +94,10 @@ class PostgresDatabase(Session):
             (holder,),
         )
         self.write(f"SET LOCAL lock_timeout = '{LEASE_SECONDS} s'")
+        if found < 2:
+            # PostgreSQL refuses to update a published table whose rows it cannot identify. The
+            # lease is such an update, and comes before any migration.
+            self.write("ALTER TABLE leader REPLICA IDENTITY FULL")
         taken = self.read(
             """UPDATE leader SET epoch = epoch + 1, holder = ?
                 WHERE holder = ? OR lease_ends < clock_timestamp() RETURNING epoch, format""",
