@@ -21,6 +21,7 @@ export function factsOf(action, signal) {
     ["Agent", typeof agent === "string" ? agent : agent?.["@id"]],
     ["Parent", links(execution.parent)],
     ["Retry of", links(execution.retryOf)],
+    ["Retried as", links(execution.retriedAs)],
     ["Depends on", links(after)],
     ["Next", links(execution.next, listOf({ parent: action["@id"] }))],
     ["Callback", callbackOf(callback, execution.callback)],
