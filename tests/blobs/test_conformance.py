@@ -9,10 +9,13 @@ import pytest
 
 from actiond.blobs import open_blobs
 from actiond.blobs.bucket_writer import PART_SIZE
+from actiond.blobs.store import MARKER
 from actiond.broker import janitor
+from actiond.broker.blob_marker import STORE_ID, claim_blobs
 from actiond.model.files import Blob
 from actiond.store.files import FileTable
 from actiond.store.opening import open_database
+from actiond.store.settings import SettingTable
 
 
 @pytest.fixture(params=["folder", "bucket"])
@@ -32,7 +35,7 @@ def place(request, tmp_path, use_env):
         def held():
             prefix = f"files/{tmp_path.name}/"
             keys = [key.removeprefix(prefix) for key in s3.objects() if key.startswith(prefix)]
-            return keys + s3.unfinished_uploads()
+            return [key for key in keys if key != MARKER] + s3.unfinished_uploads()
 
     store.prepare()
     return store, held
@@ -94,9 +97,11 @@ def test_files_are_listed_by_age_and_prefix(place):
 
 def test_the_sweep_takes_only_old_files_that_nothing_records(place, tmp_path, monkeypatch):
     store, held = place
-    orphan, known = add(store), add(store)
     with closing(open_database(None, tmp_path / "data")) as database:
-        database.lead()
+        SettingTable(database).random(STORE_ID)
+        database.commit()
+        claim_blobs(store, database)
+        orphan, known = add(store), add(store)
         FileTable(database).add(Blob(known, "a.txt", "text/plain", 4, ""), "", time.time())
         database.commit()
         with closing(janitor.Janitor(store, database.reader())) as sweeper:

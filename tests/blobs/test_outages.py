@@ -17,6 +17,7 @@ class Front(ThreadingHTTPServer):
 
     def __init__(self, s3):
         self.down = {}
+        self.stalled_puts = 0
         front = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -24,6 +25,11 @@ class Front(ThreadingHTTPServer):
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
                 if status := front.down.get(self.command):
                     return self.send_error(status)
+                if self.command == "PUT" and front.stalled_puts:
+                    front.stalled_puts -= 1
+                    self.send_response(400)
+                    self.end_headers()
+                    return self.wfile.write(b"<Error><Code>RequestTimeout</Code></Error>")
                 url, headers = s3.endpoint + self.path, self.headers.items()
                 real = httpx.request(
                     self.command, url, headers=headers, content=body, trust_env=False
@@ -83,6 +89,15 @@ def test_a_refusal_is_not_waited_out(s3, front, use_env, tmp_path, status):
     front.down = {"GET": status}
     with pytest.raises(BlobsUnavailable):
         open_blobs(s3.url).copy_to("a" * 32, tmp_path / "out", lambda _: pytest.fail("it waited"))
+
+
+def test_a_request_timeout_is_retried(s3, front, use_env, tmp_path):
+    use_env(front.env)
+    front.stalled_puts = 2
+    (tmp_path / "in").write_text("text")
+    bucket = open_blobs(s3.url + "/stalled")
+    bucket.copy_to(bucket.add(tmp_path / "in", "in", "text/plain").id, tmp_path / "out")
+    assert (tmp_path / "out").read_text() == "text"
 
 
 def test_the_pause_can_end_the_wait(s3, front, use_env, tmp_path):

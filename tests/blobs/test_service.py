@@ -1,6 +1,7 @@
 """Files through a running service, with S3 or a folder there or away."""
 
 import random
+import re
 import sys
 
 import pytest
@@ -30,7 +31,7 @@ def serve_on(serve, folder, s3, tasks=TASKS):
 
 def test_files_go_through_the_bucket_until_their_action_is_deleted(serve, tmp_path, s3):
     def stored():
-        return [key for key in s3.objects() if key.startswith("files/service/")]
+        return [key for key in s3.objects() if re.match("files/service/../", key)]
 
     http = serve_on(serve, tmp_path, s3).http
     action = http.run("/reverse", files={"object": ("in.bin", CONTENT)})

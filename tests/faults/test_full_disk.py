@@ -13,8 +13,8 @@ from tests.pool.talk import release
 from tests.support.service import wait_until
 
 
-def mount_small_disk(folder):
-    command = ["mount", "-t", "tmpfs", "-o", "size=16m", "actiond-test", folder]
+def mount_small_disk(folder, size="16m"):
+    command = ["mount", "-t", "tmpfs", "-o", f"size={size}", "actiond-test", folder]
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
@@ -82,3 +82,56 @@ def test_below_min_free_submits_are_refused_while_accepted_work_finishes(start_c
     assert "--min-free" in problem(http.post("/job"), 503)["detail"]
     release(cluster, "running")
     assert {ending(cluster, action) for action in accepted} == {("Completed", 1)}
+
+
+LARGE_RESULTS = """
+from actiond import action
+
+@action
+def large():
+    return "x" * 900_000
+"""
+needs_mount = pytest.mark.skipif(not can_mount(), reason="it needs the right to mount a tmpfs")
+
+
+@pytest.fixture
+def small_service(serve, tmp_path):
+    (data := tmp_path / ".actiond").mkdir()
+    assert mount_small_disk(data, "48m")
+    (tmp_path / "large.py").write_text(LARGE_RESULTS)
+    yield serve("large.py", "--workers", 2, "--min-free", "16MiB")
+    subprocess.run(["umount", "--lazy", data], check=True)
+
+
+def fill_with_results(service):
+    """Accept more than the disk can hold, and wait until it stops starting actions."""
+    http = service.http
+    http.post("/queues/LargeAction/pause")
+    actions = [http.submit("/large") for _ in range(60)]
+    http.post("/queues/LargeAction/resume")
+    wait_until(lambda: "no action starts" in service.log)
+    assert "--min-free" in problem(http.post("/large"), 503)["detail"]
+    return actions
+
+
+@needs_mount
+def test_large_results_leave_room_to_delete_and_then_all_goes_on(small_service):
+    http = small_service.http
+    for action in fill_with_results(small_service):
+        assert ending(small_service, action) == ("Completed", 1)
+        assert http.delete(action["execution"]["url"]).is_success
+    assert "the store is unavailable" not in small_service.log
+    assert ending(small_service, http.submit("/large")) == ("Completed", 1)
+    wait_until(lambda: http.post("/blobs", content=b"text").is_success)
+
+
+@needs_mount
+def test_a_short_keep_empties_a_store_whose_disk_another_program_filled(small_service):
+    http = small_service.http
+    fill_with_results(small_service)
+    small_service.stop()
+    with filled(small_service):
+        small_service.arguments += ["--keep", "1s"]
+        small_service.start()
+        wait_until(lambda: http.get("/actions?limit=1").json().get("itemListElement") == [], 60)
+        assert ending(small_service, http.submit("/large")) == ("Completed", 1)

@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from actiond.blobs.bucket_writer import MAX_SIZE, PART_SIZE, BucketWriter
-from actiond.blobs.store import CHUNK, BlobStore, BlobsUnavailable, BlobWriter, Outage, key_of
+from actiond.blobs.store import (
+    CHUNK,
+    MARKER,
+    BlobStore,
+    BlobsUnavailable,
+    BlobWriter,
+    Outage,
+    key_of,
+)
 from actiond.model.files import BLOB_ID
 from actiond.model.limits import Limits
 from actiond.model.problems import Refused, SetupError
@@ -34,7 +42,7 @@ class BlobBucket(BlobStore):
                 "--blobs must be a folder or s3://bucket/prefix; "
                 "the endpoint and credentials go in the AWS_* variables"
             )
-        self._location = location
+        self.location = location.rstrip("/")
         self._bucket, self._prefix = parts[1], (parts[2] or "").strip("/")
 
     @cached_property
@@ -84,9 +92,11 @@ class BlobBucket(BlobStore):
             is_missing = isinstance(error, FileNotFoundError) and "NoSuchBucket" not in cause
             if is_missing and may_be_missing:
                 raise
-            may_pass = isinstance(error, BaseError) and not _REFUSAL.search(cause)
+            # S3 answers 400 RequestTimeout to a body that stalled, which is worth sending again.
+            is_refusal = _REFUSAL.search(cause) and "<Code>RequestTimeout</Code>" not in cause
+            may_pass = isinstance(error, BaseError) and not is_refusal
             kind = Outage if may_pass else BlobsUnavailable
-            raise kind("S3 is unavailable", f"{self._location}: {cause}") from None
+            raise kind("S3 is unavailable", f"{self.location}: {cause}") from None
 
     def prepare(self) -> None:
         try:
@@ -130,11 +140,19 @@ class BlobBucket(BlobStore):
 
     def written_before(self, moment: float, prefix: str) -> Iterator[str]:
         with self._asking() as client:
-            for page in client.list(prefix):
+            for page in client.list(prefix or None):
                 for found in page:
-                    name = found["path"].removeprefix(f"{prefix}/")
-                    if BLOB_ID.fullmatch(name) and found["last_modified"].timestamp() < moment:
+                    name = found["path"].rpartition("/")[2]
+                    is_ours = BLOB_ID.fullmatch(name) and found["path"] == key_of(name)
+                    if is_ours and found["last_modified"].timestamp() < moment:
                         yield name
+
+    def read_marker(self) -> bytes:
+        with self._asking(may_be_missing=True) as client:
+            return bytes(client.get(MARKER).bytes())
+
+    def write_marker(self, content: bytes) -> None:
+        self._put(MARKER, content)
 
     async def stat(self, blob_id: str) -> os.stat_result:
         """Its size and the time it was written, as a file would give them."""

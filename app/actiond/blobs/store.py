@@ -17,6 +17,7 @@ from actiond.model.limits import Limits
 from actiond.sdk.host import Pause
 
 CHUNK = 1024 * 1024
+MARKER = "actiond-store.json"  # beside the files, it says which store records them
 _PATIENCE_SECONDS = 300.0
 _LONGEST_PAUSE = 5.0
 
@@ -71,6 +72,8 @@ class BlobWriter(ABC):
 class BlobStore(ABC):
     """A file that is not there is a FileNotFoundError. A store that is not there never is."""
 
+    location: str
+
     @abstractmethod
     def prepare(self) -> None:
         """Make it ready for a broker to start on, or raise SetupError."""
@@ -111,7 +114,14 @@ class BlobStore(ABC):
 
     @abstractmethod
     def written_before(self, moment: float, prefix: str) -> Iterator[str]:
-        """The ids, among those with this two-digit prefix, of files last written before then."""
+        """The ids of files last written before then. `prefix` is two digits, or "" for all."""
+
+    @abstractmethod
+    def read_marker(self) -> bytes: ...
+
+    @abstractmethod
+    def write_marker(self, content: bytes) -> None:
+        """Replace it whole, so that no reader sees a part."""
 
     @abstractmethod
     def _writer(self, blob_id: str) -> BlobWriter: ...

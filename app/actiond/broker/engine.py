@@ -19,6 +19,7 @@ from actiond.broker.options import BrokerOptions
 from actiond.broker.peers import Outbox, Peer
 from actiond.broker.reads import PendingRead
 from actiond.broker.rules import all_rules
+from actiond.broker.rules.capacity import Capacity
 from actiond.broker.stopping import Stopping
 from actiond.broker.vetting.peers import rejection
 from actiond.broker.watchdog import look_over_attempts
@@ -47,6 +48,7 @@ class Engine:
         endings = Endings(ledger, fleet, intake)
         self._stopping = Stopping(ledger, fleet)
         ledger.follow(all_rules(intake, self._stopping))
+        self._capacity = ledger.rule(Capacity)
         self._dispatcher = Dispatcher(ledger, fleet)
         self._gateways = FromGateways(fleet, intake, self._stopping, self.figures)
         self._workers = FromWorkers(ledger, fleet, endings, self._stopping)
@@ -88,6 +90,8 @@ class Engine:
         self.applying = None
         self._look_over()
         self._tick_rules()
+        if self.ledger.stocked or not self.ledger.disk_has_room:
+            self.ledger.disk_has_room = self._capacity.has_room_to_start(len(self.fleet.attempts))
         self._dispatcher.assign()
         self._workers.acknowledge()
         self.figures.push_changes()

@@ -3,11 +3,14 @@
 import itertools
 import threading
 import time
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 import structlog
 
 from actiond.blobs import BlobStore
+from actiond.broker.blob_marker import claim_blobs
+from actiond.model.problems import SetupError
 from actiond.store.database import Database, StoreUnavailable
 from actiond.store.files import FileTable
 
@@ -45,19 +48,28 @@ class Janitor:
                         self._blobs.remove(blob_id)
             except Empty:
                 continue
+            except SetupError as error:
+                log.error("the sweep has stopped", reason=str(error))
             except (OSError, StoreUnavailable) as error:
                 log.warning("could not remove a file; a later sweep will", reason=str(error))
 
     def sweep(self, prefix: str) -> None:
-        for blob_id in self._blobs.written_before(time.time() - _ORPHAN_SECONDS, prefix):
+        marker = claim_blobs(self._blobs, self._database)
+        old = set(self._blobs.written_before(time.time() - _ORPHAN_SECONDS, prefix))
+        if old and marker.sweep_after:
+            old.difference_update(self._blobs.written_before(marker.sweep_after, prefix))
+        for blob_id in old:
             try:
                 is_known = FileTable(self._database).get(blob_id, None)
             finally:
                 self._database.rollback()
             if not is_known:
                 self._blobs.remove(blob_id)
+                log.info("removed a file that the store does not record", file=blob_id)
 
     def close(self) -> None:
         self._doomed.put(None)
         self._thread.join()
+        with suppress(OSError, StoreUnavailable, SetupError):
+            claim_blobs(self._blobs, self._database)  # so that the marker has the last event
         self._database.close()

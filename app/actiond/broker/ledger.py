@@ -32,6 +32,7 @@ class Ledger:
         self.waiters = Waiters()
         # The queues that have had a ready action since the dispatcher last found them empty.
         self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}
+        self.disk_has_room = True  # for the results of more attempts
         self.removed_blobs: list[str] = []  # whose bytes may go, once this turn is committed
         self.to_publish: list[tuple[str, str]] = []  # agents and events, likewise
         self.rules_for: dict[str, list[Rule]] = {}  # by hook
@@ -73,7 +74,7 @@ class Ledger:
 
     def allowance(self, queue: Queue, wanted: int) -> int:
         """How many of so many actions may start now."""
-        if queue.paused:
+        if queue.paused or not self.disk_has_room:
             return 0
         for rule in self._bounding[queue.name]:
             wanted = max(0, min(wanted, rule.allowance(queue)))

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, suppress
 import structlog
 
 from actiond.blobs import open_blobs
+from actiond.broker.blob_marker import STORE_ID, claim_blobs
 from actiond.broker.engine import Engine
 from actiond.broker.janitor import Janitor
 from actiond.broker.options import BrokerOptions
@@ -18,6 +19,9 @@ from actiond.broker.wall_clock import WallClock
 from actiond.model.problems import SetupError
 from actiond.store.database import StoreDamaged, StoreUnavailable
 from actiond.store.opening import open_database
+from actiond.store.settings import SettingTable
+from actiond.store.space import Space
+from actiond.store.sqlite import SqliteDatabase
 from actiond.wire.calls import Problem, QueueFigures, Reply, Request
 from actiond.wire.session import Message, Rejection
 
@@ -39,8 +43,15 @@ class BrokerServer:
         with ExitStack() as resources:
             keep = resources.enter_context
             self._database = keep(closing(open_database(options.store, options.data)))
-            blobs = open_blobs(options.blob_location)
+            self._blobs = blobs = open_blobs(options.blob_location)
             blobs.prepare()
+            self._has_claimed_blobs = False
+            self._space = None
+            if isinstance(self._database, SqliteDatabase):
+                self._space = Space(self._database, options.data, options.limits.min_free)
+                with suppress(StoreUnavailable):  # `run` waits for the store, and tries again
+                    self._claim_blobs()
+                self._database.rollback()
             self._reader = keep(closing(Reader(self._database.reader())))
             self._janitor = keep(closing(Janitor(blobs, self._database.reader())))
             self._port = keep(closing(Port(options.bind, options.curve)))
@@ -58,6 +69,18 @@ class BrokerServer:
                     options.store_elsewhere_file.unlink(missing_ok=True)
             self._resources = resources.pop_all()
 
+    def _claim_blobs(self) -> None:
+        """Only the leader may call this, since it gives a new store its id."""
+        if self._has_claimed_blobs:
+            return
+        SettingTable(self._database).random(STORE_ID)
+        self._database.commit()
+        try:
+            claim_blobs(self._blobs, self._database)
+        except OSError as error:  # the sweep removes nothing until its own claim succeeds
+            log.warning("could not mark the files as this store's", reason=str(error))
+        self._has_claimed_blobs = True
+
     def _is_new_service(self) -> bool:
         """Each `serve` has an address of its own, and its pools do not outlive it."""
         options = self._options
@@ -73,9 +96,14 @@ class BrokerServer:
         with self._resources:
             while engine := self._wait_for_the_store():
                 self._serve(engine)
-                self._database.rollback()
+                self._roll_back()
                 if not self._stopping:
                     time.sleep(_RETRY_SECONDS)
+
+    def _roll_back(self) -> None:
+        self._database.rollback()
+        if self._space and not self._stopping:
+            self._space.after_failure()
 
     def _wait_for_the_store(self) -> Engine | None:
         """An engine that starts from what is committed. It greets peers anew, and they resend."""
@@ -83,13 +111,14 @@ class BrokerServer:
         while not self._stopping:
             try:
                 self._database.lead()
+                self._claim_blobs()
                 engine = Engine(self._database, self._options, time.time())
             except StoreDamaged as damage:
                 raise SetupError(
                     f"cannot open the store in {self._options.data}: {damage}"
                 ) from None
             except StoreUnavailable as reason:
-                self._database.rollback()
+                self._roll_back()
                 if str(reason) != told:
                     log.info("standing by", reason=(told := str(reason)))
                 while self._port.receive():
@@ -135,6 +164,8 @@ class BrokerServer:
                 self._blame(inbox, engine.applying, f"the broker failed on it: {error!r}")
                 return
             self._deliver(engine, outbox)
+            if self._space:
+                self._space.after_commit()
 
     def _deliver(self, engine: Engine, outbox: dict[bytes, list[Message]]) -> None:
         for address, messages in outbox.items():

@@ -24,6 +24,9 @@ class FileTable:
             return Blob(*rows[0][1:])
         return None
 
+    def is_empty(self) -> bool:
+        return not self._database.read("SELECT 1 FROM blobs LIMIT 1")
+
     def _used_by_owner(self, blob_id: str, owner: str | None) -> bool:
         sql = """SELECT 1 FROM blob_uses JOIN actions ON seq = action
                  WHERE blob = ? AND owner = ? LIMIT 1"""

@@ -10,11 +10,13 @@ from pathlib import Path
 from types import NoneType
 from typing import NoReturn
 
+from actiond.disk import make_private, open_private
 from actiond.model.problems import SetupError
 from actiond.store import migrations
 from actiond.store.database import Row, StoreDamaged, StoreUnavailable
 
 FILE_NAME = "store.sqlite"
+SPARE_FILE = "spare-space"  # see space.py
 # SQLite has 512 bytes for a path, with links resolved and "-journal" added.
 _LONGEST_PATH = 504
 
@@ -30,6 +32,7 @@ PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON; -- on macOS, a plain fsync stops at the drive's cache
 PRAGMA wal_autocheckpoint = 4000;
 PRAGMA cache_size = -8000;
+PRAGMA secure_delete = FAST; -- with ON, a deletion needs as much free disk as it frees
 PRAGMA temp_store = MEMORY;
 """
 
@@ -75,10 +78,14 @@ class SqliteDatabase:
         with ExitStack() as resources:
             try:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                lock = resources.enter_context((folder / "lock").open("a"))
+                lock = resources.enter_context(open(folder / "lock", "a", opener=open_private))
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                (folder / SPARE_FILE).unlink(missing_ok=True)  # opening needs room on the disk
+                path.touch(mode=0o600)  # SQLite gives its mode to the WAL too
                 database = cls(path)
                 resources.push(database._resources)
+                for name in ("lock", FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm"):
+                    make_private(folder / name)
                 database._migrate()
             except BlockingIOError:
                 raise FolderHeld(
@@ -133,7 +140,7 @@ class SqliteDatabase:
         if time.monotonic() >= self._next_wal_look:
             self._next_wal_look = time.monotonic() + _WAL_LOOK_SECONDS
             if self._wal_is_large():
-                self._try_to_empty_wal()
+                self.try_to_empty_wal()
 
     def _raise(self, error: sqlite3.DatabaseError) -> NoReturn:
         if isinstance(error, sqlite3.OperationalError):
@@ -145,7 +152,7 @@ class SqliteDatabase:
     def _wal_is_large(self) -> bool:
         return self._wal.exists() and self._wal.stat().st_size > _LARGE_WAL
 
-    def _try_to_empty_wal(self) -> None:
+    def try_to_empty_wal(self) -> None:
         self.connection.execute("PRAGMA busy_timeout = 0")
         with suppress(sqlite3.DatabaseError):  # the commit stands, whatever happens here
             self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
