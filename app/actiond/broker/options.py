@@ -23,6 +23,8 @@ class BrokerOptions:
     blobs: str | None = None  # a folder or an s3:// URL, or a folder in `data`
     curve: str | None = None  # a key file
     publish: str | None = None  # where to open a PUB socket of events
+    has_api_key: bool = False  # an operator key was given, which the store does not hold
+    has_webhook_secret: bool = False  # a given secret signs callbacks, in place of the store's
 
     def __post_init__(self) -> None:
         try:

@@ -10,6 +10,7 @@ import structlog
 from actiond.blobs import open_blobs
 from actiond.broker.blob_marker import STORE_ID, claim_blobs
 from actiond.broker.engine import Engine
+from actiond.broker.exposure import check_exposure_before_binding
 from actiond.broker.janitor import Janitor
 from actiond.broker.options import BrokerOptions
 from actiond.broker.port import Inbox, Port
@@ -43,6 +44,7 @@ class BrokerServer:
         with ExitStack() as resources:
             keep = resources.enter_context
             self._database = keep(closing(open_database(options.store, options.data)))
+            check_exposure_before_binding(options, self._database)
             self._blobs = blobs = open_blobs(options.blob_location)
             blobs.prepare()
             self._has_claimed_blobs = False
