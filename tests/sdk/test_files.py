@@ -38,19 +38,20 @@ def test_a_data_url_is_decoded(url):
 
 
 @pytest.mark.parametrize(
-    ("name", "safe"),
+    ("name", "kept", "safe"),
     [
-        ("../../up.txt", "up.txt"),
-        ("C:\\photos\\été.txt", "été.txt"),
-        ("-o $(x)\x00.txt", "o___x__.txt"),
-        ("..", "file"),
-        ("語" * 500 + ".txt", "語" * 56 + ".txt"),
+        ("../../up.txt", "up.txt", "up.txt"),
+        ("/srv/shop/a b.txt", "a b.txt", "a_b.txt"),
+        ("C:\\photos\\été.txt", "été.txt", "été.txt"),
+        ("-o $(x)\x00.txt", "-o $(x)\x00.txt", "o___x__.txt"),
+        ("..", "file", "file"),
+        ("語" * 500 + ".txt", "語" * 500 + ".txt", "語" * 56 + ".txt"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
-def test_a_clients_name_is_kept_but_never_used_as_a_path(name, safe):
+def test_a_clients_name_is_kept_without_its_folders(name, kept, safe):
     result = run(read, {"object": {"contentUrl": "data:,x", "name": name}}).action["result"]
-    assert result[1:3] == [name, safe]
+    assert result[1:3] == [kept, safe]
 
 
 @pytest.mark.parametrize(

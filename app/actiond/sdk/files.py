@@ -41,7 +41,7 @@ MediaObject = TypedDict(
 
 @dataclass(frozen=True)
 class File:
-    """A MediaObject's content. `path` is the attempt's own copy; `name` is the client's text."""
+    """A MediaObject's content. `path` is the attempt's own copy, and `name` has no folders."""
 
     path: Path
     name: str
@@ -84,7 +84,7 @@ class AttemptFiles:
         url = _text(given, "contentUrl")
         if not url:
             raise InvalidInput("a file must be a MediaObject with a contentUrl")
-        name = _text(given, "name") or _name_in(url) or "file"
+        name = _without_folders(_text(given, "name") or _name_in(url) or "")
         path = Path(tempfile.mkdtemp(prefix="input-", dir=self.scratch), _safe_name(name))
         stated_format = self._download(url, path)
         encoding_format = _text(given, "encodingFormat") or stated_format or _format_of(name)
@@ -159,7 +159,12 @@ def _text(properties: Mapping[str, Any], name: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def _without_folders(name: str) -> str:
+    """A handler that writes to `folder / file.name` must stay in that folder."""
+    last = re.split(r"[/\\]", name)[-1]
+    return "file" if last in ("", ".", "..") else last
+
+
 def _safe_name(name: str) -> str:
     """One short path segment that no shell or program reads as anything but a name."""
-    last = re.split(r"[/\\]", name)[-1]
-    return re.sub(r"[^\w.-]", "_", last[-60:]).lstrip(".-") or "file"
+    return re.sub(r"[^\w.-]", "_", _without_folders(name)[-60:]).lstrip(".-") or "file"
