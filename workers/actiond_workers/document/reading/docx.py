@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 from lxml.etree import _Element
+from lxml.html import HtmlElement
 
 from actiond import Abort
 from actiond_workers.document.manuscript import Manuscript, Note
 from actiond_workers.document.markup import element
 from actiond_workers.document.reading.blocks import read_blocks
+from actiond_workers.document.reading.hidden import remove_hidden
 from actiond_workers.document.reading.numbering import Numbering, written
 from actiond_workers.document.reading.ooxml import W, integer, value
 from actiond_workers.document.reading.package import Package, damaged
@@ -47,7 +49,7 @@ class _Reader:
     def read(self) -> Manuscript:
         simplify(self._body)
         self._source.relationships = self._package.relationships(self._main)
-        read_blocks(self._body, self._manuscript.body, self._source)
+        self._read_visible(self._body, self._manuscript.body)
         related = {
             kind: self._package.relationships(part)
             for kind in _NUMBER_STYLES
@@ -55,8 +57,13 @@ class _Reader:
         }
         for note, stored in self._unread:
             self._source.relationships = related[note.kind]
-            read_blocks(stored, note.content, self._source)
+            self._read_visible(stored, note.content)
         return self._manuscript
+
+    def _read_visible(self, story: _Element, into: HtmlElement) -> None:
+        if remove_hidden(story, self._source.styles):
+            self._manuscript.warn("HiddenText", "Text that is hidden in Word is left out.")
+        read_blocks(story, into, self._source)
 
     def _part(self, kind: str) -> str | None:
         return self._package.related(self._main, kind, f"word/{kind}.xml")

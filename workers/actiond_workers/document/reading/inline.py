@@ -103,10 +103,6 @@ class InlineReader:
     def _text(self, text: str, settings: Settings, tags: list[str]) -> None:
         if (font := settings.get("rFonts", "")) in _SYMBOL_FONTS:
             text = "".join(_symbol(font, ord(character)) for character in text)
-        if is_on(settings.get("vanish")) and text.strip():
-            self._source.manuscript.warn(
-                "HiddenText", "Text that is hidden in Word is shown. Delete it if it is private."
-            )
         self._emit(text, tags)
 
     def _note(self, reference: _Element, run: _Element) -> bool:

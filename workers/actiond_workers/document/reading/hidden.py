@@ -1,0 +1,43 @@
+"""Removes what is formatted as hidden, since its author does not expect readers to see it."""
+
+from lxml.etree import _Element
+
+from actiond_workers.document.reading.ooxml import M, W, is_on
+from actiond_workers.document.reading.styles import Styles
+
+# A field may be only partly hidden, so its marks and its code are not removed run by run.
+_KEPT = {W + "rPr", W + "fldChar", W + "instrText"}
+
+
+def remove_hidden(root: _Element, styles: Styles) -> bool:
+    """Empties each hidden run, and returns whether any had more than white space."""
+    hidden = {run for run in root.iter(W + "r", M + "r") if _is_hidden(run, styles)}
+    _clear_codes_of_hidden_fields(root, hidden)
+    found = False
+    for run in hidden:
+        for child in [child for child in run if child.tag not in _KEPT]:
+            found = found or len(child) > 0 or bool((child.text or "").strip())
+            run.remove(child)
+    return found
+
+
+def _is_hidden(run: _Element, styles: Styles) -> bool:
+    paragraph = next(run.iterancestors(W + "p"), run)
+    settings = styles.of_style(styles.id_of(paragraph), "rPr") | styles.of_run(run)
+    return is_on(settings.get("vanish"))
+
+
+def _clear_codes_of_hidden_fields(root: _Element, hidden: set[_Element]) -> None:
+    """A field with no result is written out from its code, as a citation is from its data."""
+    open_fields: list[list[_Element]] = []
+    for part in root.iter(W + "fldChar", W + "instrText"):
+        kind = part.get(W + "fldCharType")
+        if kind == "begin":
+            open_fields.append([])
+        elif open_fields and part.tag == W + "instrText":
+            open_fields[-1].append(part)
+        elif open_fields and kind == "end":
+            codes = open_fields.pop()
+            if all(each.getparent() in hidden for each in (part, *codes)):
+                for code in codes:
+                    code.text = ""
