@@ -111,13 +111,6 @@ def test_the_event_stream_shows_no_delivery(world):
     assert "/unseen" in seen and CALLBACK_QUEUE not in seen
 
 
-def test_with_no_secret_a_callback_goes_unsigned(serve):
-    with Site() as site:
-        serve(HERE / "tasks.py", "--allow-host", site.host).http.submit("/echo", calling(site.url))
-        [request] = site.wait_for("/")
-    assert "webhook-id" in request.headers and "webhook-signature" not in request.headers
-
-
 def test_retries_go_on_for_a_day():
     record = Record(1, "", "", CALLBACK_QUEUE, "", 0, "active", 0)
     waits = (retry_wait(replace(record, failures=n), DELIVERY_POLICY) for n in count(1))

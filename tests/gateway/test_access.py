@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from actiond.wire.curve import write_keys
 from tests.gateway.checks import problem
 from tests.support.service import Http, Part, free_port, wait_until
 
@@ -11,13 +12,17 @@ def bearer(key):
 
 
 @pytest.fixture
-def add_gateway(start_cluster):
+def add_gateway(start_cluster, tmp_path):
     """Adds a gateway to a cluster whose own gateway is on loopback, with no key."""
-    cluster = start_cluster()
+    broker_key, peer_key = write_keys(tmp_path)
+    curve = ("--curve", peer_key)
+    cluster = start_cluster(("--curve", broker_key), curve)
 
     def add(*options, env=None):
         port = free_port()
-        part = cluster.add("gateway", "--broker", cluster.url, "--port", port, *options, env=env)
+        part = cluster.add(
+            "gateway", "--broker", cluster.url, "--port", port, *curve, *options, env=env
+        )
         http = Http(port)
         wait_until(lambda: http.answers("/readyz"))
         return part, http

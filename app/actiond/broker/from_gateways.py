@@ -2,6 +2,7 @@
 
 from actiond.broker.calls import HANDLERS, Caller
 from actiond.broker.calls.caller import Parts
+from actiond.broker.exposure import check_exposure
 from actiond.broker.figures import Figures
 from actiond.broker.fleet import Fleet
 from actiond.broker.intake import Intake
@@ -9,6 +10,7 @@ from actiond.broker.peers import Peer
 from actiond.broker.stopping import Stopping
 from actiond.broker.vetting.fields import Unfit
 from actiond.broker.vetting.peers import refuse_stray
+from actiond.broker.webhook_secret import prepare_webhook_secret
 from actiond.model.problems import Refused
 from actiond.wire import calls
 from actiond.wire.session import Message
@@ -17,7 +19,10 @@ from actiond.wire.session import Message
 class FromGateways:
     def __init__(self, fleet: Fleet, intake: Intake, stopping: Stopping, figures: Figures) -> None:
         self._ledger = intake.ledger
-        self._token_secret = self._ledger.store.settings.random("token_secret")
+        store, options = self._ledger.store, self._ledger.options
+        check_exposure(options, store.keys)
+        prepare_webhook_secret(store.settings, is_given=options.has_webhook_secret)
+        self._token_secret = store.settings.random("token_secret")
         self._gateways: set[Peer] = set()
         self.parts = Parts(self._ledger, fleet, intake, stopping, figures, self._send_registry)
         self._ledger.queues.on_change.append(self._send_registry)

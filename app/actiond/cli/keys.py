@@ -16,7 +16,7 @@ from actiond.wire.calls import ManageKeys
 
 commands = typer.Typer(
     name="keys",
-    help="Create, list and revoke API keys, whether or not the service runs.",
+    help="Manage API keys and show the webhook secret, whether or not the service runs.",
     no_args_is_help=True,
 )
 
@@ -83,3 +83,12 @@ def revoke(
 ) -> None:
     """Revoke keys. Their open streams and their tokens end too."""
     service.manage(ManageKeys(revoke=escaped(name)))
+
+
+@commands.command("webhook-secret")
+@with_groups
+def show_webhook_secret(service: Service) -> None:
+    """Print the secret with which a receiver verifies callbacks."""
+    from actiond.service.keys import webhook_secret
+
+    print(webhook_secret(service.data, service.store, service.broker, service.curve))

@@ -1,5 +1,8 @@
 """Posts a final action to its callback, as a Standard Webhook."""
 
+import asyncio
+import json
+from contextlib import closing
 from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
@@ -11,6 +14,8 @@ from actiond.model.problems import Refused
 from actiond.outbound.client import answered, start_of
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
+from actiond.wire import calls
+from actiond.wire.caller import BlockingCaller
 
 _SECONDS = 15.0
 _GONE = 410  # how a receiver asks for no more
@@ -19,12 +24,17 @@ _GONE = 410  # how a receiver asks for no more
 class PostCallback(Courier):
     template = {"@type": CALLBACK_QUEUE}
 
+    async def setup(self) -> None:
+        await super().setup()
+        self._secret: str | bytes | None = self.settings.webhook_secret
+        self._fetching_secret = asyncio.Lock()
+
     async def handle_action(self, action: Document, ctx: AsyncContext) -> None:
         final = action["object"]
         final.get("error", {}).pop("stack", None)
         del final["execution"]["callback"]
         body = dumps(final).encode()
-        headers = self._headers(f"msg_{final['execution']['id']}", body)
+        headers = await self._headers(f"msg_{final['execution']['id']}", body)
         try:
             async with self.outbound.request(
                 "POST",
@@ -40,13 +50,23 @@ class PostCallback(Courier):
             reason = answered(response)
             raise Abort(reason) if response.status_code == _GONE else to_retry(response, reason)
 
-    def _headers(self, webhook_id: str, body: bytes) -> dict[str, str]:
+    async def _headers(self, webhook_id: str, body: bytes) -> dict[str, str]:
+        signer = Webhook(await self._signing_secret())
         now = datetime.now(UTC)
-        headers = {
+        return {
             "Content-Type": "application/json",
             "webhook-id": webhook_id,
             "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": signer.sign(webhook_id, now, body),
         }
-        if secret := self.settings.webhook_secret:
-            headers["webhook-signature"] = Webhook(secret).sign(webhook_id, now, body)
-        return headers
+
+    async def _signing_secret(self) -> str | bytes:
+        """The first callback fetches it, since a standby broker would not answer during setup."""
+        async with self._fetching_secret:
+            if self._secret is None:
+                self._secret = await asyncio.to_thread(self._fetch_secret)
+            return self._secret
+
+    def _fetch_secret(self) -> str:
+        with closing(BlockingCaller(self.settings.broker, self.settings.curve)) as broker:
+            return str(json.loads(broker.call(calls.GetWebhookSecret(), calls.Json).text))

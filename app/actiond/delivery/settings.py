@@ -19,6 +19,8 @@ class Settings(Struct, frozen=True):
     allow_host: tuple[str, ...] = ()
     webhook_secret: bytes | None = None
     forward_keys: dict[str, str] = {}
+    broker: str = ""  # asked for the store's webhook secret, if none was given
+    curve: str | None = None  # a key file
 
     def __repr__(self) -> str:
         return f"Settings(allow_host={self.allow_host})"

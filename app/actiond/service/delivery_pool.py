@@ -6,7 +6,6 @@ import threading
 from pathlib import Path
 
 import msgspec
-import structlog
 
 from actiond import delivery
 from actiond.delivery.settings import Settings
@@ -38,10 +37,9 @@ class DeliveryPool:
         self._keeper: threading.Thread | None = None
         if not settings.allow_host:
             return
-        if settings.webhook_secret is None:
-            structlog.get_logger().info("callbacks go unsigned, as there is no --webhook-secret")
+        settings = msgspec.structs.replace(settings, broker=local_url(broker), curve=curve)
         options = PoolOptions(
-            _TARGET, local_url(broker), 1, limits, _DRAIN_SECONDS, log_format, curve=curve
+            _TARGET, settings.broker, 1, limits, _DRAIN_SECONDS, log_format, curve=curve
         )
         orders = Orders(msgspec.Raw(msgspec.json.encode(options)), log_format, private_folder=None)
         child = Child(["delivery"], orders, settings.as_environment())

@@ -19,6 +19,7 @@ from actiond.model.problems import Refused, SetupError
 from actiond.pool.options import PoolOptions
 from actiond.service.child import Child
 from actiond.service.delivery_pool import DeliveryPool
+from actiond.service.environment import has_api_key
 from actiond.service.part import Orders
 from actiond.wire import calls
 from actiond.wire.caller import BlockingCaller
@@ -54,7 +55,14 @@ class Broker(AbstractContextManager["Broker"]):
         self._settings = parse_settings(limits.allow_host, webhook_secret, forward_keys)
         self.url = bind  # once it listens, with the port that `tcp://127.0.0.1:*` was given
         self._options = BrokerOptions(
-            bind, Path(data), limits, keep, curve=key_path(curve), publish=publish
+            bind,
+            Path(data),
+            limits,
+            keep,
+            curve=key_path(curve),
+            publish=publish,
+            has_api_key=has_api_key(),
+            has_webhook_secret=bool(self._settings.webhook_secret),
         )
         self._on_change = on_change
         self._changes: SimpleQueue[list[calls.QueueFigures] | None] = SimpleQueue()

@@ -1,36 +1,69 @@
-"""Reaches the keys of a service, whether or not it runs."""
+"""Reaches the keys and the webhook secret of a service, whether or not it runs."""
 
+import json
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from os.path import exists
 from pathlib import Path
+from typing import TypeVar
 
 from actiond.broker.calls.access import apply_to_keys
 from actiond.broker.options import BrokerOptions
+from actiond.broker.webhook_secret import read_webhook_secret
+from actiond.model.jsontext import dumps
 from actiond.model.keys import KeyFacts
 from actiond.model.problems import SetupError
-from actiond.store.database import StoreDamaged, StoreUnavailable
+from actiond.store.database import Database, StoreDamaged, StoreUnavailable
 from actiond.store.keys import KeyTable
 from actiond.store.opening import open_database
+from actiond.store.settings import SettingTable
 from actiond.store.sqlite import FILE_NAME, FolderHeld
 from actiond.wire import calls
 from actiond.wire.addresses import local_url
 from actiond.wire.caller import BlockingCaller
 
+AnswerT = TypeVar("AnswerT")
+
 
 def manage_keys(
     call: calls.ManageKeys, data: Path, store: str | None, broker: str | None, curve: str | None
 ) -> list[KeyFacts]:
+    def from_store(database: Database) -> calls.Keys:
+        return apply_to_keys(KeyTable(database), call, time.time())
+
+    return _ask(call, calls.Keys, from_store, data, store, broker, curve).keys
+
+
+def webhook_secret(data: Path, store: str | None, broker: str | None, curve: str | None) -> str:
+    def from_store(database: Database) -> calls.Json:
+        return calls.Json(dumps(read_webhook_secret(SettingTable(database))))
+
+    answer = _ask(calls.GetWebhookSecret(), calls.Json, from_store, data, store, broker, curve)
+    return str(json.loads(answer.text))
+
+
+def _ask(
+    call: calls.Call,
+    expected: type[AnswerT],
+    from_store: Callable[[Database], AnswerT],
+    data: Path,
+    store: str | None,
+    broker: str | None,
+    curve: str | None,
+) -> AnswerT:
+    """Answer from the store if no broker holds it, and otherwise make the call to the broker."""
     folder = BrokerOptions(data=data)
     if broker is None and (store or not exists(folder.store_elsewhere_file)):
-        if not (call.add or store or exists(data / FILE_NAME)):
+        may_create_store = isinstance(call, calls.ManageKeys) and call.add
+        if not (may_create_store or store or exists(data / FILE_NAME)):
             raise SetupError(f"there is no store in {data}: name the data folder with --data")
         with suppress(FolderHeld), closing(open_database(store, data)) as database:
             try:
                 database.lead()
-                keys = apply_to_keys(KeyTable(database), call, time.time())
+                answer = from_store(database)
                 database.commit()
-                return keys.keys
+                return answer
             except StoreDamaged as damage:
                 raise SetupError(f"cannot open the store in {data}: {damage}") from None
             except StoreUnavailable as reason:
@@ -40,7 +73,7 @@ def manage_keys(
         bound, _, own_keys = _address_of_broker(data).partition("\n")
         broker, curve = local_url(bound), own_keys or None
     with closing(BlockingCaller(broker, curve)) as caller:
-        return caller.call(call, calls.Keys).keys
+        return caller.call(call, expected)
 
 
 def _address_of_broker(data: Path) -> str:
