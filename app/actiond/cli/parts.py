@@ -25,6 +25,7 @@ from actiond.sdk.logs import configure_logging
 from actiond.service import part
 from actiond.service.bundled import bundled_targets
 from actiond.service.delivery_pool import DeliveryPool
+from actiond.service.environment import has_api_key
 from actiond.service.listening import address_of, listen
 
 commands = typer.Typer()
@@ -67,13 +68,18 @@ def serve(
     configure_logging(log_format)
     limits = limit.limits()
     with listen(gateway.host, gateway.port) as listener:
+        gateway_options, settings = gateway.options("", limits), delivery.settings(limits)
         options = ServeOptions(
-            broker.options("", limits),
-            gateway.options("", limits),
+            replace(
+                broker.options("", limits),
+                has_api_key=bool(gateway_options.api_key),
+                has_webhook_secret=bool(settings.webhook_secret),
+            ),
+            gateway_options,
             [pool.options(target, "", limits, log_format) for target in _targets(targets)],
             log_format,
             reload,
-            delivery.settings(limits),
+            settings,
         )
         run_service(options, listener)
 
@@ -92,7 +98,11 @@ def broker(
     limits = limit.limits()
     settings = delivery.settings(limits)
     part.run_broker(
-        group.options(bind, limits),
+        replace(
+            group.options(bind, limits),
+            has_api_key=has_api_key(),
+            has_webhook_secret=bool(settings.webhook_secret),
+        ),
         lambda url: DeliveryPool(settings, url, limits, log_format, group.curve).close,
     )
 
