@@ -17,6 +17,8 @@ RUN pip install --no-cache-dir -c /src/constraints.txt '/src[all]' \
 USER 10001
 WORKDIR /home/actiond
 ENV ACTIOND_HOST=0.0.0.0 ACTIOND_PORT=8000 ACTIOND_DATA=/data
+# `docker stop` kills after 10 s, so the drain must end well before that.
+ENV ACTIOND_DRAIN=5
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=10s --start-period=30s CMD ["python", "-c", \

@@ -13,6 +13,7 @@ import typer
 from actiond.cli import curve, keys, manage, parts, storage, submit
 from actiond.cli.terminal import note
 from actiond.model.problems import Refused, SetupError
+from actiond.service.init_process import fork_if_pid_1
 from actiond.service.part import exit_with
 
 app = typer.Typer(
@@ -57,6 +58,7 @@ def _explain(mistake: typer.TyperException) -> None:
 
 
 def main() -> None:
+    fork_if_pid_1()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a result is printed in any locale
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

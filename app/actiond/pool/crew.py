@@ -1,10 +1,12 @@
 """Keeping a pool's worker processes at their number."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 
 import structlog
 
+from actiond.pool.backoff import Backoff
 from actiond.pool.child import Child
 from actiond.pool.control import Drain
 from actiond.pool.guardian import Guardian
@@ -27,14 +29,16 @@ class Crew:
         self._wake = wake
         self._scratch = ScratchRoot(pool)
         self._guardian = Guardian(f"{pool}/", self._scratch.path)
-        self._backoff: dict[int, float] = {}  # by index
-        self._not_before: dict[int, float] = {}
+        # There is one backoff for each index.
+        self._backoff: dict[int, Backoff] = defaultdict(
+            lambda: Backoff(_FIRST_BACKOFF, _MAX_BACKOFF)
+        )
 
     def fill(self, *, fork: bool = False) -> bool:
         """Start a process in each empty place that is due. Returns whether any started."""
         before = len(self.children)
         for index in self.places - {child.index for child in self.children.values()}:
-            if time.monotonic() >= self._not_before.get(index, 0):
+            if self._backoff[index].is_due:
                 self._start(index, fork=fork)
         return len(self.children) > before
 
@@ -85,7 +89,9 @@ class Crew:
         try:
             child = Child(self._options, self._pool, index, self._scratch.path, fork=fork)
         except OSError as error:
-            log.error("cannot start a worker", cause=str(error), retry_in=self._delay(index))
+            log.error(
+                "cannot start a worker", cause=str(error), retry_in=self._backoff[index].fail()
+            )
             return
         self.children[child.id] = child
         self._tell_guardian()
@@ -96,18 +102,15 @@ class Crew:
         exited = child.obituary()
         facts = {"pool": self._options.target, "pid": child.process.pid, "cause": exited.cause}
         if child.prepared:
-            self._backoff.pop(child.index, None)
+            self._backoff[child.index].reset()
             if child.process.returncode:
                 log.warning("worker killed" if exited.deliberate else "worker died", **facts)
         elif child.index in self.places:
-            log.error("worker failed to start", **facts, retry_in=self._delay(child.index))
+            log.error("worker failed to start", **facts, retry_in=self._backoff[child.index].fail())
         return exited
 
-    def _delay(self, index: int) -> float:
-        seconds = self._backoff.get(index, _FIRST_BACKOFF)
-        self._backoff[index] = min(seconds * 2, _MAX_BACKOFF)
-        self._not_before[index] = time.monotonic() + seconds
-        return seconds
-
     def _tell_guardian(self) -> None:
-        self._guardian.watch(child.process.pid for child in self.children.values())
+        try:
+            self._guardian.watch(child.process.pid for child in self.children.values())
+        except OSError as error:  # The next change of workers tries again.
+            log.error("cannot restart the guardian", cause=str(error))

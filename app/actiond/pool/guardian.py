@@ -22,8 +22,9 @@ class Guardian:
 
     def watch(self, pids: Iterable[int]) -> None:
         if self._process.poll() is not None:
+            replacement = self._start()
             self.dismiss()
-            self._process = self._start()
+            self._process = replacement
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(f"{' '.join(map(str, pids))}\n".encode())

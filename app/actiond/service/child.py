@@ -7,10 +7,12 @@ import time
 import msgspec
 import structlog
 
+from actiond.pool.backoff import Backoff
 from actiond.pool.launching import launch, release
 from actiond.service.part import Orders
 
-_LONGEST_WAIT = 10.0
+_FIRST_BACKOFF, _MAX_BACKOFF = 0.05, 10.0
+_STABLE_SECONDS = 10.0  # A part that ran for this long is restarted at once.
 
 log = structlog.get_logger()
 
@@ -28,8 +30,7 @@ class Child:
         self.name = " ".join(words)
         self._words = words
         self._orders = orders
-        self._wait = 0.0
-        self._restart_at: float | None = None
+        self._backoff = Backoff(_FIRST_BACKOFF, _MAX_BACKOFF)
         self._start(fork=fork)
 
     def _start(self, *, fork: bool) -> None:
@@ -46,10 +47,14 @@ class Child:
                 pass_fds=[] if listener is None else [listener],
                 fork=fork,
             )
+        except OSError:
+            self._lifeline.close()
+            raise
         finally:
             os.close(theirs)
         release(self.process)
         self._started_at = time.monotonic()
+        self._awaits_restart = False
         with contextlib.suppress(BrokenPipeError):
             self._lifeline.write(msgspec.json.encode(self._orders) + b"\n")
 
@@ -61,16 +66,20 @@ class Child:
         """Start it again if it has died, waiting longer each time that it dies young."""
         if self.running:
             return
-        now = time.monotonic()
-        if self._restart_at is None:
-            died_young = now - self._started_at < _LONGEST_WAIT
-            self._wait = min(self._wait * 2 + 0.05, _LONGEST_WAIT) if died_young else 0.0
-            self._restart_at = now + self._wait
+        if not self._awaits_restart:
+            self._awaits_restart = True
+            if time.monotonic() - self._started_at < _STABLE_SECONDS:
+                self._backoff.fail()
+            else:
+                self._backoff.reset()
             log.warning("restarting a part", part=self.name, exit_code=self.process.returncode)
-        if now >= self._restart_at:
-            self._restart_at = None
+        if self._backoff.is_due:
             self.close()
-            self._start(fork=False)
+            try:
+                self._start(fork=False)
+            except OSError as error:
+                wait = self._backoff.fail()
+                log.error("cannot start a part", part=self.name, cause=str(error), retry_in=wait)
 
     def close(self) -> None:
         self.process.kill()

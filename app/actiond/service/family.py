@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
+import structlog
 
 from actiond.pool.environment import has_secrets
 from actiond.pool.options import PoolOptions
@@ -16,6 +17,8 @@ from actiond.service.part import SETUP_FAILED, Orders
 
 LOOK_SECONDS = 0.05
 _EXIT_SECONDS = 10.0
+
+log = structlog.get_logger()
 
 
 class Family(ExitStack):
@@ -67,9 +70,14 @@ class Family(ExitStack):
     def _reload(self) -> None:
         for child in list(self._pools):
             child.process.terminate()
+            try:
+                self._start_pool(self._pools[child], fork=False)
+            except OSError as error:  # The old pool is restarted instead, once it has drained.
+                log.error("cannot start a part", part=child.name, cause=str(error))
+                continue
+            del self._pools[child]
             self._children.remove(child)
             self._replaced.append(child)
-            self._start_pool(self._pools.pop(child), fork=False)
 
     def keep_alive(self, *, until: Callable[[], bool] = bool, starting: bool) -> None:
         """Returns at a signal too. While `starting`, a part that cannot be set up ends all."""

@@ -1,0 +1,33 @@
+"""`serve` outlives a time in which it cannot start a part."""
+
+import sys
+
+import psutil
+import pytest
+
+from tests.support.service import wait_until
+
+TASKS = "from actiond import action\n@action\ndef version() -> int:\n    return {}\n"
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs prlimit")
+
+
+@pytest.mark.parametrize("cause", ["death", "reload"])
+def test_a_part_is_started_once_descriptors_are_free_again(serve, tmp_path, cause):
+    (tasks := tmp_path / "tasks.py").write_text(TASKS.format(1))
+    service = serve("tasks.py", *(["--reload"] if cause == "reload" else []))
+    assert service.http.run("/version", {})["result"] == 1
+    process = psutil.Process(service.process.pid)
+    limits = process.rlimit(psutil.RLIMIT_NOFILE)
+    process.rlimit(psutil.RLIMIT_NOFILE, (3, limits[1]))
+    tasks.write_text(TASKS.format(22))
+    if cause == "death":
+        service.part("pool").kill()
+
+    def has_failed_twice():
+        assert service.process.poll() is None, service.log
+        return service.log.count("cannot start a part") >= 2
+
+    wait_until(has_failed_twice)
+    process.rlimit(psutil.RLIMIT_NOFILE, limits)
+    assert service.http.run("/version", {})["result"] == 22
