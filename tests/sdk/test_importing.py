@@ -14,6 +14,7 @@ RELATIVE = "from .words import hello\n" + CODE
 def load(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [each for each in sys.path if each])
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
 
     def load(target, files):
         for name, content in files.items():
@@ -23,8 +24,9 @@ def load(tmp_path, monkeypatch):
 
     before = set(sys.modules)
     yield load
-    for name in set(sys.modules) - before:
-        if str(tmp_path) in repr(sys.modules[name]):
+    added = {name: repr(sys.modules[name]) for name in set(sys.modules) - before}
+    for name, shown in added.items():
+        if str(tmp_path) in shown or "namespace" in shown.lower():
             del sys.modules[name]
 
 
@@ -67,3 +69,35 @@ def test_a_file_is_served_however_it_is_saved_named_or_packaged(load, files):
 def test_a_file_that_cannot_be_imported_is_told_the_cause(load, target, files, cause):
     with pytest.raises(SetupError, match=cause):
         load(target, files)
+
+
+@pytest.mark.parametrize("package", [{}, {"store/__init__.py": ""}], ids=["folder", "package"])
+def test_a_file_imports_from_its_own_folder_by_that_folders_name(load, package):
+    files = {"store/jobs.py": "import store.settings\n" + CODE, "store/settings.py": ""}
+    assert len(load("store/jobs.py", files | package)) == 1
+
+
+def test_a_file_in_a_package_imports_from_the_working_folder(load):
+    files = {"src/shop/jobs.py": "import prices\n" + CODE, "src/shop/__init__.py": ""}
+    assert len(load("src/shop/jobs.py", files | {"prices.py": ""})) == 1
+
+
+@pytest.mark.parametrize("package", [{}, {"shop/__init__.py": ""}], ids=["folder", "package"])
+def test_a_file_runs_once_under_whichever_name_it_is_imported(load, package, capsys):
+    files = {
+        "shop/jobs.py": "print('loaded')\n" + CODE + "import shop.views\n",
+        "shop/views.py": "import jobs, shop.jobs\nassert jobs.greet is shop.jobs.greet",
+    }
+    load("shop/jobs.py", files | package)
+    assert capsys.readouterr().out == "loaded\n"
+
+
+@pytest.mark.parametrize("own", ["orders/colorsys.py", "colorsys.py"])
+def test_a_package_does_not_shadow_the_standard_library(load, monkeypatch, own):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    files = {"orders/jobs.py": "from colorsys import rgb_to_hsv\n" + CODE, "orders/__init__.py": ""}
+    assert len(load("orders/jobs.py", files | {own: ""})) == 1
+
+
+def test_a_package_with_a_standard_modules_name_is_served(load):
+    assert len(load("email/jobs.py", {"email/jobs.py": CODE, "email/__init__.py": ""})) == 1

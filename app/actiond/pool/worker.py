@@ -5,7 +5,6 @@ import actiond.sdk.lean  # noqa: F401
 # isort: split
 import os
 import select
-import signal
 import socket
 import sys
 import threading
@@ -15,7 +14,6 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
-import structlog
 
 from actiond.blobs import join_blobs
 from actiond.model.problems import SetupError
@@ -23,13 +21,20 @@ from actiond.outbound.download import download
 from actiond.pool import control
 from actiond.pool.assignment import Assignment
 from actiond.pool.desk import Desk
+from actiond.pool.django_connections import (
+    FreshConnectionExecutor,
+    await_with_own_connections,
+    call_with_fresh_connections,
+)
 from actiond.pool.lineage import LINEAGE, kill_lineage
 from actiond.pool.offspring import Household, mark_subprocesses
+from actiond.pool.sigterm import handle_sigterm
+from actiond.pool.thread_loop import restore_event_loop
 from actiond.sdk.config import read_config, unread_tables
 from actiond.sdk.discovery import handlers_of
-from actiond.sdk.errors import stack_of
+from actiond.sdk.forks import ExitIfForked
 from actiond.sdk.host import Host
-from actiond.sdk.logs import configure_logging
+from actiond.sdk.logs import configure_logging, log_error
 from actiond.sdk.loop import Loop, run_here
 from actiond.sdk.roster import Roster
 from actiond.sdk.tracing import start_tracing
@@ -37,8 +42,6 @@ from actiond.sdk.worker import overrides
 from actiond.wire import work
 from actiond.wire.link import Link
 from actiond.wire.session import PING_SECONDS, Greeting
-
-log = structlog.get_logger()
 
 _HANDLE_EXIT_SECONDS = 30.0
 _SHUTDOWN_SECONDS = 2.0  # for `atexit`, and threads that a handler left running
@@ -51,7 +54,7 @@ class WorkerProcess:
         self._launch = launch
         self._lineage = os.environ[LINEAGE]
         self._control = control.Control(socket.socket(fileno=launch.control))
-        self._loop = Loop()
+        self._loop = Loop(FreshConnectionExecutor)
         self._roster = Roster(self._loop)
         self._terminated = False
 
@@ -70,9 +73,10 @@ class WorkerProcess:
         self._control.send(control.Imported(definitions, has_setup, unread))
         self._loop.attempts_at_once = max(each.policy.concurrency for each in definitions)
         try:
-            self._roster.set_up(handlers, config)
+            with ExitIfForked():
+                self._roster.set_up(handlers, config)
         except BaseException as error:
-            log.error("setup failed", exception=stack_of(error))
+            log_error("setup failed", error)
             self._exit(error)
             return 1
         start_tracing()
@@ -83,7 +87,7 @@ class WorkerProcess:
     def _serve(self) -> BaseException | None:
         self._household = Household(self._lineage)
         mark_subprocesses()
-        self._retire_on_sigterm()
+        handle_sigterm(self._retire_on_sigterm)
         concurrency = {
             queue: performer.handler.definition.policy.concurrency
             for queue, performer in self._roster.performers.items()
@@ -107,11 +111,12 @@ class WorkerProcess:
         if performer.on_active or not is_here:
             self._desk.flush()  # the last `Ended` cannot wait for this attempt's `Began`
         if is_here:
-            copy_context().run(run_here, assignment.run(hold_ending=True))
+            copy_context().run(_run_on_this_thread, assignment, hold_ending=True)
         elif performer.handler.is_async:
-            self._loop.submit(assignment.run()).add_done_callback(_crash_if_failed)
+            attempt = await_with_own_connections(assignment.run())
+            self._loop.submit(attempt).add_done_callback(_crash_if_failed)
         else:
-            future = self._threads.submit(copy_context().run, run_here, assignment.run())
+            future = self._threads.submit(copy_context().run, _run_on_this_thread, assignment)
             future.add_done_callback(_crash_if_failed)
 
     def _on_greeting(self, greeting: Greeting) -> None:
@@ -140,21 +145,18 @@ class WorkerProcess:
         kill_lineage(self._lineage, sessions=[os.getpid()])
         os._exit(1)
 
-    def _retire_on_sigterm(self) -> None:
+    def _retire_on_sigterm(self, *_: object) -> None:
         """Some service managers signal every process, and not only the supervisor."""
-
-        def note(*_: object) -> None:
-            self._terminated = True
-
-        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, note)
-            os.register_at_fork(
-                after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            )
+        self._terminated = True
 
     def _exit(self, error: BaseException | None) -> None:
         _exit_after(max(_HANDLE_EXIT_SECONDS, self._launch.options.drain), status=1)
         self._roster.exit(error)
+
+
+def _run_on_this_thread(assignment: Assignment, *, hold_ending: bool = False) -> None:
+    restore_event_loop()
+    call_with_fresh_connections(run_here, assignment.run(hold_ending=hold_ending))
 
 
 def _exit_after(seconds: float, *, status: int) -> None:
@@ -170,7 +172,7 @@ def _crash_if_failed(future: Future[None]) -> None:
 
 def _crash(error: BaseException) -> NoReturn:
     """Dying has the actions redelivered, where going on could leave them Active for ever."""
-    log.error("worker broke", exception=stack_of(error))
+    log_error("worker broke", error)
     os._exit(1)
 
 

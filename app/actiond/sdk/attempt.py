@@ -3,11 +3,11 @@
 import asyncio
 import concurrent.futures
 import inspect
+import logging
 import time
 from collections.abc import Callable, Coroutine
 from typing import Any, Literal
 
-import structlog
 from msgspec import Struct
 
 from actiond.model.jsontext import Document, dumps, loads
@@ -16,13 +16,13 @@ from actiond.sdk.cancellation import Cancellation
 from actiond.sdk.context import BaseContext, Job
 from actiond.sdk.deferral import UNCHANGED, Defer
 from actiond.sdk.files import AttemptFiles
+from actiond.sdk.forks import ExitIfForked
 from actiond.sdk.handled import as_action, check_output, handlers_part
 from actiond.sdk.host import Host, Reporter
-from actiond.sdk.logs import current_action
+from actiond.sdk.logs import current_action, log_error
 from actiond.sdk.roster import Performer
 from actiond.sdk.stopping import Stopper
-
-log = structlog.get_logger()
+from actiond.sdk.working_folder import working_folder
 
 _NEVER_AWAITABLE = frozenset({type(None), dict, list, str, int, float, bool})
 _STOPS = (errors.Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
@@ -89,10 +89,13 @@ class Attempt:
     async def _run(self) -> Ending:
         started = time.monotonic()
         outer = current_action.set(self._id)
+        working_folder.begin_attempt()
         try:
             try:
                 returned = await self._handle()
-            except Defer as defer:
+            except (Defer, BaseExceptionGroup) as raised:
+                if not isinstance(defer := _deciding_error(raised), Defer):
+                    raise
                 ending = await self._defer(defer)
             else:
                 ending = await self._complete(returned)
@@ -103,6 +106,7 @@ class Attempt:
         if self._ctx:
             self._ctx._output.close()
             self._ctx._feed.close()
+        working_folder.end_attempt(self._files.folder)
         if self._files.folder:
             await self._caller.blocking(self._files.remove)
         current_action.reset(outer)
@@ -130,7 +134,8 @@ class Attempt:
                 await self._caller.call(hook, self._action)
                 self._cancellation.check()
             self._reporter.began()
-            return await self._invoke()
+            with ExitIfForked():
+                return await self._invoke()
         finally:
             self._cancellation.close()
             # A stop that is under way must end here, or it could touch the next action.
@@ -190,21 +195,25 @@ class Attempt:
     def _next_actions(self) -> tuple[str, ...]:
         return tuple(self._ctx._next_actions) if self._ctx else ()
 
-    async def _fail(self, error: BaseException) -> Ending:
+    async def _fail(self, raised: BaseException) -> Ending:
+        error = _deciding_error(raised)
         shown = errors.error_document(error)
+        if error is not raised:
+            shown["stack"] = errors.stack_of(raised)  # It shows every error of the group.
         tracing.note_failure(shown)
         if isinstance(error, errors.Abort):
-            log.warning("attempt aborted", error=shown["name"], reason=shown["description"])
+            name, reason = shown["name"], shown["description"]
+            log_error("attempt aborted", None, logging.WARNING, error=name, reason=reason)
         else:
-            log.error("attempt failed", attempt=self._job.attempt, exception=shown["stack"])
+            log_error("attempt failed", raised, attempt=self._job.attempt)
         await self._tell_on_failed(error)
         return Ending(
             "aborted" if isinstance(error, errors.Abort) else "failed", error=dumps(shown)
         )
 
     async def _wind_down(self, error: BaseException) -> Ending:
-        if not isinstance(error, _STOPS):
-            log.warning("attempt raised as it stopped", exception=errors.stack_of(error))
+        if not isinstance(_deciding_error(error), _STOPS):
+            log_error("attempt raised as it stopped", error, logging.WARNING)
         if self.stopper.timeout is not None:
             await self._tell_on_failed(errors.Timeout(self.stopper.timeout))
         if self._kill_children:
@@ -216,9 +225,25 @@ class Attempt:
             try:
                 await self._caller.call(hook, error, self._handled)
             except BaseException as second:
-                log.error("on_failed raised", exception=errors.stack_of(second))
+                log_error("on_failed raised", second)
                 self._note_if_fatal(second)
 
     def _note_if_fatal(self, error: BaseException) -> None:
         if errors.is_fatal(error):
             self._fatal = error
+
+
+def _deciding_error(raised: BaseException) -> BaseException:
+    """The member of an exception group that decides how the attempt ends.
+
+    An Abort comes first, as it forbids a retry. Any other failure comes before a Defer, which
+    would hide it.
+    """
+    return min(
+        errors.errors_in(raised),
+        key=lambda each: (
+            isinstance(each, _STOPS),
+            isinstance(each, Defer),
+            not isinstance(each, errors.Abort),
+        ),
+    )

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from actiond.sdk.forks import ExitIfForked
 from actiond.sdk.loop import Loop, run_here
 
 T = TypeVar("T")
@@ -18,10 +19,11 @@ class Caller:
         self.is_async = is_async
 
     async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        value = function(*arguments)
-        if not self.is_async:
-            return self.loop.resolve(value)
-        return await value if inspect.isawaitable(value) else value
+        with ExitIfForked():
+            value = function(*arguments)
+            if not self.is_async:
+                return self.loop.resolve(value)
+            return await value if inspect.isawaitable(value) else value
 
     async def blocking(self, function: Callable[..., T], *arguments: Any) -> T:
         if self.is_async:

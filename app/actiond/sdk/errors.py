@@ -38,6 +38,13 @@ class Canceled(BaseException):
     """The attempt has been asked to stop. `except Exception` lets it pass."""
 
 
+def errors_in(error: BaseException) -> list[BaseException]:
+    """The error itself, or the members of a plain exception group, such as a TaskGroup raises."""
+    if isinstance(error, BaseExceptionGroup) and type(error).__module__ == "builtins":
+        return [each for member in error.exceptions for each in errors_in(member)]
+    return [error]
+
+
 def code_of(error: BaseException) -> int | str | None:
     # An exit status is no error code: sys.exit(-1) must not retire the process.
     if not isinstance(error, SystemExit):
@@ -52,8 +59,7 @@ def code_of(error: BaseException) -> int | str | None:
 
 def is_fatal(error: BaseException) -> bool:
     """Whether the error says that its process must be replaced."""
-    code = code_of(error)
-    return isinstance(code, int) and code < 0
+    return any(isinstance(code, int) and code < 0 for code in map(code_of, errors_in(error)))
 
 
 def describe(error: BaseException) -> str:

@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import os
 import re
+import site
 import sys
 import traceback
 from importlib.machinery import SourceFileLoader
@@ -15,6 +16,8 @@ from types import ModuleType
 from actiond.model.ids import new_id
 from actiond.model.problems import SetupError
 from actiond.sdk.errors import describe
+from actiond.sdk.forks import ExitIfForked
+from actiond.sdk.import_alias import ImportAlias
 
 
 def import_target(target: str) -> ModuleType:
@@ -26,28 +29,61 @@ def import_target(target: str) -> ModuleType:
         raise SetupError(f"{target} is not a file: name a Python file, or a module")
     folder = Path(target).resolve().parent if is_file else Path.cwd()
     try:
-        if is_file:
-            return _import_file(Path(target).resolve())
-        _search_first(folder)
-        return importlib.import_module(target)
+        with ExitIfForked():
+            if is_file:
+                return _import_file(Path(target).resolve())
+            _search_first(folder)
+            return importlib.import_module(target)
     except (Exception, SystemExit) as error:
         cause = _cause(error) + _advice(error, folder)
         raise SetupError(f"cannot import {target}: {cause}") from error
 
 
 def _import_file(path: Path) -> ModuleType:
-    """As a script is, beside its siblings; or as a member of its package, if it needs one."""
+    """Import a file as a member of its package if it has one, and otherwise as a script."""
     packages = sum(1 for _ in takewhile(lambda up: (up / "__init__.py").is_file(), path.parents))
-    if level := _deepest_relative_import(path):
-        return _import_member(path, root=path.parents[max(level, packages)])
-    _search_first(path.parent)
-    if packages:  # for `import its_package`. It goes last, where it hides nothing
-        sys.path.append(str(path.parents[packages]))
+    level = _deepest_relative_import(path)
+    depth = max(level, packages)
+    root = path.parents[depth]
+    # An installed file, such as a built-in worker's, must not import from the working folder.
+    if str(root) not in sys.path and Path.cwd() in root.parents:
+        _search_last(Path.cwd())
+    if not depth:
+        _search_first(root)
+        return _import_script(path)
+    _search_before_installed(root)
+    _search_last(path.parent)  # Siblings can be imported by their bare names, and hide nothing.
+    member = path.parent if path.stem == "__init__" else path.with_suffix("")
+    parts = member.relative_to(root).parts
+    if obstacle := _obstacle_to_membership(path, root, parts):
+        if level:
+            raise ImportError(f"a relative import needs {obstacle}")
+        return _import_script(path)
+    name = ".".join(parts)
+    sys.meta_path.insert(0, ImportAlias(path, name))
+    return importlib.import_module(name)
+
+
+def _obstacle_to_membership(path: Path, root: Path, parts: tuple[str, ...]) -> str | None:
+    """What the file lacks to be imported by its dotted name, if anything."""
+    if dotted := [part for part in parts if "." in part]:
+        return f"names without dots: rename {dotted[0]!r}"
+    if path.suffix != ".py":
+        return f"a name that ends in .py: rename {path.name!r}"
+    package = importlib.util.find_spec(parts[0])
+    folders = (package and package.submodule_search_locations) or ()
+    if root / parts[0] not in (Path(folder).resolve() for folder in folders):
+        return f"a package name that no other module has: rename {parts[0]!r}"
+    return None
+
+
+def _import_script(path: Path) -> ModuleType:
     name = path.stem.replace(".", "_")  # pickle would look for a package
     if loaded := sys.modules.get(name):
         if getattr(loaded, "__file__", None) == str(path):
             return loaded
         name = f"{name}_{new_id()[-12:]}"
+    sys.meta_path.insert(0, ImportAlias(path, name))
     loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec, "a spec with a loader is always made"
@@ -66,18 +102,22 @@ def _deepest_relative_import(path: Path) -> int:
     return max((each.level for each in statements if isinstance(each, ast.ImportFrom)), default=0)
 
 
-def _import_member(path: Path, root: Path) -> ModuleType:
-    _search_first(root)
-    member = path.parent if path.stem == "__init__" else path.with_suffix("")
-    parts = member.relative_to(root).parts
-    if dotted := [part for part in parts if "." in part]:
-        raise ImportError(f"a relative import needs names without dots: rename {dotted[0]!r}")
-    return importlib.import_module(".".join(parts))
-
-
 def _search_first(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
+
+
+def _search_before_installed(folder: Path) -> None:
+    """The folder then hides an installed copy of its package, but not the standard library."""
+    if str(folder) not in sys.path:
+        installed = {*site.getsitepackages(), site.getusersitepackages()}
+        places = (index for index, entry in enumerate(sys.path) if entry in installed)
+        sys.path.insert(next(places, len(sys.path)), str(folder))
+
+
+def _search_last(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
 
 
 def _cause(error: BaseException) -> str:

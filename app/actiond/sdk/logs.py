@@ -1,44 +1,105 @@
-"""One log on standard error for structlog and `logging` alike, as readable text or as JSON."""
+"""One log on standard error for structlog and `logging` alike, as readable text or as JSON.
+
+Each structlog event becomes a standard record, with a text message and `exc_info`, so that any
+handler that the user's code installs can show it. The record also carries the event's fields,
+from which actiond's own handler writes its line.
+"""
 
 import json
 import logging
 import re
+import sys
 from contextvars import ContextVar
+from typing import Any
 
 import structlog
 from structlog.typing import EventDict, Processor
 
+from actiond.sdk.errors import stack_of
 from actiond.sdk.tracing import current_trace
 
 current_action: ContextVar[str | None] = ContextVar("current_action", default=None)
 
+_FIELDS = "actiond_fields"  # The attribute of a record that holds them.
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./-]+")
 
 
 def configure_logging(log_format: str) -> None:
     """`log_format` is "text" or "json"."""
     annotate: list[Processor] = [
+        _restore_fields,
         structlog.contextvars.merge_contextvars,
         structlog.stdlib.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         _add_action,
-        structlog.processors.format_exc_info,
+        structlog.processors.ExceptionRenderer(lambda exc_info: stack_of(exc_info[1])),
     ]
     render: Processor = structlog.processors.JSONRenderer() if log_format == "json" else _as_text
     formatter = structlog.stdlib.ProcessorFormatter
     handler = logging.StreamHandler()
     handler.setFormatter(
         formatter(
-            foreign_pre_chain=[structlog.stdlib.add_logger_name, *annotate],
+            foreign_pre_chain=annotate,
             processors=[formatter.remove_processors_meta, render],
         )
     )
+    handler.addFilter(lambda record: not _is_printed_by_another(handler, record))
     logging.basicConfig(handlers=[handler], level=logging.INFO, force=True)
     structlog.configure(
-        processors=[*annotate, formatter.wrap_for_formatter],
+        processors=[structlog.contextvars.merge_contextvars, _add_action, _as_logging_call],
         logger_factory=structlog.stdlib.LoggerFactory(),
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
     )
+
+
+def log_error(
+    event: str, error: BaseException | None, level: int = logging.ERROR, /, **fields: object
+) -> None:
+    """Log a failure of user code as a standard record, even if that code has set up structlog."""
+    exc_info = None if error is None else (type(error), error, error.__traceback__)
+    record = structlog.contextvars.get_contextvars() | fields
+    record |= {"event": event, "exc_info": exc_info}
+    arguments, options = _as_logging_call(None, "", _add_action(None, "", record))
+    # The logger is made no sooner, because `dictConfig` disables the loggers that already exist.
+    logging.getLogger("actiond.worker").log(level, *arguments, **options)
+
+
+def _as_logging_call(
+    _logger: object, _level: str, record: EventDict
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """The values are the message's arguments, so that error trackers can group by its template."""
+    options = {"exc_info": record.pop("exc_info", None), "extra": {_FIELDS: record}}
+    fields = {name: value for name, value in record.items() if name != "event"}
+    event = str(record.get("event", ""))
+    if not fields:
+        return (event,), options
+    template = event.replace("%", "%%") + "".join(
+        f" {name.replace('%', '%%')}=%s" for name in fields
+    )
+    return (template, *(_quoted(str(value)) for value in fields.values())), options
+
+
+def _restore_fields(logger: Any, level: str, record: EventDict) -> EventDict:
+    if fields := getattr(record["_record"], _FIELDS, None):
+        return {**record, **fields}
+    return structlog.stdlib.add_logger_name(logger, level, record)
+
+
+def _is_printed_by_another(own: logging.Handler, record: logging.LogRecord) -> bool:
+    """Whether a handler that the user's code added writes this record to the console."""
+    logger: logging.Logger | None = logging.getLogger(record.name)
+    while logger:
+        for handler in logger.handlers:
+            if (
+                handler is not own
+                and isinstance(handler, logging.StreamHandler)
+                and handler.stream in (sys.stdout, sys.stderr)
+                and record.levelno >= handler.level
+                and handler.filter(record)
+            ):
+                return True
+        logger = logger.parent
+    return False
 
 
 def _add_action(_logger: object, _level: str, record: EventDict) -> EventDict:

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from actiond.sdk.forks import ExitIfForked
+
 T = TypeVar("T")
 
 _SPARE_THREADS = 32  # the most that asyncio would have; each starts only when it is needed
@@ -16,7 +18,8 @@ _SPARE_THREADS = 32  # the most that asyncio would have; each starts only when i
 class Loop:
     """Its thread starts with the first coroutine."""
 
-    def __init__(self) -> None:
+    def __init__(self, executor: type[ThreadPoolExecutor] = ThreadPoolExecutor) -> None:
+        self._executor = executor
         self.attempts_at_once = 1  # each may hold a thread for long, to fetch or to save
         self._lock = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
@@ -26,9 +29,7 @@ class Loop:
         with self._lock:
             if self._running is None:
                 loop = asyncio.new_event_loop()
-                loop.set_default_executor(
-                    ThreadPoolExecutor(self.attempts_at_once + _SPARE_THREADS)
-                )
+                loop.set_default_executor(self._executor(self.attempts_at_once + _SPARE_THREADS))
                 thread = threading.Thread(target=self._serve, args=[loop], daemon=True)
                 self._running = loop, thread
                 thread.start()
@@ -49,7 +50,7 @@ class Loop:
         with asyncio.Runner(loop_factory=lambda: loop):
             while not self._closing:
                 # asyncio lets these two out of a task, but one task must not stop its neighbours.
-                with contextlib.suppress(SystemExit, KeyboardInterrupt):
+                with contextlib.suppress(SystemExit, KeyboardInterrupt), ExitIfForked():
                     loop.run_forever()
 
 
@@ -63,4 +64,5 @@ def run_here(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 async def _awaited(value: Awaitable[T]) -> T:
-    return await value
+    with ExitIfForked():
+        return await value

@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import structlog
-
 from actiond.sdk.calling import Caller
 from actiond.sdk.config import Config
-from actiond.sdk.errors import stack_of
 from actiond.sdk.handlers import Handler
+from actiond.sdk.logs import log_error
 from actiond.sdk.loop import Loop
 from actiond.sdk.worker import BaseWorker, overrides
-
-log = structlog.get_logger()
 
 Hook = Callable[..., Any]
 
@@ -73,7 +69,7 @@ class Roster:
                 try:
                     self._loop.resolve(hook(error))
                 except BaseException as fault:
-                    log.error("handle_exit raised", exception=stack_of(fault))
+                    log_error("handle_exit raised", fault)
 
     def _hire(
         self, owner: type[BaseWorker], config: Config, instance: BaseWorker | None

@@ -5,15 +5,11 @@ import threading
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-import structlog
-
 from actiond.model.jsontext import Document
 from actiond.sdk import errors
 from actiond.sdk.cancellation import Callback, Cancellation
-from actiond.sdk.logs import current_action
+from actiond.sdk.logs import current_action, log_error
 from actiond.sdk.roster import Performer
-
-log = structlog.get_logger()
 
 OnVeto = Callable[[str], None]
 
@@ -65,7 +61,7 @@ class Stopper:
             try:
                 await caller.call(callback)
             except BaseException as error:
-                log.error("an on_cancel callback raised", exception=errors.stack_of(error))
+                log_error("an on_cancel callback raised", error)
         if caller.is_async:
             self._cancel_task()
         elif self.task:

@@ -98,7 +98,7 @@ def _roots_of(target: str) -> list[Path]:
         folder = Path(target).resolve().parent
         while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():
             folder = folder.parent
-        return [folder]
+        return [Path.cwd() if Path.cwd() in folder.parents else folder]
     package = target.partition(".")[0]
     spec = find_spec(package) if package and package not in sys.stdlib_module_names else None
     folders = [Path(each).resolve() for each in (spec and spec.submodule_search_locations) or ()]

@@ -1,0 +1,49 @@
+"""Undoing a handler's `os.chdir` when its attempt ends."""
+
+import contextlib
+import os
+import threading
+from pathlib import Path
+
+
+class WorkingFolder:
+    """All attempts in a process share one working folder.
+
+    It is restored when the last of them ends, so that it does not change under a handler that
+    still needs it. It is restored sooner if it lies in a scratch folder that is being removed.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._attempts = 0
+        self._original: str | None = None
+
+    def begin_attempt(self) -> None:
+        with self._lock:
+            if not self._attempts:
+                self._original = _current()
+            self._attempts += 1
+
+    def end_attempt(self, scratch: Path | None) -> None:
+        with self._lock:
+            self._attempts -= 1
+            current = _current()
+            if current == self._original or self._original is None:
+                return
+            is_usable = current and not (
+                scratch and Path(current).is_relative_to(scratch.resolve())
+            )
+            if not (self._attempts and is_usable):
+                with contextlib.suppress(OSError):  # The original folder may have been deleted.
+                    os.chdir(self._original)
+
+
+def _current() -> str | None:
+    """None if the working folder has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return None
+
+
+working_folder = WorkingFolder()
