@@ -86,7 +86,7 @@ def test_a_file_in_a_package_imports_from_the_working_folder(load):
 def test_a_file_runs_once_under_whichever_name_it_is_imported(load, package, capsys):
     files = {
         "shop/jobs.py": "print('loaded')\n" + CODE + "import shop.views\n",
-        "shop/views.py": "import jobs, shop.jobs\nassert jobs.greet is shop.jobs.greet",
+        "shop/views.py": "import jobs\nfrom shop.jobs import greet\nassert jobs.greet is greet",
     }
     load("shop/jobs.py", files | package)
     assert capsys.readouterr().out == "loaded\n"
