@@ -12,7 +12,7 @@ from actiond.wire.addresses import is_loopback
 _HOST = re.compile(rb"(?:\[([^\]]*)\]|([^:]*))(?::\d*)?")
 _ORIGIN_OF_URL = re.compile(rb"[^/]*//[^/]*")
 _NO_KEYS = "this service has no API key, so it answers local programs and its own pages only"
-_ADMIT = "Admit a page with --cors ORIGIN"
+_ADMIT = "Admit a page with --cors ORIGIN; `*` needs a key"
 
 
 def with_cors(app: ASGIApp, origins: tuple[str, ...]) -> ASGIApp:
@@ -32,7 +32,8 @@ class PageGuard:
     """With no key to ask for, this keeps out the pages that the user's browser happens to show."""
 
     def __init__(self, origins: tuple[str, ...]) -> None:
-        self._admitted = {origin.encode() for origin in origins}
+        # With no key, "*" would make an operator of every site that the user visits.
+        self._admitted = {origin.encode() for origin in origins if origin != "*"}
 
     def check(self, headers: dict[bytes, bytes]) -> None:
         self.check_names(headers)
@@ -59,7 +60,7 @@ class PageGuard:
             raise Refused(403, f"the Origin header names another site: {_NO_KEYS}. {_ADMIT}")
 
     def _admits(self, origin: bytes) -> bool:
-        return origin in self._admitted or b"*" in self._admitted
+        return origin in self._admitted
 
 
 @lru_cache(maxsize=16)
