@@ -40,8 +40,8 @@ def test_no_body_is_an_empty_action(http):
 
 def test_what_the_service_does_not_read_comes_back_as_sent(http):
     extra = {"big": 10**40, "nul": "\u0000", "half": "\ud800", "nested": [{"id": 1}]}
-    action = http.finished(http.post("/echo", content=json.dumps({"extra": extra})).json())
-    assert action["extra"] == extra
+    action = http.finished(http.post("/echo", content=json.dumps({"shop:extra": extra})).json())
+    assert action["shop:extra"] == extra
 
 
 @pytest.mark.parametrize(

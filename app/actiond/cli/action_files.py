@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 
 from actiond.model.jsontext import Document, parse_body, quoted
 from actiond.model.limits import MIB, Limits
+from actiond.model.not_json import advice_for
 from actiond.model.problems import Refused
 
 _READ_SIZE = MIB
@@ -27,6 +28,8 @@ class Entry(NamedTuple):
 def actions_in(file: IO[bytes], source: str) -> Iterator[Entry]:
     """From the file's start. A ValueError names the line of the first fault."""
     text = _Text(file, source)
+    if text.peek() not in ("{", "[") and (advice := text.advice()):
+        raise ValueError(f"{text.place}: not JSON. {advice}")
     while first := text.peek():
         if first == "[":
             yield from _items(text)
@@ -75,6 +78,10 @@ class _Text:
         self.skip(found.start() - self._at)
         return found[0]
 
+    def advice(self) -> str | None:
+        """What to do, if the text from here on is plainly something other than JSON."""
+        return advice_for(self._window[self._at :])
+
     def skip(self, count: int) -> None:
         start, self._at = self._at, self._at + count
         if breaks := self._window.count("\n", start, self._at):
@@ -103,9 +110,11 @@ class _Text:
             except json.JSONDecodeError as error:
                 # No token spans lines, so a fault before a line break is not the window's end.
                 if self._window.find("\n", error.pos) >= 0 or not self._read_on():
+                    advice = self.advice()
                     self.skip(error.pos - self._at)
                     where = f"line {self._line}, column {self._column}"
-                    raise ValueError(f"{place}: not JSON: {error.msg} ({where})") from None
+                    fault = f"{place}: not JSON: {error.msg} ({where})"
+                    raise ValueError(f"{fault}. {advice}" if advice else fault) from None
             except RecursionError:
                 raise ValueError(f"{place}: the JSON is nested too deeply") from None
             except ValueError:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from actiond.model.ids import new_id
-from actiond.model.jsontext import Document
+from actiond.model.jsontext import Document, read_float
 from actiond.model.problems import SetupError
 from actiond.sdk.handlers import class_handlers, function_handler
-from actiond.sdk.results import Encoder
+from actiond.sdk.input_encoder import InputEncoder
 from actiond.sdk.worker import BaseWorker
 
 Submittable: TypeAlias = Mapping[str, Any] | str | Callable[..., Any]
@@ -27,10 +27,10 @@ def document_for(action: Submittable, properties: Mapping[str, Any]) -> Document
         raise TypeError(f"submit a dict, a type's name or an @action function, not a {kind}")
     paths = _Paths()
     try:
-        text = Encoder(paths).encode({**action, **properties})
+        text = InputEncoder(paths).encode({**action, **properties})
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"the action cannot be written as JSON: {error}") from None
-    return cast(Document, json.loads(text, object_hook=paths.restore))
+    return cast(Document, json.loads(text, object_hook=paths.restore, parse_float=read_float))
 
 
 @functools.lru_cache(maxsize=1024)

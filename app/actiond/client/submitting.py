@@ -11,7 +11,7 @@ from actiond.client.errors import ClientError, ServiceError
 from actiond.client.steps import Plan
 from actiond.client.transfers import post_form, upload
 from actiond.model.ids import iri_for, new_id
-from actiond.model.jsontext import Document, dumps
+from actiond.model.jsontext import Document, dumps, dumps_as_sent
 from actiond.model.limits import Limits
 from actiond.model.problems import Fault, Invalid
 
@@ -44,7 +44,7 @@ def submit_many(endpoint: Endpoint, actions: Iterable[Mapping[str, Any]]) -> Pla
     own_ids = _identify(documents)
     documents = yield from _with_uploads(endpoint, documents, {})
     accepted: list[Document] = []
-    texts = [dumps(document) for document in documents]
+    texts = [dumps_as_sent(document) for document in documents]
     most = Limits.max_batch
     while batch := _batch_from(len(accepted), texts, most):
         try:

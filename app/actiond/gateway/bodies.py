@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 from actiond.model.entry_point import EntryPoint
 from actiond.model.jsontext import parse_body
 from actiond.model.limits import Limits
+from actiond.model.not_json import advice_for
 from actiond.model.problems import Refused
 
 MAX_FIELDS = 1_000
@@ -34,11 +35,11 @@ def _advice(body: bytes, entry_point: EntryPoint | None) -> str | None:
     """What to do, if the body is plainly something other than faulty JSON."""
     if _JSON_LINES.match(body):
         return "Send several actions to POST /actions as one array, not one on each line"
-    if _FORM_FIELD.match(body):
+    if _FORM_FIELD.match(body) and not body.startswith(b"sep="):  # Excel starts a CSV file so.
         return "Send a form's fields as multipart/form-data, as `curl -F name=value` does"
     if entry_point and b"{" not in body[:16] and (files := entry_point.action_type.file_properties):
         return f"Send a file as multipart/form-data, as `curl -F {next(iter(files))}=@FILE` does"
-    return None
+    return advice_for(body.decode(json.detect_encoding(body), "replace"))
 
 
 def batch_too_long(limits: Limits) -> Refused:

@@ -31,13 +31,14 @@ AnswerT = TypeVar("AnswerT", bound=Message)
 
 
 class Exchange:
-    __slots__ = ("accepted", "caller", "gateway", "headers", "receive")
+    __slots__ = ("accepted", "caller", "gateway", "headers", "query", "receive")
 
     caller: Caller  # set once access is granted; never for a public route
 
     def __init__(self, gateway: Gateway, scope: Scope, receive: Receive) -> None:
         self.gateway = gateway
         self.receive = receive
+        self.query: bytes = scope["query_string"]
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         if len(self.headers) < len(scope["headers"]):
             self.headers = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable
 from typing import Any
+from urllib.parse import parse_qs
 
 from starlette.responses import Response
 
@@ -158,6 +159,7 @@ class Submitter:
         key = self._exchange.header(b"idempotency-key")
         if key is not None and index is not None:
             key = f"{key}\n{index}"  # no header holds a line break, so this is nobody else's key
+        query = self._exchange.query
         return admit(
             document,
             entry_point.action_type
@@ -170,7 +172,14 @@ class Submitter:
             texts=self._texts,
             files=self._files,
             idempotency_key=key,
+            unread_query=self._unread_query(query) if query else (),
         )
+
+    def _unread_query(self, query: bytes) -> list[str]:
+        entry_point = self._entry_point
+        read = entry_point.query_names_read(self._variables or {}) if entry_point else ()
+        given = parse_qs(query.decode("latin-1"), keep_blank_values=True)
+        return [name for name in given if name not in read]
 
     def _with_form(self, document: Document) -> Document:
         """The document with its form's values, enough to tell what kind of action it is."""

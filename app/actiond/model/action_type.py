@@ -10,6 +10,7 @@ from actiond.model.jsontext import Document, clipped, dumps, has_surrogate, too_
 from actiond.model.problems import Fault, SetupError
 from actiond.model.properties import INPUT, OUTPUT, Path, Property, parse_properties
 from actiond.model.schedule import timing_faults
+from actiond.model.schema_marks import DECIMAL_MARK, EXTRA_MARK
 from actiond.model.secret_inputs import secrets_in
 from actiond.model.shape import Shape, shape_of
 from actiond.model.spellings import (
@@ -20,6 +21,7 @@ from actiond.model.spellings import (
     checked_queue_name,
     open_template,
 )
+from actiond.model.unknown_names import UnknownNames
 from actiond.model.validation import Validator, is_linear, with_checkable_patterns
 
 _MAX_DEPTH = 100
@@ -47,6 +49,7 @@ class ActionType:
             self._compile_input(template, spelling)
             self._compile_output(template, spelling)
             self._check_schedule()
+            self.unknown_names = UnknownNames(self)
             self.entry_points = parse_targets(self, self.template["target"], spelling)
         except SetupError as error:
             raise SetupError(f"{self.name}: {error}") from None
@@ -94,6 +97,8 @@ class ActionType:
 
     def _compile_input(self, template: Document, spelling: Spelling) -> None:
         typed = _load_schema("input schema", self.definition.input_schema) or {}
+        # `UnknownNames` enforces this mark on the action itself. A template has none.
+        self.extra: str | None = typed.pop(EXTRA_MARK, None)
         self.parameters = Validator(typed).shape
         # A typed parameter's annotation only advertises it: its type says what it takes.
         advertised = {name + INPUT for name in self.parameters.names}
@@ -116,11 +121,13 @@ class ActionType:
         properties = schema.get("properties", {})
         self.input_schema = schema | {"properties": _COMMON_PROPERTIES | properties}
         self.shape = shape_of(self.input_schema)
-        self.property_names = {*properties, *self.inputs.children}
+        self.input_names = list(properties)
+        self.property_names = {*properties, *self.inputs.children, *self.parameters.aliases}
         self.terms = self.property_names | {each.path[-1] for each in self.inputs.walk()}
         self.file_properties = tuple(
             name for name in properties if self.parameters.child(name).one.is_file
         )
+        self.has_decimals = DECIMAL_MARK in (self.definition.input_schema or "")
         self.has_secrets = '"password"' in (self.definition.input_schema or "")
         # JSON-LD's null is no value, and a schema shows a default secret only as its mask. The
         # parameter has its default anyway.

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from actiond.model.action_type import ActionType
@@ -22,6 +22,7 @@ from actiond.model.jsontext import (
     dumps_checked,
     escaped,
     index_text,
+    pointer,
     quoted,
     text_too_deep,
 )
@@ -29,6 +30,7 @@ from actiond.model.limits import Limits
 from actiond.model.policy import KEY_VARIABLE
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.secret_inputs import mask, secrets_in, with_secret_faults
+from actiond.model.shape import Shape
 from actiond.model.spellings import (
     OWNED,
     PLAIN_ACTION,
@@ -57,14 +59,17 @@ def admit(
     texts: Mapping[str, list[str]] | None = None,
     files: Mapping[str, list[Document]] | None = None,
     idempotency_key: str | None = None,
+    unread_query: Sequence[str] = (),
 ) -> Submission:
     """Normalise, fill in and validate an action. Raises only `Refused`; may change `document`.
 
     `texts` and `files` are a form's fields and uploaded MediaObjects, by dotted property.
+    `unread_query` names the query parameters that the target does not read.
     """
-    action, spelling = open_action(document)
+    sent, spelling = open_action(document)
     spelling.refuse_renaming(action_type.terms)
-    action = spelling.with_plain_keys(action, action_type.property_names)
+    action = spelling.with_plain_keys(sent, action_type.property_names)
+    respelled = () if action is sent else action.keys() - sent.keys()
     if action_type.inputs.annotated:
         action_type.inputs.respell(action, spelling, action_type.shape)
 
@@ -84,6 +89,11 @@ def admit(
 
     if files:
         Fields(action, action_type, limits, faults).add_files(files)
+    if action_type.parameters.aliases:
+        _resolve_aliases(action, action_type.parameters.aliases, faults)
+    faults += action_type.unknown_names.in_action(action, respelled)
+    if unread_query:
+        faults += action_type.unknown_names.in_query(unread_query, action, entry_point)
     if iri is not None:
         action["@id"] = iri
     if own_type:
@@ -96,6 +106,8 @@ def admit(
         faults += action_type.input_faults(action)
     finally:
         fetchable_hosts.reset(outer)
+    if action_type.has_decimals:
+        action = action_type.parameters.with_exact_decimals(action)
     secrets = secrets_in(action, action_type.parameters) if action_type.has_secrets else []
     if secrets:
         faults = with_secret_faults(faults, secrets)
@@ -110,7 +122,7 @@ def admit(
             del action[name]
     action["@id"] = iri = iri or iri_for(action_id)
     head = {"@context": SCHEMA_ORG if context is None else context, "@id": iri, "@type": type_name}
-    key = _key(action, action_type.policy.key, dispatch)
+    key = _key(action, action_type, dispatch)
     if secrets:
         mask(action, secrets)
     body = dumps_checked(head | action)
@@ -225,6 +237,15 @@ def _sent_size(content: Document) -> int:
     return len(text.encode(errors="surrogatepass"))
 
 
+def _resolve_aliases(action: Document, aliases: Mapping[str, str], faults: list[Fault]) -> None:
+    """Move each value to its parameter's listed name, where defaults and `key` look for it."""
+    for alias, name in aliases.items():
+        if alias in action:
+            if name in action:
+                faults.append(Fault(pointer(alias), f"is another name for {name!r}; send only one"))
+            action[name] = action.pop(alias)
+
+
 def _take_dispatch(
     action: Document, action_type: ActionType, faults: list[Fault]
 ) -> Dispatch | None:
@@ -242,17 +263,29 @@ def _agent(action: Document, spelling: Spelling) -> str | None:
     return index_text(iri) if iri else None
 
 
-def _key(action: Document, pattern: str | None, dispatch: Dispatch | None) -> str | None:
-    if pattern is None:
+def _key(action: Document, action_type: ActionType, dispatch: Dispatch | None) -> str | None:
+    if (pattern := action_type.policy.key) is None:
         return dispatch.key if dispatch else None
     pieces = KEY_VARIABLE.split(pattern)
     for index in range(1, len(pieces), 2):
         value: Any = action
+        shape = action_type.parameters
         for name in pieces[index].split("."):
             node = single(value)
             node = {"@id": node} if isinstance(node, str) else node
-            value = node.get(name) if isinstance(node, dict) else None
+            value = _member(node, name, shape) if isinstance(node, dict) else None
+            shape = shape.child(name).one
         if (value := bare(value)) is None:
             return None
         pieces[index] = value if isinstance(value, str) else canonical(value)
     return index_text("".join(pieces))
+
+
+def _member(node: Document, name: str, shape: Shape) -> Any:
+    """The value of a field, under whichever of its names it was sent."""
+    if name in node or not shape.aliases:
+        return node.get(name)
+    listed = shape.aliases.get(name, name)
+    return next(
+        (value for key, value in node.items() if shape.aliases.get(key, key) == listed), None
+    )

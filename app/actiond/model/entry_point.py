@@ -1,6 +1,7 @@
 """The HTTP routes that a template's `target` asks for."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import quote, unquote
@@ -9,7 +10,7 @@ from actiond.model.jsontext import Document, quoted
 from actiond.model.problems import SetupError, suggest
 from actiond.model.routes import shadowing_route
 from actiond.model.spellings import OWNED, Spelling, as_list, bare
-from actiond.model.url_template import UrlTemplate
+from actiond.model.url_template import UrlTemplate, Value
 
 if TYPE_CHECKING:
     from actiond.model.action_type import ActionType
@@ -77,6 +78,15 @@ class EntryPoint:
 
     def __str__(self) -> str:
         return f"{self.method} {self.url.text}"
+
+    def query_names_read(self, variables: Mapping[str, Value]) -> set[str]:
+        """The query parameters that count in a request whose URL gave these variables."""
+        names = {*self.url.fixed_query, *(part.key for part in self.url.query_parts)}
+        for parameter in self.parameters:
+            given = variables.get(parameter.variable)
+            if isinstance(given, dict) and not self.action_type.shape.at(parameter.path).is_list:
+                names.update(given)
+        return names
 
     def _add_parameter(
         self, variable: str, url_name: str, location: Literal["path", "query"]

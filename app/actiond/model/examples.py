@@ -5,7 +5,7 @@ from typing import Any
 from actiond.model.jsontext import Document
 
 _MAX_DEPTH = 8
-_TEXT_BY_FORMAT = {
+TEXT_BY_FORMAT = {
     "date": "2027-01-05",
     "date-time": "2027-01-05T10:00:00Z",
     "duration": "PT5M",
@@ -40,7 +40,7 @@ def example_of(schema: Any, definitions: Document, depth: int = 0) -> Any:
             return min(least, schema.get("maximum", least))
         case "boolean":
             return True
-    return _TEXT_BY_FORMAT.get(schema.get("format", ""), "text")
+    return TEXT_BY_FORMAT.get(schema.get("format", ""), "text")
 
 
 def _object_example(schema: Document, definitions: Document, depth: int) -> Document:

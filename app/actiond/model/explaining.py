@@ -5,26 +5,38 @@ from typing import Any
 
 import jsonschema_rs
 
+from actiond.model.examples import TEXT_BY_FORMAT
 from actiond.model.files import CONTENT_URL_FORMAT, content_url_fault
 from actiond.model.jsontext import Document, clipped, pointer, quoted
-from actiond.model.problems import Fault
+from actiond.model.problems import Fault, suggest
+from actiond.model.shape import Shape
+
+_MAX_SUGGESTIONS = 100
 
 
-def explain(error: jsonschema_rs.ValidationError, path: tuple[str, ...]) -> Iterator[Fault]:
+def explain(
+    error: jsonschema_rs.ValidationError, path: tuple[str, ...], shape: Shape
+) -> Iterator[Fault]:
+    """`path` and `shape` are those of the whole value that was checked."""
     here = pointer(*path, *error.instance_path)
     keyword, facts = error.kind.name, error.kind.as_dict()
     if keyword == "required":
         yield Fault(here + pointer(facts["property"]), "is required")
     elif keyword == "additionalProperties":
-        for name in facts["unexpected"]:
-            yield Fault(here + pointer(name), "is not a known property")
+        for step in error.instance_path:
+            shape = shape.items if isinstance(step, int) else shape.child(step)
+        for name in facts["unexpected"][:_MAX_SUGGESTIONS]:
+            # In a union, the name may be a field of another model.
+            known = shape.names - {name}
+            hint = f"; {suggest(name, known)}" if known else ""
+            yield Fault(here + pointer(name), f"is not a known property{hint}")
     elif keyword in ("anyOf", "oneOf") and all(facts.get("context") or [None]):
         # Explain by the alternative that comes nearest, such as the `int` of `int | None`.
         branches = facts["context"]
         fitting = [each for each in branches if not _wanted_types(each, error.instance_path)]
         if fitting:
             for inner in min(fitting, key=len):
-                yield from explain(inner, path)
+                yield from explain(inner, path, shape)
         else:
             types = [name for each in branches for name in _wanted_types(each, error.instance_path)]
             yield Fault(here, _wrong_type(types, error.instance))
@@ -52,6 +64,15 @@ def _detail(error: jsonschema_rs.ValidationError, keyword: str, facts: Document)
         return f"must be one of {quoted(facts['options'], 500)}, not {quoted(error.instance, 40)}"
     if keyword == "format" and facts["format"] == CONTENT_URL_FORMAT:
         return str(content_url_fault(str(error.instance)))
+    if keyword == "format" and facts["format"] in ("date", "date-time", "time", "duration"):
+        example = quoted(TEXT_BY_FORMAT[facts["format"]])
+        return f"must be a {facts['format']} such as {example}, not {quoted(error.instance, 40)}"
+    if (
+        keyword == "not"
+        and isinstance(facts["schema"], dict)
+        and [*facts["schema"]] == ["required"]
+    ):
+        return f"must not have {' and '.join(map(quoted, facts['schema']['required']))} together"
     if keyword == "maxItems" and facts["limit"] == 1:
         return "takes one value, not several"
     if keyword == "not" and facts["schema"] == {}:

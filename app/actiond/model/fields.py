@@ -16,6 +16,7 @@ from actiond.model.jsontext import (
     quoted,
 )
 from actiond.model.limits import Limits
+from actiond.model.not_json import advice_for
 from actiond.model.problems import Fault, Refused
 from actiond.model.properties import Path
 from actiond.model.shape import Shape
@@ -24,6 +25,10 @@ from actiond.model.url_template import CommaSeparated, Value
 
 _BOOLEANS = dict.fromkeys(("true", "1", "on", "yes"), True) | dict.fromkeys(
     ("false", "0", "off", "no"), False
+)
+_NOT_A_LIST = (
+    'looks like a list, but is not JSON: repeat the field for each item, or write ["a","b"] '
+    "with double quotes, which a shell may have removed"
 )
 
 
@@ -141,6 +146,8 @@ class Fields:
             except Refused:
                 if not takes_text:
                     raise
+                if text.rstrip().endswith("]"):  # "[draft] Notes" is one item of text.
+                    raise Refused(400, _NOT_A_LIST) from None
         if takes_text:
             texts = text.items if isinstance(text, CommaSeparated) else [text]
         else:
@@ -148,7 +155,12 @@ class Fields:
         return [self._converted(each, Shape() if shape.is_list else shape) for each in texts]
 
     def _parsed(self, text: str) -> Any:
-        return parse_body(text.encode(errors="surrogatepass"), self._limits)
+        try:
+            return parse_body(text.encode(errors="surrogatepass"), self._limits)
+        except Refused as refusal:
+            if refusal.status == 400 and (advice := advice_for(text)):
+                raise Refused(400, f"{refusal.detail}. {advice}") from None
+            raise
 
     def _fault(self, path: Path, detail: str) -> None:
         self._faults.append(Fault(pointer(*path), detail))
@@ -162,7 +174,7 @@ def _is_utf8(value: Value | Mapping[str, Value]) -> bool:
 
 def _agree(present: Any, value: Any) -> bool:
     # An untyped property has no conversion, so 17 in the body meets "17" from the URL.
-    return bool(present == value or (type(present) in (int, float) and present == as_number(value)))
+    return bool(present == value or (as_number(present) == present == as_number(value)))
 
 
 def _is_expansion(iri: Any, entry_point: EntryPoint, variables: Mapping[str, Value]) -> bool:

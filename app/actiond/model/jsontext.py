@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import Any, NoReturn, TypeAlias
 
 import msgspec
@@ -18,10 +19,21 @@ Document: TypeAlias = dict[str, Any]
 MAX_INDEX_TEXT = 2000
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_EXACT_DIGITS = 15  # A float keeps any number that has no more digits than this.
 
 _encode_quickly = msgspec.json.Encoder().encode
 _decode_quickly = msgspec.json.Decoder().decode
 _careful = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
+
+
+class RoundedFloat(float):
+    """A JSON number with more digits than a float holds. `text` has them all, for a `Decimal`."""
+
+    text: str
+
+
+_encode_as_sent = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.text)).encode
 
 
 def _encoder(*, sort_keys: bool) -> Callable[[Any, int], Iterable[str]]:
@@ -71,6 +83,27 @@ def dumps_checked(value: Any) -> str:
     return text.decode() if text.isascii() else dumps(value)
 
 
+def dumps_as_sent(value: Any) -> str:
+    """`dumps` for parsed JSON that is yet to be admitted: a `RoundedFloat` keeps its digits."""
+    try:
+        text = _encode_as_sent(value).decode()
+    except UnicodeError:  # msgspec refuses a lone surrogate.
+        return dumps(value)
+    return text if text.isascii() else _NOT_ASCII.sub(lambda found: escaped(found[0]), text)
+
+
+def read_float(text: str) -> float:
+    """Parse a JSON number that has a fraction or an exponent, and remember any digits it loses."""
+    number = float(text)
+    if len(text) <= _EXACT_DIGITS or not number or text == repr(number):
+        return number
+    if math.isinf(number) or Decimal(text) == Decimal(repr(number)):
+        return number
+    rounded = RoundedFloat(number)
+    rounded.text = text
+    return rounded
+
+
 def escaped(text: str) -> str:
     """`text` as inside a JSON string: safe for a column or a message, whatever it holds."""
     return json.encoder.encode_basestring_ascii(text)[1:-1]
@@ -116,7 +149,7 @@ def as_number(value: Any) -> int | float | None:
             value = float(value) if any(spelled.groups()) else int(value)
         except ValueError:
             return None
-    if type(value) is int or (type(value) is float and math.isfinite(value)):
+    if type(value) is int or (isinstance(value, float) and math.isfinite(value)):
         return value
     return None
 
@@ -189,7 +222,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def _double(text: str) -> float:
-    number = float(text)
+    number = read_float(text)
     if math.isinf(number) or (not number and text.lower().partition("e")[0].strip("-0.")):
         raise Refused(400, f"the number {clipped(text)} is out of range; send it as a string")
     return number

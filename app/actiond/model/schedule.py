@@ -9,7 +9,7 @@ from cronsim import CronSim, CronSimError
 from msgspec import Struct
 
 from actiond.model.dispatch import parse_duration
-from actiond.model.jsontext import dumps, pointer, quoted
+from actiond.model.jsontext import dumps_as_sent, pointer, quoted
 from actiond.model.policy import MAX_COUNT
 from actiond.model.problems import Fault, Invalid, suggest
 
@@ -70,7 +70,7 @@ def parse_schedule(value: Any) -> Schedule:
         faults.append(Fault("/times", f"must be an integer from 1 to {MAX_COUNT}"))
     if faults:
         raise Invalid(*faults)
-    return Schedule(dumps(action), cron, every, timezone or "UTC", times)
+    return Schedule(dumps_as_sent(action), cron, every, timezone or "UTC", times)
 
 
 def timing_faults(cron: object, timezone: object) -> list[Fault]:

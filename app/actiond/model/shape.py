@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from actiond.model.files import FILE_MARK
-from actiond.model.jsontext import Document, as_number
+from actiond.model.jsontext import Document, RoundedFloat, as_number
+from actiond.model.schema_marks import DECIMAL_MARK, EXTRA_MARK, aliases_in, properties_in
 from actiond.model.spellings import as_list, single
 
 _JSON_TYPES = {
@@ -41,11 +42,18 @@ class Shape:
                 pending.append(self._definitions.get(schema.get("$ref", "").rpartition("/")[2]))
                 for keyword in ("anyOf", "oneOf", "allOf"):
                     pending += schema.get(keyword, ())
-        self.names = {name for branch in self._branches for name in branch.get("properties", ())}
+        self.names = {name for branch in self._branches for name in properties_in(branch)}
+        self.aliases = {k: v for branch in self._branches for k, v in aliases_in(branch).items()}
         self.required = {name for branch in self._branches for name in branch.get("required", ())}
         self.is_file = any(FILE_MARK in branch for branch in self._branches)
         self.is_model = any("properties" in branch for branch in self._branches)
         self.is_secret = any(branch.get("format") == "password" for branch in self._branches)
+        objects = [branch for branch in self._branches if branch.get("type") == "object"]
+        self.is_closed = bool(objects) and all(
+            each.get(EXTRA_MARK) == "refuse" or each.get("additionalProperties") is False
+            for each in objects
+        )
+        self.is_decimal = any(DECIMAL_MARK in branch for branch in self._branches)
         self.types: set[str] = set()
         for branch in self._branches:
             constants = [*branch.get("enum", ()), branch.get("const")]
@@ -89,7 +97,7 @@ class Shape:
             return self._other_properties
         if name not in self._properties:
             self._properties[name] = self._of(
-                branch.get("properties", {}).get(name) for branch in self._branches
+                properties_in(branch).get(name) for branch in self._branches
             )
         return self._properties[name]
 
@@ -130,6 +138,16 @@ class Shape:
         if self.is_number and "string" not in self.types:
             return value if (number := as_number(value)) is None else number
         return value
+
+    def with_exact_decimals(self, value: Any) -> Any:
+        """A copy of `value` in which a `Decimal` is text wherever a float would lose digits."""
+        if not self._branches:
+            return value
+        if isinstance(value, dict):
+            return {key: self.child(key).with_exact_decimals(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.items.with_exact_decimals(item) for item in value]
+        return value.text if self.is_decimal and isinstance(value, RoundedFloat) else value
 
     def _of(self, schemas: Iterable[Any]) -> "Shape":
         distinct = {id(schema): schema for schema in schemas if isinstance(schema, dict)}

@@ -15,6 +15,7 @@ from actiond.model.explaining import explain
 from actiond.model.files import CONTENT_URL_FORMAT, content_url_fault
 from actiond.model.jsontext import Document, clipped, dumps, pointer
 from actiond.model.problems import Fault, SetupError
+from actiond.model.schema_marks import spell_out
 from actiond.model.shape import shape_of
 
 MAX_FAULTS = 1000
@@ -22,6 +23,7 @@ _MANY_VALUES = 20_000
 _DATA_KEYWORDS = ("const", "default", "enum", "examples")
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
 _ESCAPE_OR_SET = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
+_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _WORD_CHARACTERS = r"\p{L}\p{M}\p{N}\p{Pc}"
 
 
@@ -36,10 +38,16 @@ def _parses(parse: Callable[[str], object]) -> Callable[[str], bool]:
     return check
 
 
+def _date_time(text: str) -> datetime:
+    if not _DATE.match(text):  # pydantic would read "20261231" as seconds since 1970.
+        raise ValueError
+    return datetime.fromisoformat(text.upper())
+
+
 # schema.org and pydantic allow more than JSON Schema's formats do: a time with no zone, fractions
 # in a duration, a URL as a browser shows it, a UUID with no hyphens, a regex in Python's dialect.
 _FORMATS = {
-    "date-time": _parses(lambda text: datetime.fromisoformat(text.upper())),
+    "date-time": _parses(_date_time),
     "time": _parses(lambda text: time.fromisoformat(text.upper())),
     "duration": _parses(TypeAdapter(timedelta).validate_python),
     "uri": _parses(AnyUrl),
@@ -55,7 +63,7 @@ class Validator:
     def __init__(self, schema: Document) -> None:
         try:
             self._compiled = _compile(schema)
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
+        except (ValueError, TypeError, AttributeError, jsonschema_rs.ReferencingError) as error:
             cause = clipped(str(error).partition("\n")[0], 300)
             raise SetupError(f"its JSON Schema is not valid: {cause}") from None
         self._schema = schema
@@ -74,7 +82,7 @@ class Validator:
             return []
         try:
             errors = self._errors(self.shape.with_numbers(_encodable(value)))
-            found = (fault for error in errors for fault in explain(error, path))
+            found = (fault for error in errors for fault in explain(error, path, self.shape))
             return list(dict.fromkeys(islice(found, MAX_FAULTS)))
         except (ValueError, RecursionError) as error:
             return [Fault(pointer(*path), f"cannot be checked: {clipped(str(error))}")]
@@ -153,7 +161,7 @@ def _rewritten(schema: Any, change: Callable[[Document], None]) -> Any:
 
 def _compile(schema: Document) -> jsonschema_rs.Draft202012Validator:
     return jsonschema_rs.Draft202012Validator(
-        schema,
+        _rewritten(schema, spell_out),
         formats=_FORMATS,
         validate_formats=True,
         pattern_options=jsonschema_rs.RegexOptions(),
@@ -163,7 +171,9 @@ def _compile(schema: Document) -> jsonschema_rs.Draft202012Validator:
 
 
 def _encodable(value: Any) -> Any:
-    """`value` with one "?" for each lone surrogate, which the validator cannot read."""
+    """`value` with one "?" for each lone surrogate, and with plain floats, for the validator."""
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, dict):

@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Extra = Literal["refuse", "keep"]
 
 _MARK = "__actiond__"
 
@@ -14,6 +15,7 @@ _MARK = "__actiond__"
 class Declaration:
     type: str | None
     target: str | None
+    extra: Extra
     policy: dict[str, Any]
 
 
@@ -21,20 +23,23 @@ class Declaration:
 def action(type: Function, /) -> Function: ...
 @overload
 def action(
-    type: str | None = None, *, target: str | None = None, **policy: Any
+    type: str | None = None, *, target: str | None = None, extra: Extra = "refuse", **policy: Any
 ) -> Callable[[Function], Function]: ...
-def action(type: Any = None, *, target: str | None = None, **policy: Any) -> Any:
+def action(
+    type: Any = None, *, target: str | None = None, extra: Extra = "refuse", **policy: Any
+) -> Any:
     """Serve the function, which stays an ordinary one.
 
     Its parameters are the action's properties, and its return value is the `result`. `type`
     defaults to its name (`resize_image` is `ResizeImageAction`). `target` is a route such as
-    `"POST /images/{name}"`.
+    `"POST /images/{name}"`. A property that it does not take is refused, unless `extra` is
+    `"keep"`, which leaves such properties in `ctx.action`.
     """
     if callable(type):
-        return action(target=target, **policy)(type)
+        return action(target=target, extra=extra, **policy)(type)
 
     def mark(function: Function) -> Function:
-        setattr(function, _MARK, Declaration(type, target, policy))
+        setattr(function, _MARK, Declaration(type, target, extra, policy))
         return function
 
     return mark

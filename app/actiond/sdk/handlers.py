@@ -11,6 +11,7 @@ from typing import Any
 from actiond.model.action_type import ActionType
 from actiond.model.definition import Definition
 from actiond.model.jsontext import Document, dumps
+from actiond.model.near_misses import folded, is_near_miss
 from actiond.model.policy import POLICY_OPTIONS, Policy, make_policy
 from actiond.model.problems import SetupError
 from actiond.model.spellings import queue_name
@@ -47,6 +48,8 @@ def function_handler(function: Callable[..., Any]) -> Handler:
 
 
 def class_handlers(owner: type[BaseWorker]) -> list[Handler]:
+    with _blaming(owner.__name__):
+        _refuse_misspelt_options(owner)
     handlers = [
         _decorated(getattr(owner, name), declaration, owner, name)
         for name, declaration in _declarations(owner).items()
@@ -77,7 +80,7 @@ def _decorated(
         takes_self = owner is not None and inspect.isfunction(
             inspect.getattr_static(owner, attribute)
         )
-        signature = Signature(function, skip_first=takes_self)
+        signature = Signature(function, skip_first=takes_self, extra=declaration.extra)
         template = _template_for(function, declaration) | signature.annotations()
         definition = Definition(
             name=queue_name(template),
@@ -155,6 +158,34 @@ def _policy(
         if hasattr(owner, name) and not callable(getattr(owner, name)):
             options[name] = getattr(owner, name)
     return make_policy(options | given)
+
+
+def _refuse_misspelt_options(owner: type[BaseWorker]) -> None:
+    """Private names, constants such as `TIMEOUT`, methods and properties are the class's own."""
+    unset = [option for option in POLICY_OPTIONS if not hasattr(owner, option)]
+    for name in dir(owner):
+        if name.startswith("_") or name.isupper() or name in POLICY_OPTIONS:
+            continue
+        value = inspect.getattr_static(owner, name, None)
+        if value is None or callable(value) or hasattr(type(value), "__get__"):
+            continue
+        for option in unset:
+            # `rates = {"EUR": 1.1}` is near `rate`, but its value shows that it is something else.
+            if folded(name) == folded(option) or (
+                is_near_miss(name, option) and _fits(option, value)
+            ):
+                raise SetupError(
+                    f"the attribute {name!r} is not an option; did you mean {option!r}? "
+                    f"If it is your own, call it _{name}"
+                )
+
+
+def _fits(option: str, value: object) -> bool:
+    try:
+        make_policy({option: value})
+    except SetupError:
+        return False
+    return True
 
 
 @contextlib.contextmanager

@@ -16,12 +16,20 @@ from actiond.model.jsontext import dumps
 from actiond.sdk.files import File
 
 _SCALARS = (str, int, float, type(None))
-_ARRAYS = (list, tuple, Set, deque, range, ValuesView, Iterator)
+ARRAYS = (list, tuple, Set, deque, range, ValuesView, Iterator)
 _NUMPY_KINDS = "biufU"  # not its times, which `tolist` may turn into bare numbers
 
 
 class Saver(Protocol):
     def save(self, path: Path, properties: Mapping[str, Any], /) -> Mapping[str, Any]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class DumpedAs:
+    """A model that is written with only the fields of `kind`, one of its base classes."""
+
+    kind: type
+    value: Any
 
 
 class OutOfRoom(Exception):
@@ -57,7 +65,7 @@ class Encoder:
             for name, member in value.items():
                 key = name if isinstance(name, _SCALARS) else _key_for(name)
                 plain[self._plain(key)] = self._plain(member)
-        elif isinstance(value, _ARRAYS):
+        elif isinstance(value, ARRAYS):
             self._spend(1)
             plain = list(map(self._plain, value))
         else:
@@ -73,12 +81,17 @@ class Encoder:
         if isinstance(value, File):
             return value.media or value.path
         if isinstance(value, BaseModel) or is_pydantic_dataclass(type(value)):
-            dump = TypeAdapter(type(value)).dump_python
-            as_json = dump(value, mode="json", by_alias=True, fallback=self._from_numpy)
-            return _with_paths(as_json, dump(value, by_alias=True))
+            return self._dumped(value, type(value))
+        if isinstance(value, DumpedAs):
+            return self._dumped(value.value, value.kind)
         if dataclasses.is_dataclass(type(value)):
             return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return to_jsonable_python(value, fallback=self._from_numpy)
+
+    def _dumped(self, model: Any, kind: Any) -> Any:
+        dump = TypeAdapter(kind).dump_python
+        as_json = dump(model, mode="json", by_alias=True, fallback=self._from_numpy)
+        return _with_paths(as_json, dump(model, by_alias=True))
 
     def _from_numpy(self, value: Any) -> Any:
         if not _is_numpy(value):

@@ -6,22 +6,27 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
+from pydantic import ConfigDict, ValidationError, create_model
 from pydantic_core import SchemaError
 
 from actiond.model.files import FILE_MARK
 from actiond.model.jsontext import Document
 from actiond.model.problems import Fault, Invalid, SetupError
+from actiond.model.schema_marks import EXTRA_MARK
 from actiond.sdk.context import BaseContext
+from actiond.sdk.declared_result import as_declared
+from actiond.sdk.decorator import Extra
 from actiond.sdk.errors import InvalidInput
 from actiond.sdk.files import AttemptFiles
-from actiond.sdk.schemas import Schemas, paths_in, result_schema_of
+from actiond.sdk.schemas import ClosedInputSchemas, InputSchemas, paths_in, result_schema_of
 
 _RESERVED = ("target", "error", "dispatch", "execution", "actionStatus")
 
 
 class Signature:
-    def __init__(self, function: Callable[..., Any], *, skip_first: bool) -> None:
+    def __init__(self, function: Callable[..., Any], *, skip_first: bool, extra: Extra) -> None:
+        if extra not in typing.get_args(Extra):
+            raise SetupError(f"extra must be 'refuse' or 'keep', not {extra!r}")
         parameters = list(inspect.signature(function).parameters.values())[skip_first:]
         try:
             hints = typing.get_type_hints(function, include_extras=True)
@@ -38,7 +43,9 @@ class Signature:
             # A dataclass or a TypedDict inherits this, and its fields must keep their names.
             config = ConfigDict(alias_generator=lambda field: self._names.get(field, field))
             model = create_model("Input", __config__=config, **fields)
-            self.input_schema = model.model_json_schema(schema_generator=Schemas)
+            generator = ClosedInputSchemas if extra == "refuse" else InputSchemas
+            self.input_schema = model.model_json_schema(schema_generator=generator)
+            self.input_schema[EXTRA_MARK] = extra
             self._validator = model.__pydantic_validator__
             returns = hints.get("return", Any)
             typed = returns not in (Any, type(None), typing.NoReturn)
@@ -51,6 +58,8 @@ class Signature:
         for name in self.input_schema["properties"]:
             if name in _RESERVED:
                 raise SetupError(f"the service owns the property {name!r}: rename the parameter")
+        self._returns = returns
+        self._returns_records = '"properties"' in json.dumps(self.result_schema)
         self.takes_context = bool(self._contexts)
         self.takes_files = FILE_MARK in json.dumps(self.input_schema)
 
@@ -77,6 +86,10 @@ class Signature:
         for field, name in self._names.items():
             arguments[name] = values[field]
         return arguments
+
+    def declared(self, result: Any) -> Any:
+        """The result without the fields that the return annotation does not declare."""
+        return as_declared(result, self._returns) if self._returns_records else result
 
     def _validate(self, action_text: str, files: AttemptFiles) -> Any:
         try:
@@ -110,7 +123,10 @@ def _check(parameter: inspect.Parameter, annotation: Any) -> None:
             f"the parameter {parameter.name!r} is {parameter.kind.description}: "
             "name each property, or read ctx.action. A decorator needs functools.wraps"
         )
-    if not _is_context(annotation) and paths_in(TypeAdapter(annotation).json_schema()):
+    if _is_context(annotation):
+        return
+    # It is checked as a field, because pydantic warns of an alias anywhere else.
+    if paths_in(create_model("Parameter", value=(annotation, ...)).model_json_schema()):
         raise SetupError(
             f"the parameter {parameter.name!r} takes a Path, so a client could name any "
             "local file: use actiond.File"

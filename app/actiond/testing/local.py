@@ -20,8 +20,8 @@ from actiond.sdk.discovery import handlers_of
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.handlers import Handler, class_handlers, function_handler
 from actiond.sdk.host import Host
+from actiond.sdk.input_encoder import InputEncoder
 from actiond.sdk.loop import Loop
-from actiond.sdk.results import Encoder
 from actiond.sdk.worker import BaseWorker
 from actiond.testing.record import Recorder, Run
 from actiond.testing.rehearsal import Rehearsal
@@ -51,7 +51,7 @@ def run(
     instances = [instance for _, instance in found if instance]
     with closing(Loop()) as loop:
         host = Host(limits or Limits(), blobs, folder / "scratch", loop, download)
-        encoder = Encoder(AttemptFiles(host, Recorder(Run(blobs)), Cancellation()))
+        encoder = InputEncoder(AttemptFiles(host, Recorder(Run(blobs)), Cancellation()))
         with Stage(host, config or {}, instances) as stage:
             rehearsal = Rehearsal(stage, blobs, handlers, max_attempts)
             return rehearsal.play(json.loads(encoder.encode(action or {})), found[0][0])

@@ -7,6 +7,7 @@ from typing import Any
 from actiond.gateway.routes.declaring import ref
 from actiond.model.files import FILE_MARK
 from actiond.model.jsontext import Document
+from actiond.model.schema_marks import MARKS
 
 _HOLDS_SCHEMAS = frozenset(
     {"additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}
@@ -14,7 +15,7 @@ _HOLDS_SCHEMAS = frozenset(
 )
 _HOLDS_SCHEMAS_BY_NAME = frozenset({"properties", "patternProperties"})
 # Generators name a class for its title, and two with one title clash.
-_LEFT_OUT = frozenset({"$defs", "$id", "$schema", "title", "discriminator"})
+_LEFT_OUT = frozenset({"$defs", "$id", "$schema", "title", "discriminator"}) | MARKS
 
 
 def pascal_case(text: str) -> str:
