@@ -18,10 +18,10 @@ from actiond.sdk.cancellation import Callback, Cancellation
 from actiond.sdk.errors import Canceled
 from actiond.sdk.files import AttemptFiles, File, MediaObject
 from actiond.sdk.host import Host, Reporter
+from actiond.sdk.input_encoder import InputEncoder
 from actiond.sdk.output import OutputStream
 from actiond.sdk.payloads import encode_chunk, encode_state
 from actiond.sdk.progress import ProgressEvent, ProgressFeed
-from actiond.sdk.results import Encoder
 
 
 class Job(Struct, frozen=True, gc=False):
@@ -89,7 +89,7 @@ class BaseContext:
         iri = action.get("@id")
         if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
             iri = iri_for(new_id())
-        self._next_actions.append(Encoder(self._files).encode({**action, "@id": iri}))
+        self._next_actions.append(InputEncoder(self._files).encode({**action, "@id": iri}))
         return iri
 
     @property

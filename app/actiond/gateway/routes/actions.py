@@ -21,7 +21,7 @@ from actiond.gateway.routes.declaring import (
 )
 from actiond.model import lifecycle
 from actiond.model.ids import new_id
-from actiond.model.jsontext import dumps, escaped, index_text, parse_body, pointer
+from actiond.model.jsontext import dumps, dumps_as_sent, escaped, index_text, parse_body, pointer
 from actiond.model.problems import Fault, Invalid, Refused, suggest
 from actiond.wire import calls
 
@@ -134,7 +134,7 @@ async def retry_action(
     changes = parse_body(await exchange.body(), exchange.gateway.limits)
     if not isinstance(changes, dict):
         raise Invalid(Fault("", 'send corrected input as an object, such as {"amount": 5}'))
-    call = calls.Retry(action, new_id(), dumps(changes), options.fresh)
+    call = calls.Retry(action, new_id(), dumps_as_sent(changes), options.fresh)
     found = await exchange.ask(call, calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
 
