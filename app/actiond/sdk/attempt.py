@@ -159,7 +159,7 @@ class Attempt:
             result = await self._outcome_of(result)
         if result is None:
             return None
-        return {**(ctx.action if ctx else self._action), "result": result}
+        return {**(ctx.action if ctx else self._action), "result": signature.declared(result)}
 
     async def _outcome_of(self, called: Any) -> Any:
         if type(called) in _NEVER_AWAITABLE or not inspect.isawaitable(called):
