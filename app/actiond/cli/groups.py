@@ -10,6 +10,8 @@ from typing import Any, get_args
 
 import typer
 
+from actiond.cli.variables import refuse_misspelt, variable_for
+
 
 def option(text: str, **settings: Any) -> Any:
     return typer.Option(help=text, show_envvar=False, **settings)
@@ -33,12 +35,15 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         for parameter in inspect.signature(group).parameters.values():
             get_args(parameter.annotation)[1].rich_help_panel = group.__doc__
             parameters.append(parameter)
+    variables = []
     for parameter in parameters:
         if isinstance(info := get_args(parameter.annotation)[1], typer.models.OptionInfo):
-            info.envvar = f"ACTIOND_{parameter.name.upper()}"
+            info.envvar = variable_for(parameter.name)
+            variables.append(info.envvar)
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
+        refuse_misspelt(variables)
         values |= {name: at_home(each) for name, each in values.items() if isinstance(each, Path)}
         for name, group in groups.items():
             fields = inspect.signature(group).parameters
