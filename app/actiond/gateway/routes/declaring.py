@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from fastapi import APIRouter, Depends, Path, Request
+from fastapi import APIRouter, Depends, Path, Request, params
 from fastapi.routing import APIRoute
 from pydantic import AfterValidator
 from starlette.responses import Response
@@ -11,8 +11,8 @@ from starlette.responses import Response
 from actiond.gateway.answers import PROBLEM
 from actiond.gateway.exchange import EVENT_STREAM, JSON, JSON_LD, Exchange
 from actiond.gateway.uploads import MULTIPART
-from actiond.model.jsontext import Document, escaped
-from actiond.model.problems import Refused
+from actiond.model.jsontext import Document, escaped, pointer
+from actiond.model.problems import Fault, Invalid, Refused, suggest
 
 EXCHANGE = "actiond.exchange"  # its key in the ASGI scope
 BINARY = {"type": "string", "format": "binary"}
@@ -40,6 +40,18 @@ async def _action_in_reach(
 ActionId = Annotated[str, Depends(_action_in_reach)]
 # Only a route that declares this is open to an action token.
 TAKES_TOKEN: Document = {"security": [{"bearer": []}, {"token": []}]}
+
+
+def only_query(*names: str) -> list[params.Depends]:
+    """For a route that changes something: a parameter such as `dry_run` must not be ignored."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in names:
+                hint = suggest(name, names) if names else "this request takes none"
+                raise Invalid(Fault(pointer(name), f"query parameter: is unknown; {hint}"))
+
+    return [Depends(check)]
 
 
 def ref(name: str) -> Document:

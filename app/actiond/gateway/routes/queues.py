@@ -14,6 +14,7 @@ from actiond.gateway.routes.declaring import (
     json_body,
     json_of,
     new_router,
+    only_query,
     ref,
     stream_of,
 )
@@ -55,13 +56,13 @@ async def watch_queues(exchange: Current) -> Response:
     return Stream(gateway, gateway.queue_feed.frames(exchange.is_still_allowed))
 
 
-@router.post("/queues/{name}/pause", responses=_THE_QUEUE)
+@router.post("/queues/{name}/pause", dependencies=only_query(), responses=_THE_QUEUE)
 async def pause_queue(exchange: Current, name: Segment) -> Response:
     """Start no more of its actions. It still accepts them, and those that run go on."""
     return json_answer(await exchange.ask(calls.Pause(name, paused=True), calls.Json))
 
 
-@router.post("/queues/{name}/resume", responses=_THE_QUEUE)
+@router.post("/queues/{name}/resume", dependencies=only_query(), responses=_THE_QUEUE)
 async def resume_queue(exchange: Current, name: Segment) -> Response:
     """Start its actions again."""
     return json_answer(await exchange.ask(calls.Pause(name, paused=False), calls.Json))
@@ -69,6 +70,7 @@ async def resume_queue(exchange: Current, name: Segment) -> Response:
 
 @router.put(
     "/queues/{name}",
+    dependencies=only_query(),
     responses=_THE_QUEUE | {201: json_of("The new queue.", ref("Queue"))},
     openapi_extra=json_body({"type": "object", "description": "A template."}, required=False),
 )
@@ -88,7 +90,7 @@ async def declare_queue(exchange: Current, name: Segment) -> Response:
     return json_answer(await exchange.ask(call, calls.Json))
 
 
-@router.delete("/queues/{name}", status_code=204, responses=NO_CONTENT)
+@router.delete("/queues/{name}", dependencies=only_query(), status_code=204, responses=NO_CONTENT)
 async def forget_queue(exchange: Current, name: Segment) -> Response:
     """Forget a queue that has no pool and no unfinished action; any other is a 409."""
     await exchange.ask(calls.ForgetQueue(name), calls.Done)

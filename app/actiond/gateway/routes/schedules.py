@@ -13,6 +13,7 @@ from actiond.gateway.routes.declaring import (
     json_body,
     json_of,
     new_router,
+    only_query,
     ref,
 )
 from actiond.model.jsontext import escaped, parse_body
@@ -35,6 +36,7 @@ async def list_schedules(exchange: Current) -> Response:
 
 @router.put(
     "/schedules/{name}",
+    dependencies=only_query(),
     responses={
         200: json_of("The schedule, replaced or as it was.", ref("Schedule")),
         201: json_of("The new schedule.", ref("Schedule")),
@@ -49,7 +51,9 @@ async def put_schedule(exchange: Current, name: Name) -> Response:
     return json_answer(await exchange.ask(calls.PutSchedule(name, schedule), calls.Json))
 
 
-@router.delete("/schedules/{name}", status_code=204, responses=NO_CONTENT)
+@router.delete(
+    "/schedules/{name}", dependencies=only_query(), status_code=204, responses=NO_CONTENT
+)
 async def delete_schedule(exchange: Current, name: Name) -> Response:
     """Remove a schedule. The actions that it made stay."""
     await exchange.ask(calls.DeleteSchedule(name), calls.Done)
