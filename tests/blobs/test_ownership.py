@@ -114,12 +114,3 @@ def test_an_empty_postgres_store_is_refused_until_the_store_is_copied(serve, tmp
     shutil.move(tmp_path / ".actiond" / "blobs", tmp_path / "moved")
     http = serve(TASKS, "--store", url, "--blobs", "moved").http
     assert http.get(media["contentUrl"]).content == b"text"
-
-
-@needs_postgres
-def test_a_standby_with_the_files_of_another_store_is_refused(serve, tmp_path, postgres):
-    start_and_stop(tmp_path / "other", open_blobs(str(tmp_path / "theirs")))
-    url = postgres.new_database()
-    serve(TASKS, "--store", url)
-    standby = ["broker", "--bind", "tcp://127.0.0.1:*", "--store", url, "--blobs", "theirs"]
-    assert "belong to another store" in refusal(tmp_path, *standby)

@@ -54,12 +54,6 @@ class BrokerServer:
                 with suppress(StoreUnavailable):  # `run` waits for the store, and tries again
                     self._claim_blobs()
                 self._database.rollback()
-            else:  # a standby with the wrong files is refused now, and not when it comes to lead
-                with (
-                    closing(self._database.reader()) as reader,
-                    suppress(StoreUnavailable, OSError),
-                ):
-                    claim_blobs(blobs, reader)
             self._reader = keep(closing(Reader(self._database.reader())))
             self._janitor = keep(closing(Janitor(blobs, self._database.reader())))
             self._port = keep(closing(Port(options.bind, options.curve)))
