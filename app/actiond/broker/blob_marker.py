@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from actiond.blobs import BlobStore
 from actiond.blobs.store import MARKER
 from actiond.model.problems import SetupError
-from actiond.store.database import Database, StoreUnavailable
+from actiond.store.database import Database
 from actiond.store.files import FileTable
 from actiond.store.settings import SettingTable
 
@@ -40,9 +40,7 @@ def claim_blobs(blobs: BlobStore, database: Database) -> Marker:
     # The marker is read before the store, so that it is never ahead of the store that wrote it.
     found = _read(blobs)
     try:
-        store_id = SettingTable(database).get(STORE_ID)
-        if store_id is None:
-            raise StoreUnavailable("no broker has led this store yet")
+        store_id = SettingTable(database).get(STORE_ID) or ""
         [(last_event,)] = database.read("SELECT last_event FROM counters")
         marker = found or _adopt(blobs, FileTable(database), store_id)
     finally:

@@ -25,6 +25,7 @@ class Janitor:
     def __init__(self, blobs: BlobStore, database: Database) -> None:
         self._blobs = blobs
         self._database = database
+        self.may_sweep = False  # the store may lack its tables until this broker has led it
         self._doomed: SimpleQueue[list[str] | None] = SimpleQueue()
         self._prefixes = itertools.cycle(f"{number:02x}" for number in range(256))
         self._thread = threading.Thread(target=self._run, name="janitor", daemon=True)
@@ -40,7 +41,8 @@ class Janitor:
             try:
                 if (wait := sweep_at - time.monotonic()) <= 0:
                     sweep_at = time.monotonic() + _SWEEP_SECONDS
-                    self.sweep(next(self._prefixes))
+                    if self.may_sweep:
+                        self.sweep(next(self._prefixes))
                 elif (blob_ids := self._doomed.get(timeout=wait)) is None:
                     return
                 else:
@@ -70,6 +72,7 @@ class Janitor:
     def close(self) -> None:
         self._doomed.put(None)
         self._thread.join()
-        with suppress(OSError, StoreUnavailable, SetupError):
-            claim_blobs(self._blobs, self._database)  # so that the marker has the last event
+        if self.may_sweep:
+            with suppress(OSError, StoreUnavailable, SetupError):
+                claim_blobs(self._blobs, self._database)  # so that the marker has the last event
         self._database.close()

@@ -114,6 +114,7 @@ class BrokerServer:
             try:
                 self._database.lead()
                 self._claim_blobs()
+                self._janitor.may_sweep = True
                 engine = Engine(self._database, self._options, time.time())
             except StoreDamaged as damage:
                 raise SetupError(
