@@ -9,7 +9,7 @@ from actiond.broker.batch import Sender
 from actiond.broker.intake import Intake
 from actiond.broker.rule import Rule
 from actiond.model.ids import iri_for
-from actiond.model.jsontext import Document, dumps, escaped, unescaped
+from actiond.model.jsontext import Document, dumps, escaped, read_float, unescaped
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.schedule import Schedule, ScheduleState
 from actiond.model.timestamps import timestamp
@@ -35,7 +35,7 @@ class Schedules(Rule):
         """Whether the name is new."""
         self._refuse_if_in_code(name)
         try:
-            submission = self._intake.admitted(json.loads(schedule.action))
+            submission = self._intake.admitted(json.loads(schedule.action, parse_float=read_float))
             if submission.iri != iri_for(submission.id):
                 raise Invalid(Fault("/@id", "must be left out, as each tick makes a new action"))
             self._intake.check(Sender(owner, operator=True, internal=True), [submission], [""])
@@ -150,7 +150,8 @@ class Schedules(Rule):
             return
         sender = Sender(state.owner, operator=True, internal=True)
         try:
-            record = self._intake.submit(sender, json.loads(state.schedule.action))
+            action = json.loads(state.schedule.action, parse_float=read_float)
+            record = self._intake.submit(sender, action)
         except Refused as refusal:
             log.error("a schedule's action was refused", schedule=name, reason=refusal.detail)
             state.error = escaped(refusal.detail)
