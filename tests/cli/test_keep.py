@@ -1,11 +1,23 @@
+"""A start that forgets `--keep` removes nothing that the last `--keep` would have kept."""
+
+from datetime import datetime
+
 import pytest
 
-from tests.support.service import Part
+from tests.docs.manual import ROOT
+
+TASKS = ROOT / "workers/examples/tasks.py"
 
 
-@pytest.mark.parametrize(("options", "env"), [(["--keep", "7"], {}), ([], {"ACTIOND_KEEP": "7"})])
-def test_keep_without_a_unit_is_refused(tmp_path, request, options, env):
-    broker = Part(tmp_path, "broker", "--bind", "tcp://127.0.0.1:*", *options, env=env)
-    request.addfinalizer(broker.kill)
-    assert broker.process.wait(20) == 2
-    assert "needs a unit" in broker.log
+@pytest.mark.parametrize(
+    ("first", "second", "days"),
+    [("forever", None, None), ("90d", None, 90), ("1d", None, 30), ("forever", "7d", 7)],
+)
+def test_the_default_yields_to_a_longer_keep_given_before(serve, first, second, days):
+    service = serve(TASKS, "--keep", first)
+    action = service.http.run("/counts/ada", {"steps": 0})
+    service.kill()
+    action = serve(TASKS, *(["--keep", second] if second else [])).http.current(action)
+    until = action["execution"].get("keptUntil")
+    kept = until and datetime.fromisoformat(until) - datetime.fromisoformat(action["endTime"])
+    assert (kept and round(kept.total_seconds() / 86400)) == days

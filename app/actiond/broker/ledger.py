@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, TypeVar, cast
 
 from actiond.broker.clock import Clock
 from actiond.broker.feed import Feed, Waiters
+from actiond.broker.keeping import keep_in_force
 from actiond.broker.options import BrokerOptions
 from actiond.broker.queues import Queue, Queues
 from actiond.broker.rule import Rule, concerned, marks_of, overriding
@@ -25,7 +27,7 @@ class Ledger:
     def __init__(self, store: Store, clock: Clock, options: BrokerOptions) -> None:
         self.store = store
         self.clock = clock
-        self.options = options
+        self.options = replace(options, keep=keep_in_force(options, store.settings))
         self.queues = Queues(store)
         self.feed = Feed()
         self.waits, self.runs = Timings(), Timings()

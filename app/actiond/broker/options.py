@@ -25,6 +25,7 @@ class BrokerOptions:
     publish: str | None = None  # where to open a PUB socket of events
     has_api_key: bool = False  # an operator key was given, which the store does not hold
     has_webhook_secret: bool = False  # a given secret signs callbacks, in place of the store's
+    keep_given: bool = True  # or `keep` is the default, which yields to a longer one given before
 
     def __post_init__(self) -> None:
         try:

@@ -137,14 +137,14 @@ class BrokerGroup:
 
     data: DataFolder = BrokerOptions.data
     keep: Annotated[
-        float,
+        float | None,
         option(
             "How long finished actions are kept, such as 90s, 12h, 7d or forever.",
             parser=duration,
             metavar="DURATION",
-            show_default="30d",
+            show_default="30d, or a longer one given before",
         ),
-    ] = DEFAULT_KEEP
+    ] = None
     store: StoreUrl = None
     blobs: Annotated[
         str | None,
@@ -156,12 +156,13 @@ class BrokerGroup:
     curve: CurveFile = None
 
     def options(self, bind: str, limits: Limits) -> BrokerOptions:
-        keep = self.keep if self.keep < math.inf else None
+        keep = DEFAULT_KEEP if self.keep is None else self.keep
         return BrokerOptions(
             bind,
             self.data,
             limits,
-            keep,
+            keep if keep < math.inf else None,
+            keep_given=self.keep is not None,
             store=self.store,
             blobs=_blob_place(self.blobs),
             curve=self.curve,

@@ -23,10 +23,8 @@ def size(value: str | int) -> int:
     return int(float(number) * (1024 if binary else 1000) ** power)
 
 
-def duration(value: str | float) -> float:
-    """`90s`, `12h`, `7d`, `P7D` or `forever`, in seconds. A float is an option's default."""
-    if isinstance(value, float):
-        return value
+def duration(value: str) -> float:
+    """`90s`, `12h`, `7d`, `P7D` or `forever`, in seconds."""
     text = value.strip()
     if text.lower() == "forever":
         return math.inf

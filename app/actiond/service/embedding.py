@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
+from types import EllipsisType
 from typing import Any, Self
 
 import msgspec
@@ -44,7 +45,7 @@ class Broker(AbstractContextManager["Broker"]):
         bind: str = DEFAULT_URL,
         *,
         data: str | Path = BrokerOptions.data,
-        keep: float | None = DEFAULT_KEEP,
+        keep: float | EllipsisType | None = ...,
         limits: Limits = _DEFAULT_LIMITS,
         on_change: Callable[[Figures], object] | None = None,
         webhook_secret: str | None = None,
@@ -58,7 +59,8 @@ class Broker(AbstractContextManager["Broker"]):
             bind,
             Path(data),
             limits,
-            keep,
+            DEFAULT_KEEP if keep is ... else keep,
+            keep_given=keep is not ...,
             curve=key_path(curve),
             publish=publish,
             has_api_key=has_api_key(),
