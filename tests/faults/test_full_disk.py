@@ -56,7 +56,7 @@ def test_a_full_disk_is_a_503_that_loses_nothing_accepted_and_heals(no_room, sta
     cluster.add_pool(TASKS, "--workers", 1)
     running, _ = begin(cluster, "/job", "running")
     waiting = [http.submit("/job") for _ in range(5)]
-    refused = {"@id": new_iri(), "pad": "x" * 100_000}
+    refused = {"@id": new_iri(), "test:pad": "x" * 100_000}
     with no_room(cluster):
         release(cluster, "running")
         for _ in range(3):

@@ -14,7 +14,7 @@ ODD = ["a\0b", "\ud800", 10**400]
 
 def test_an_odd_action_in_a_group_commit_is_stored_or_refused_alone(service):
     http, broker = service.http, service.part("broker")
-    carrying = [{"note": value} for value in [*ODD, *range(10)]]
+    carrying = [{"test:note": value} for value in [*ODD, *range(10)]]
     indexed = [
         body
         for value in ODD
@@ -56,7 +56,7 @@ def write(service, mebibytes):
     """Run actions of that size in all, and return the largest that the WAL was meanwhile."""
     wal, sizes = service.folder / ".actiond" / "store.sqlite-wal", []
     for _ in range(mebibytes // 2):
-        batch = service.http.submit("/actions", [{"@type": "JobAction", "pad": "x" * 2**18}] * 8)
+        batch = service.http.submit("/actions", [{"@type": "JobAction", "test:pad": "x" * 2**18}] * 8)
         assert ending(service, batch[-1]) == ("Completed", 1)
         sizes.append(wal.stat().st_size)
     return max(sizes)
