@@ -26,3 +26,13 @@ def test_a_schedule_is_neither_made_nor_removed(http):
     assert http.put("/schedules/yearly", json=body).status_code == 201
     assert refused(http.delete("/schedules/yearly?dry_run=true")) == ["/dry_run"]
     assert http.delete("/schedules/yearly").status_code == 204
+
+
+def test_an_action_is_not_changed_canceled_or_removed(http):
+    action = http.submit("/counts/ada", {"dispatch": {"delay": 3600}})
+    url = action["execution"]["url"]
+    assert refused(http.patch(f"{url}?delay=0", json={"dispatch": {}})) == ["/delay"]
+    assert "did you mean 'force'?" in http.post(f"{url}/cancel?forse=true").json()["detail"]
+    assert http.post(f"{url}/cancel").status_code == 200
+    assert refused(http.delete(f"{url}?dry_run=true")) == ["/dry_run"]
+    assert http.get(url).status_code == 200

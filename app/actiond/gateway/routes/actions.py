@@ -17,6 +17,7 @@ from actiond.gateway.routes.declaring import (
     json_body,
     json_of,
     new_router,
+    only_query,
     ref,
 )
 from actiond.model import lifecycle
@@ -104,6 +105,7 @@ async def get_action(exchange: Current, action: ActionId) -> Response:
 
 @router.post(
     "/actions/{id}/cancel",
+    dependencies=only_query("force", "token"),
     responses=action_responses(ref("Action")),
     openapi_extra={"parameters": [PREFER]} | TAKES_TOKEN,
 )
@@ -141,6 +143,7 @@ async def retry_action(
 
 @router.patch(
     "/actions/{id}",
+    dependencies=only_query(),
     responses={200: json_of("The action.", ref("Action"), linked=True)},
     openapi_extra=json_body(ref("DispatchChange")),
 )
@@ -156,7 +159,7 @@ async def change_dispatch(exchange: Current, action: ActionId) -> Response:
     return linked_data(exchange, exchange.shown(found.actions[0]))
 
 
-@router.delete("/actions/{id}", status_code=204, responses=NO_CONTENT)
+@router.delete("/actions/{id}", dependencies=only_query(), status_code=204, responses=NO_CONTENT)
 async def delete_action(exchange: Current, action: ActionId) -> Response:
     """Remove a finished action, its events and its files. 409 while anything needs it."""
     await exchange.ask(calls.Delete(action), calls.Done)
