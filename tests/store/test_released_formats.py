@@ -43,7 +43,7 @@ def test_its_migrations_lead_to_the_current_schema(number, tmp_path):
 @pytest.mark.parametrize("number", FORMATS)
 def test_it_shows_what_it_showed_and_its_work_carries_on(number, tmp_path):
     shown = restore(number, tmp_path)
-    with closing(Rig(tmp_path, now=shown["now"])) as rig:
+    with closing(Rig(tmp_path, now=shown["now"], bind="ipc://broker")) as rig:
         assert rig.listed() == shown["actions"]
         assert [list(map(list, rig.events(each))) for each in shown["actions"]] == shown["events"]
         assert json.loads(rig.call(calls.ListSchedules()).text) == shown["schedules"]
