@@ -56,7 +56,9 @@ def write(service, mebibytes):
     """Run actions of that size in all, and return the largest that the WAL was meanwhile."""
     wal, sizes = service.folder / ".actiond" / "store.sqlite-wal", []
     for _ in range(mebibytes // 2):
-        batch = service.http.submit("/actions", [{"@type": "JobAction", "test:pad": "x" * 2**18}] * 8)
+        batch = service.http.submit(
+            "/actions", [{"@type": "JobAction", "test:pad": "x" * 2**18}] * 8
+        )
         assert ending(service, batch[-1]) == ("Completed", 1)
         sizes.append(wal.stat().st_size)
     return max(sizes)

@@ -90,8 +90,8 @@ class Engine:
         self.applying = None
         self._look_over()
         self._tick_rules()
-        if self.ledger.stocked or not self.ledger.disk_has_room:
-            self.ledger.disk_has_room = self._capacity.has_room_to_start(len(self.fleet.attempts))
+        if self.ledger.stocked or self.ledger.disk_allowance <= 0:
+            self.ledger.disk_allowance = self._capacity.most_attempts() - len(self.fleet.attempts)
         self._dispatcher.assign()
         self._workers.acknowledge()
         self.figures.push_changes()

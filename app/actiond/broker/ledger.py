@@ -1,5 +1,6 @@
 """Moves actions from phase to phase, and records each move as an event."""
 
+import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,7 +35,7 @@ class Ledger:
         self.waiters = Waiters()
         # The queues that have had a ready action since the dispatcher last found them empty.
         self.stocked = {name for name, counts in store.counts.of.items() if counts["ready"]}
-        self.disk_has_room = True  # for the results of more attempts
+        self.disk_allowance = sys.maxsize  # how many more results the disk has room for
         self.removed_blobs: list[str] = []  # whose bytes may go, once this turn is committed
         self.to_publish: list[tuple[str, str]] = []  # agents and events, likewise
         self.rules_for: dict[str, list[Rule]] = {}  # by hook
@@ -76,8 +77,9 @@ class Ledger:
 
     def allowance(self, queue: Queue, wanted: int) -> int:
         """How many of so many actions may start now."""
-        if queue.paused or not self.disk_has_room:
+        if queue.paused:
             return 0
+        wanted = max(0, min(wanted, self.disk_allowance))
         for rule in self._bounding[queue.name]:
             wanted = max(0, min(wanted, rule.allowance(queue)))
         return wanted
@@ -100,6 +102,8 @@ class Ledger:
         self.store.counts.move(record.queue, previous, phase)
         if phase == "ready":
             self.stocked.add(record.queue)
+        elif phase == "assigned":
+            self.disk_allowance -= 1
         if self._marks(record) != self._unmarked or record.queue in self._followed:
             for rule in self.rules_for["moved"]:
                 rule.moved(record, previous)

@@ -1,6 +1,7 @@
 """Refuses new work when a queue or the disk is full, and starts none that the disk cannot hold."""
 
 import shutil
+import sys
 
 import structlog
 
@@ -20,8 +21,8 @@ log = structlog.get_logger()
 
 class Capacity(Rule):
     _roomy_until = -1.0
-    _may_start_until = -1.0
-    _is_full = False
+    _most = sys.maxsize
+    _most_holds_until = -1.0
 
     def check(self, batch: Batch) -> None:
         if batch.sender.internal:
@@ -32,7 +33,7 @@ class Capacity(Rule):
             if entry.is_new:
                 adding[entry.submission.queue] = adding.get(entry.submission.queue, 0) + 1
         if adding and options.store is None and self.clock.serving > self._roomy_until:
-            check_free_space(self._free_bytes(options.limits.min_free), options.limits)
+            check_free_space(self._free_bytes(), options.limits)
             self._roomy_until = self.clock.serving + _TRUST_SECONDS
         for name, count in adding.items():
             queue = self.ledger.queues.by_name.get(name)
@@ -40,23 +41,30 @@ class Capacity(Rule):
                 limit = options.limits.describe("max_waiting")
                 raise Refused(429, f"{name} is at its limit of waiting actions, {limit}")
 
-    def has_room_to_start(self, running: int) -> bool:
-        """Whether room to delete would be left if each running attempt gave the largest result."""
+    def most_attempts(self) -> int:
+        """How many attempts could each store the largest result, and still leave room to delete."""
         options = self.ledger.options
-        if options.store is not None or self.clock.serving < self._may_start_until:
-            return True
+        if options.store is not None or self.clock.serving < self._most_holds_until:
+            return self._most
         floor = min(options.limits.min_free // 2, _ROOM_TO_DELETE)
-        # A result is written twice: to the WAL, and then to the database.
-        needed = floor + running * 2 * options.limits.max_result_size
-        free = self._free_bytes(needed)
-        if free >= needed + _ROOM_TO_DELETE:
-            self._may_start_until = self.clock.serving + _TRUST_SECONDS
-        if free < floor and not self._is_full:
+        largest = max(1, options.limits.max_result_size)
+        on_disk = free = shutil.disk_usage(options.data).free
+        if on_disk >= floor + _ROOM_TO_DELETE:
+            self._most_holds_until = self.clock.serving + _TRUST_SECONDS
+        else:
+            free += reusable_bytes(self.store.database)
+        # A result is written twice: to the WAL, which cannot use free pages, and to the database.
+        if free >= floor and on_disk >= min(floor, largest):
+            self._most = max(1, min(free - floor, on_disk) // (2 * largest))
+        elif self._most:
+            self._most = 0
             log.error("the disk is nearly full: no action starts until space is freed", free=free)
-        self._is_full = free < floor
-        return free >= needed
+        return self._most
 
-    def _free_bytes(self, wanted: int) -> int:
-        """The disk's free space, and SQLite's free pages too if that is less than is wanted."""
-        free = shutil.disk_usage(self.ledger.options.data).free
-        return free if free >= wanted else free + reusable_bytes(self.store.database)
+    def _free_bytes(self) -> int:
+        """The disk's free space. SQLite's free pages are looked up only when they can matter."""
+        options = self.ledger.options
+        free = shutil.disk_usage(options.data).free
+        return (
+            free if free >= options.limits.min_free else free + reusable_bytes(self.store.database)
+        )
