@@ -135,3 +135,12 @@ def test_a_short_keep_empties_a_store_whose_disk_another_program_filled(small_se
         small_service.start()
         wait_until(lambda: http.get("/actions?limit=1").json().get("itemListElement") == [], 60)
         assert ending(small_service, http.submit("/large")) == ("Completed", 1)
+
+
+@needs_mount
+def test_a_delete_succeeds_after_another_program_fills_the_disk(small_service):
+    http = small_service.http
+    url = fill_with_results(small_service)[0]["execution"]["url"]
+    with filled(small_service):
+        wait_until(lambda: http.delete(url).is_success)
+        assert http.get(url).status_code == 404
