@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import pydantic
 import pytest
@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 from actiond import Context, action
 from actiond.client.documents import document_for
 from actiond.sdk.input_encoder import InputEncoder
-from actiond.testing import run
+from actiond.testing import Invalid, run
 
 T = TypeVar("T")
 
@@ -67,6 +67,22 @@ def test_a_handler_gets_the_model_that_was_sent():
         return account == ACCOUNT
 
     assert run(check, {"account": ACCOUNT}).action["result"] is True
+
+
+@dataclasses.dataclass
+class Parcel:
+    grams: Annotated[int, Field(validation_alias="weight")]
+    label: str = dataclasses.field(init=False, default="")
+
+
+def test_a_standard_dataclass_is_sent_as_it_is_read():
+    @action
+    def weigh(parcel: Parcel) -> int:
+        return parcel.grams
+
+    assert run(weigh, {"parcel": Parcel(5)}).action["result"] == 5
+    with pytest.raises(Invalid, match="/parcel/label: is not a known property"):
+        run(weigh, {"parcel": {"weight": 5, "label": "ignored"}})
 
 
 class Public(BaseModel):
@@ -127,6 +143,8 @@ ADA, MORE, PRIVATE = {"name": "ada"}, {"name": "ada", "hash": "x"}, Private(name
         (Row, FullRow("ada"), ADA),
         (Public | None, PRIVATE, ADA),
         (list[Public | int], [PRIVATE, 1], [ADA, 1]),
+        (list[Public] | Public, [PRIVATE], [ADA]),
+        (pydantic.RootModel[list[Public]], [MORE], [ADA]),
         (Iterable[Public], iter([PRIVATE]), [ADA]),
         (tuple[Public, Private], (PRIVATE, PRIVATE), [ADA, MORE]),
         (dict[str, list[Row]], {"a": [FullRow("ada")]}, {"a": [ADA]}),

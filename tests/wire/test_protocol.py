@@ -182,6 +182,7 @@ def test_plain_json_is_submitted_once_and_canceled_by_its_id(rig):
         ("{", 400, "not JSON"),
         ('{"@type":"JobAction"}', 422, "/@id"),
         ('{"@type":"Nope","@id":"urn:1"}', 422, "/@type"),
+        ('{"@type":"JobAction","@id":"urn:1","Dispatch":{}}', 422, "did you mean 'dispatch'"),
         pytest.param(DEEP, 413, "--max-depth", id="deep"),
         pytest.param(json.dumps({"a": "a" * 2000}), 413, "--max-action-size", id="large"),
     ],

@@ -18,6 +18,8 @@ from typing_extensions import get_type_hints, is_typeddict
 from actiond.sdk.files import File, MediaObject
 from actiond.sdk.results import ARRAYS, DumpedAs
 
+_NOT_ARRAYS = (Mapping, str, bytes, BaseModel)  # These are iterable too.
+
 
 class _Record(NamedTuple):
     """A model, a dataclass or a TypedDict."""
@@ -60,7 +62,7 @@ def _narrowed(value: Any, annotations: Iterable[Any]) -> Any:
 
 
 def _narrowed_items(items: Any, options: list[Any]) -> Any:
-    arrays = [each for each in options if _is_a(each, Iterable) and not _is_a(each, Mapping | str)]
+    arrays = [each for each in options if _is_a(each, Iterable) and not _is_a(each, _NOT_ARRAYS)]
     tuples = [get_args(each) for each in arrays if _is_a(each, tuple) and ... not in get_args(each)]
     tuples += [tuple(get_type_hints(each).values()) for each in arrays if hasattr(each, "_fields")]
     if isinstance(items, tuple | list) and (fixed := [t for t in tuples if len(t) == len(items)]):

@@ -6,8 +6,9 @@ validation aliases, computed fields are left out and excluded fields are kept.
 
 import dataclasses
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import (
     AliasChoices,
@@ -60,7 +61,9 @@ class InputEncoder(Encoder):
             )
             return _input_form(value, dumped)
         if _is_dataclass(value):
-            return {name: getattr(value, name) for name in _init_fields(value)}
+            return _dataclass_input(
+                value, {name: getattr(value, name) for name in _init_fields(value)}
+            )
         return super()._simpler(value)
 
 
@@ -90,11 +93,12 @@ def _input_form(value: Any, dumped: Any) -> Any:
             return _model_input(value, dumped)
         if _is_dataclass(value):
             names = [name for name in _init_fields(value) if name in dumped]
-            return {name: _input_form(getattr(value, name), dumped[name]) for name in names}
+            members = {name: _input_form(getattr(value, name), dumped[name]) for name in names}
+            return _dataclass_input(value, members)
         if isinstance(value, Mapping) and len(value) == len(dumped):
             keys_match = dumped.keys() == value.keys()
-            members = [value[key] for key in dumped] if keys_match else value.values()
-            return dict(zip(dumped, map(_input_form, members, dumped.values()), strict=True))
+            values = [value[key] for key in dumped] if keys_match else value.values()
+            return dict(zip(dumped, map(_input_form, values, dumped.values()), strict=True))
     elif isinstance(dumped, list) and isinstance(value, Collection) and len(value) == len(dumped):
         return list(map(_input_form, value, dumped))
     return dumped
@@ -118,6 +122,20 @@ def _model_input(model: Any, dumped: Document) -> Document:
             continue  # It belongs to a subclass of the annotated class.
         alias = field.validation_alias if config.get("validate_by_alias", True) else None
         _put(document, _path_for(alias or name), member)
+    return document
+
+
+def _dataclass_input(value: Any, members: Document) -> Document:
+    """Put the members of a standard dataclass under the aliases that its fields declare."""
+    hints: dict[str, Any] = {}
+    with suppress(NameError):  # A name that was imported only for type checking holds no alias.
+        hints = get_type_hints(type(value), include_extras=True)
+    document: Document = {}
+    for field in dataclasses.fields(value):
+        if field.name in members:
+            notes = (field.default, *getattr(hints.get(field.name), "__metadata__", ()))
+            aliases = (each.validation_alias for each in notes if isinstance(each, FieldInfo))
+            _put(document, _path_for(next(filter(None, aliases), field.name)), members[field.name])
     return document
 
 

@@ -57,10 +57,11 @@ class ClosedInputSchemas(InputSchemas):
         is_decided = config.get("extra") or "additionalProperties" in made
         if "properties" in made and not (is_decided or is_media):
             made[EXTRA_MARK] = "refuse"
-            # A field that is hidden from the schema is still taken.
             for name, field in _fields_of(schema).items():
                 for first, *_ in _paths_to(name, field, schema.get("config", {})):
-                    if field.get("init", True) and first not in properties_in(made):
+                    if field.get("init") is False:  # It is listed, but its value is ignored.
+                        made["properties"].pop(first, None)
+                    elif first not in properties_in(made):  # It is hidden, but taken.
                         made["properties"][first] = {}
         return made
 
