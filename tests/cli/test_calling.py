@@ -46,6 +46,16 @@ def test_values_are_converted_by_the_schema(actiond):
     assert json.loads(printed.out)[1] == "@a=é"
 
 
+@pytest.mark.parametrize("name", ["urgent", "dispatch.delay"])
+def test_an_empty_value_does_not_pass_for_an_absent_one(actiond, name):
+    printed = actiond("submit", "TypedAction", "count=1", "label=a", f"{name}=", status=2)
+    assert name.rpartition(".")[2] in printed.err
+
+
+def test_an_empty_value_is_empty_text(actiond):
+    assert json.loads(actiond("submit", "TypedAction", "count=1", "label=", "--wait").out)[1] == ""
+
+
 def test_a_result_is_printed_in_an_ascii_locale(actiond, monkeypatch):
     monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
     actiond("submit", "TypedAction", "count=1", "label=é", "--wait")

@@ -27,9 +27,22 @@ def form_of(type_name: str, words: list[str]) -> tuple[Document, list[tuple[str,
         given = _file(name, value[1:]) if is_file else value.removeprefix("@")
         if name in ("@id", "action"):  # `action` is the name of the form's JSON part
             action[name] = given
+        elif given == "":
+            _set_empty(action, name)
         else:
             fields.append((name, given))
     return action, fields
+
+
+def _set_empty(action: Document, name: str) -> None:
+    """A form's blank field counts as absent, but `amount=$UNSET` must not take the default."""
+    *parents, last = name.split(".")
+    node = action
+    for parent in parents:
+        node = node.setdefault(parent, {})
+        if not isinstance(node, dict):
+            raise ValueError(f"{name} is given, but {parent} is text")
+    node[last] = ""
 
 
 def _file(name: str, typed: str) -> Path:
