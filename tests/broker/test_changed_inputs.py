@@ -1,10 +1,12 @@
 """A deploy that renames a parameter never runs an action with the client's value dropped."""
 
 import json
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from actiond import action
+from actiond.model.given import why_not_taken
 from actiond.sdk.handlers import function_handler
 from actiond.wire import work
 from tests.broker.rig import ids
@@ -82,3 +84,16 @@ def test_while_pools_disagree_each_action_goes_to_one_that_takes_it(rig):
     assert new_worker.drain() == [100, 101]
     assert [json.loads(each.action)["n"] for each in old_worker.history] == list(range(100))
     assert rig.figures().failed == 0
+
+
+def test_a_version_that_keeps_extras_or_has_the_old_name_as_an_alias_takes_it(rig):
+    @action("JobAction", extra="keep")
+    def keeping(n: int): ...
+
+    @action("JobAction")
+    def aliased(n: int, cents: Annotated[int, Field(validation_alias=AliasChoices("c", "amount"))]):
+        pass
+
+    for version in (keeping, aliased):
+        schema = function_handler(version).definition.input_schema
+        assert why_not_taken((("n",), ("amount",)), schema) is None

@@ -149,3 +149,14 @@ def test_a_refused_next_action_is_retried_only_with_corrections(rig, wrong):
     assert refusal(retry, rig, refused).status == 409
     retry(rig, refused, **{"@type": "JobAction"})
     assert worker.drain() == [1]
+
+
+def test_a_parent_whose_child_was_deleted_can_only_start_over(rig):
+    worker = rig.worker()
+    parent = rig.submit({"n": 0})
+    fan_out(worker, 1)
+    worker.end()
+    worker.end("failed")
+    rig.delete(rig.listed(action="urn:child:1")[0])
+    assert "?fresh=true" in refusal(retry, rig, parent).detail
+    assert ids(retry(rig, parent, fresh=True)) == worker.ids

@@ -92,3 +92,7 @@ def test_what_is_not_json_is_not_written_and_spoils_no_later_value():
 def test_the_depth_of_text_is_not_its_count_of_brackets():
     assert text_too_deep("[[[]]]", 2)
     assert not text_too_deep('[[],[],"[[["]', 2)
+
+
+def test_a_whole_number_that_a_float_would_round_keeps_its_digits():
+    assert parse_body(b"[9007199254740993.0, 2.0]", Limits()) == [9007199254740993, 2.0]

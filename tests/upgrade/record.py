@@ -23,6 +23,7 @@ from tests.support.postgres import Postgres
 from tests.support.service import Service, wait_until
 
 TASKS = Path(__file__).with_name("tasks.py")
+CARD = "4000-1234"
 FAR_OFF = "2126-01-01T00:00:00Z"
 
 # Tokens last a day. The recorded one must outlast that, so the release runs with this on its path.
@@ -57,6 +58,7 @@ def submit_actions(http, operator):
     made = {
         "completed": http.run("/shout", files={"object": ("quiet.txt", b"hello")}),
         "named": http.run("/refund", {"@id": "urn:refund:1", "order": 1, "name": "\0é"}),
+        "paid": http.run("/pay", {"card": CARD}),
         "failed": http.run("/refund", {"order": 0}),
         "canceled": http.submit("/refund", {"order": 2, "dispatch": {"notBefore": FAR_OFF}}),
         "delayed": http.submit(
@@ -67,8 +69,10 @@ def submit_actions(http, operator):
     http.post(made["canceled"]["execution"]["url"] + "/cancel").raise_for_status()
     pause("RefundAction")
     pause("ShoutAction")
+    pause("PayAction")
     made |= {
         "waiting": http.submit("/refund", {"@id": "urn:refund:4", "order": 4, "amount": 5}),
+        "waiting with a secret": http.submit("/pay", {"card": CARD}),
         "unknown property": http.submit("/refund", {"order": 5, "amount": 6, "coupon": "SPRING"}),
         "dependant": http.submit("/refund", {"order": 6, "dispatch": {"after": ["urn:refund:4"]}}),
         "waiting with a file": http.submit("/shout", files={"object": ("later.txt", b"later")}),
@@ -100,7 +104,7 @@ def record(folder, options, env):
         made = submit_actions(http, operator)
         upload = http.post("/blobs?name=unused.txt", content=b"unused").json()
         http.headers.update(operator)
-        schedule = {"every": "P36500D", "action": {"@type": "RefundAction", "order": 9}}
+        schedule = {"every": "P36500D", "action": {"@type": "PayAction", "card": CARD}}
         http.put("/schedules/rarely", json=schedule).raise_for_status()
         service.stop()  # This interrupts the checkpointed action.
         service.start()

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from actiond import Abort, Context, Defer, File, action
 
 
@@ -45,3 +47,8 @@ def settle(orders: list[int], ctx: Context) -> list[int]:
         ids = [ctx.then({"@type": "RefundAction", "order": order}) for order in orders]
         raise Defer(after=ids, state="refunding")
     return [child["result"]["order"] for child in ctx.after]
+
+
+@action()
+def pay(card: SecretStr) -> str:
+    return card.get_secret_value()[::-1]

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.postgres import needs_postgres
 from tests.support.service import Service
-from tests.upgrade.record import TASKS, bearer
+from tests.upgrade.record import CARD, TASKS, bearer
 
 DUMPS = Path(__file__).with_name("v0_2_0")
 STORES = ["sqlite", pytest.param("postgres", marks=needs_postgres)]
@@ -22,7 +22,8 @@ class Upgraded:
     """The current service on the restored data, and what 0.2.0 answered about that data."""
 
     def __init__(self, request, folder):
-        self.old = json.loads((DUMPS / f"{request.param}.json").read_text())
+        # 0.2.0 showed secret inputs in plain text. They must now be masked wherever it did.
+        self.old = json.loads((DUMPS / f"{request.param}.json").read_text().replace(CARD, "*" * 10))
         data = folder / ".actiond"
         for name, content in self.old["files"].items():
             (data / name).parent.mkdir(parents=True, exist_ok=True)
@@ -85,7 +86,7 @@ def without_additions(new, old):
 
 def test_every_action_reads_as_it_did(paused):
     listed = paused.http.get("/actions").json()["itemListElement"]
-    assert len(listed) == 14
+    assert len(listed) == 16
     assert without_additions(listed, paused.old["actions"]) == paused.old["actions"]
 
 
@@ -181,3 +182,7 @@ def test_a_canceled_action_can_be_retried(resumed):
     change = {"dispatch": {"notBefore": None}}
     resumed.http.patch(copy["execution"]["url"], json=change).raise_for_status()
     assert resumed.http.finished(copy)["result"] == {"order": 2, "amount": None}
+
+
+def test_a_secret_that_is_now_masked_still_reaches_its_handler(resumed):
+    assert resumed.result("waiting with a secret") == CARD[::-1]

@@ -1,17 +1,14 @@
 """The pools and workers that the broker knows of, and the attempts that they hold."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from msgspec import Struct
 
 from actiond.broker.clock import Clock
 from actiond.broker.peers import Peer
 from actiond.model.definition import Definition
-from actiond.model.given import Given, why_not_taken
-from actiond.model.jsontext import loads
+from actiond.model.given import why_not_taken
 from actiond.model.record import Holder, Record
-from actiond.model.shape import shape_of
 from actiond.wire.session import Message
 from actiond.wire.work import Kill, PoolHello, Process
 
@@ -34,7 +31,7 @@ class Pool:
     def drops_input_of(self, record: Record) -> str | None:
         """Say which value this pool's handler would run the action without, if any."""
         definition = self.definitions.get(record.queue) if record.given else None
-        return _why_not_taken(record.given, definition.input_schema) if definition else None
+        return why_not_taken(record.given, definition.input_schema) if definition else None
 
     def send(self, message: Message) -> None:
         if self.peer:
@@ -144,8 +141,3 @@ class Fleet:
         if not worker.doomed:
             worker.doomed = True
             worker.pool.send(Kill(worker.id))
-
-
-@lru_cache(maxsize=1024)
-def _why_not_taken(given: Given, input_schema: str | None) -> str | None:
-    return why_not_taken(given, shape_of(loads(input_schema or "{}")))

@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 from actiond.cli.groups import at_home
-from actiond.model.jsontext import Document, quoted
+from actiond.model.jsontext import Document, parse_body, quoted
+from actiond.model.limits import Limits
+from actiond.model.problems import Refused
 
 
 def names_a_file(word: str) -> bool:
@@ -49,3 +51,13 @@ def _file(name: str, typed: str) -> Path:
     if not (typed and (path := at_home(typed)).exists()):
         raise ValueError(f"{typed or name}: No such file; for text, write {name}=@@{typed}")
     return path
+
+
+def corrections_in(text: str) -> Document:
+    try:
+        changes = parse_body(os.fsencode(text), Limits())
+    except Refused as refusal:
+        raise ValueError(refusal.detail.replace("the body", "--changes")) from None
+    if not isinstance(changes, dict):
+        raise ValueError('--changes takes a JSON object, such as {"amount": 5}')
+    return changes

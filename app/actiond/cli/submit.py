@@ -99,15 +99,21 @@ def watch(remote: Remote, action: ActionId, output: Output = None, json: Json = 
 def retry(
     remote: Remote,
     action: ActionId,
+    changes: Annotated[str, option("An object to merge into its input.", metavar="JSON")] = "",
+    fresh: Annotated[
+        bool,
+        typer.Option("--fresh", help="Start over, with a new idempotency key.", show_envvar=False),
+    ] = False,
     watch: Watch = False,
     wait: Wait = False,
     output: Output = None,
     json: Json = False,
 ) -> None:
-    """Submit a fresh copy of a failed or canceled action, and print its id."""
+    """Submit a copy of a failed or canceled action, which resumes, and print its id."""
     with remote.client() as client:
         _make(output)
-        _report(client, [client.get(action).retry()], watch, wait, output, json)
+        copy = client.get(action).retry(inputs.corrections_in(changes), fresh=fresh)
+        _report(client, [copy], watch, wait, output, json)
 
 
 def _make(output: Path | None) -> None:

@@ -66,7 +66,10 @@ def print_action(action: Document) -> None:
         "@id": action["@id"],
         "type": execution["queue"],
         "status": status_of(action),
-        **{name: execution.get(name) for name in ("attempt", "parent", "next", "retryOf")},
+        **{
+            name: execution.get(name)
+            for name in ("attempt", "parent", "next", "retryOf", "retriedAs")
+        },
         **{name: execution.get(name) for name in ("cancelRefused", "notBefore", "submitTime")},
     }
     own = [(name, value) for name, value in action.items() if name not in _SHOWN_APART]

@@ -125,5 +125,7 @@ class AsyncHandle(BaseHandle):
     async def cancel(self, *, force: bool = False) -> Document:
         return await self._client._run(self._cancel(force))
 
-    async def retry(self) -> "AsyncHandle":
-        return AsyncHandle(self._client, await self._client._run(self._retry()))
+    async def retry(
+        self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False
+    ) -> "AsyncHandle":
+        return AsyncHandle(self._client, await self._client._run(self._retry(changes, fresh)))

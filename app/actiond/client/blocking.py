@@ -126,6 +126,9 @@ class Handle(BaseHandle):
         """Ask for it to stop, and return the action. `force` kills its handler, past a veto."""
         return self._client._run(self._cancel(force))
 
-    def retry(self) -> "Handle":
-        """Submit a fresh copy of a failed or canceled action."""
-        return Handle(self._client, self._client._run(self._retry()))
+    def retry(self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False) -> "Handle":
+        """Submit a copy of a failed or canceled action, which resumes from its saved state.
+
+        `changes` are merged into its input. With `fresh`, the copy starts over.
+        """
+        return Handle(self._client, self._client._run(self._retry(changes, fresh)))

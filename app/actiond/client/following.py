@@ -2,14 +2,17 @@
 
 import math
 import time
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
 
 import httpx
 from httpx_sse import SSEError
 
+from actiond.client.documents import document_for
 from actiond.client.endpoint import Endpoint, Tries
 from actiond.client.errors import ActionCanceled, ActionFailed
 from actiond.client.steps import Emit, Pause, Plan, Read
+from actiond.client.submitting import text_with_uploads
 from actiond.model.jsontext import Document
 from actiond.model.lifecycle import CANCELED, COMPLETED, FAILED
 
@@ -111,8 +114,10 @@ class BaseHandle:
         self._see((yield from self._endpoint.ask("POST", f"{self._path}/cancel{query}")))
         return self.action
 
-    def _retry(self) -> Plan[Document]:
-        return self._endpoint.ask("POST", f"{self._path}/retry")
+    def _retry(self, changes: Mapping[str, Any] | None, fresh: bool) -> Plan[Document]:
+        text = yield from text_with_uploads(self._endpoint, document_for(changes or {}, {}))
+        path = f"{self._path}/retry{'?fresh=true' if fresh else ''}"
+        return cast(Document, (yield from self._endpoint.ask("POST", path, content=text)))
 
 
 def _is_final(action: Document) -> bool:

@@ -11,7 +11,7 @@ from actiond.client.errors import ClientError, ServiceError
 from actiond.client.steps import Plan
 from actiond.client.transfers import post_form, upload
 from actiond.model.ids import iri_for, new_id
-from actiond.model.jsontext import Document, dumps, dumps_as_sent
+from actiond.model.jsontext import Document, dumps_as_sent
 from actiond.model.limits import Limits
 from actiond.model.problems import Fault, Invalid
 
@@ -29,7 +29,7 @@ def submit(
     # A file sent with its action is compared by content, and is not kept if that is refused.
     attached = [name for name, value in document.items() if _can_attach(name, value)]
     fields = [*form, *((name, document.pop(name)) for name in attached)]
-    text = dumps((yield from _with_uploads(endpoint, document, {})))
+    text = yield from text_with_uploads(endpoint, document)
     if fields:
         plan = post_form(endpoint, "/actions", [("action", text), *fields], headers=_headers())
     else:
@@ -85,6 +85,11 @@ def _as_answered(action: Document, own_ids: set[str]) -> Document:
 
 def _can_attach(name: str, value: Any) -> bool:
     return isinstance(value, Path) and name.isidentifier() and name != "action"
+
+
+def text_with_uploads(endpoint: Endpoint, document: Document) -> Plan[str]:
+    """Upload each `Path` in the document, and return it as JSON."""
+    return dumps_as_sent((yield from _with_uploads(endpoint, document, {})))
 
 
 def _with_uploads(endpoint: Endpoint, value: Any, uploaded: dict[Path, Document]) -> Plan[Any]:

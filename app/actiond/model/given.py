@@ -4,11 +4,13 @@ An action can outlive the code that admitted it. Its record keeps these paths, s
 handler runs it with one of the client's values dropped.
 """
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
-from actiond.model.jsontext import Document, pointer
+from actiond.model.jsontext import Document, loads, pointer
 from actiond.model.problems import Fault, Invalid, suggest
-from actiond.model.shape import Shape
+from actiond.model.schema_marks import EXTRA_MARK
+from actiond.model.shape import Shape, shape_of
 
 # Each path leads from a parameter to one of its fields. List indexes are left out.
 Given: TypeAlias = tuple[tuple[str, ...], ...]
@@ -39,8 +41,13 @@ def given_in(action: Document, parameters: Shape) -> Given:
     return tuple(paths)
 
 
-def why_not_taken(given: Given, parameters: Shape) -> str | None:
-    """Say which of the given values a function with these parameters would drop, if any."""
+@lru_cache(maxsize=1024)
+def why_not_taken(given: Given, input_schema: str | None) -> str | None:
+    """Say which of the given values a function with this schema would drop, if any."""
+    schema = loads(input_schema or "{}")
+    if schema.get(EXTRA_MARK) == "keep":
+        return None
+    parameters = shape_of(schema)
     faults: dict[Fault, None] = {}
     for path in given:
         shape = parameters

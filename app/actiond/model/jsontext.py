@@ -18,6 +18,7 @@ Document: TypeAlias = dict[str, Any]
 
 MAX_INDEX_TEXT = 2000
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _EXACT_DIGITS = 15  # A float keeps any number that has no more digits than this.
@@ -99,6 +100,8 @@ def read_float(text: str) -> float:
         return number
     if math.isinf(number) or Decimal(text) == Decimal(repr(number)):
         return number
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return int(whole[1])
     rounded = RoundedFloat(number)
     rounded.text = text
     return rounded

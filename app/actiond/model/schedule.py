@@ -44,6 +44,7 @@ class ScheduleState(Struct, omit_defaults=True):
     made: int = 0
     last_action: str | None = None  # an execution.id
     error: str | None = None  # why the last tick made no action
+    secrets: list[str] = []  # the texts in its action that are shown masked
 
 
 def parse_schedule(value: Any) -> Schedule:

@@ -57,6 +57,7 @@ class Assignment:
             ending.after and tuple(map(escaped, ending.after)),
             ending.state,
             ending.trace,
+            ending.secrets,
         )
         self._desk.end(ended, ending.fatal, hold=hold_ending)
         del self._attempt  # it refers back here, so a large action would wait for the collector

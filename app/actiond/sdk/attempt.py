@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from actiond.model.given import why_not_taken
 from actiond.model.jsontext import Document, dumps, loads
+from actiond.model.secret_inputs import mask, redacted, secrets_in, texts_of
 from actiond.sdk import errors, payloads, tracing
 from actiond.sdk.cancellation import Cancellation
 from actiond.sdk.context import BaseContext, Job
@@ -19,7 +21,7 @@ from actiond.sdk.files import AttemptFiles
 from actiond.sdk.forks import ExitIfForked
 from actiond.sdk.handled import as_action, check_output, handlers_part
 from actiond.sdk.host import Host, Reporter
-from actiond.sdk.logs import current_action, log_error
+from actiond.sdk.logs import current_action, current_secrets, log_error
 from actiond.sdk.roster import Performer
 from actiond.sdk.stopping import Stopper
 from actiond.sdk.working_folder import working_folder
@@ -38,6 +40,7 @@ class Ending(Struct):
     after: tuple[str, ...] = ()
     state: str | None = None  # JSON
     trace: tracing.Trace | None = None  # for its next actions
+    secrets: tuple[str, ...] = ()  # those in its next actions
     fatal: BaseException | None = None  # the process must be replaced, because of this
 
 
@@ -58,6 +61,11 @@ class Attempt:
         self._kill_children = kill_children
         self._action: Document = loads(job.action)
         self._id: str = self._action["execution"]["id"]
+        self._secrets: list[str] = []
+        if (action_type := performer.handler.action_type).has_secrets:
+            # The parameters are filled from the job's text, so they alone get the real values.
+            mask(self._action, found := secrets_in(self._action, action_type.parameters))
+            self._secrets = texts_of(found)
         self._handled = self._action
         self._cancellation = Cancellation()
         self._files = AttemptFiles(host, reporter, self._cancellation)
@@ -89,6 +97,7 @@ class Attempt:
     async def _run(self) -> Ending:
         started = time.monotonic()
         outer = current_action.set(self._id)
+        outer_secrets = current_secrets.set(self._secrets) if self._secrets else None
         working_folder.begin_attempt()
         try:
             try:
@@ -106,10 +115,13 @@ class Attempt:
         if self._ctx:
             self._ctx._output.close()
             self._ctx._feed.close()
+            ending.secrets = tuple(self._ctx._secrets_sent)
         working_folder.end_attempt(self._files.folder)
         if self._files.folder:
             await self._caller.blocking(self._files.remove)
         current_action.reset(outer)
+        if outer_secrets:
+            current_secrets.reset(outer_secrets)
         ending.seconds = time.monotonic() - started
         ending.fatal = self._fatal
         return ending
@@ -130,6 +142,10 @@ class Attempt:
             self.stopper.task = asyncio.current_task()
         try:
             self._cancellation.check()
+            # The broker checks this against the pool, but a new process may have loaded newer code.
+            input_schema = self._performer.handler.definition.input_schema
+            if reason := why_not_taken(self._job.given, input_schema):
+                raise errors.InvalidInput(reason)
             if hook := self._performer.on_active:
                 await self._caller.call(hook, self._action)
                 self._cancellation.check()
@@ -200,6 +216,7 @@ class Attempt:
         shown = errors.error_document(error)
         if error is not raised:
             shown["stack"] = errors.stack_of(raised)  # It shows every error of the group.
+        shown = redacted(shown, self._secrets)
         tracing.note_failure(shown)
         if isinstance(error, errors.Abort):
             name, reason = shown["name"], shown["description"]

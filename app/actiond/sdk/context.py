@@ -65,6 +65,7 @@ class BaseContext:
         self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
         self._files = files
         self._next_actions: list[str] = []
+        self._secrets_sent: list[str] = []
 
     def emit_event(self, description: str) -> ProgressEvent:
         """Publish a step of the work."""
@@ -89,7 +90,9 @@ class BaseContext:
         iri = action.get("@id")
         if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
             iri = iri_for(new_id())
-        self._next_actions.append(InputEncoder(self._files).encode({**action, "@id": iri}))
+        encoder = InputEncoder(self._files)
+        self._next_actions.append(encoder.encode({**action, "@id": iri}))
+        self._secrets_sent += encoder.secrets
         return iri
 
     @property

@@ -9,16 +9,20 @@ import json
 import logging
 import re
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict, Processor
 
+from actiond.model.secret_inputs import redacted
 from actiond.sdk.errors import stack_of
 from actiond.sdk.tracing import current_trace
 
 current_action: ContextVar[str | None] = ContextVar("current_action", default=None)
+current_secrets: ContextVar[Sequence[str]] = ContextVar("current_secrets", default=())
 
 _FIELDS = "actiond_fields"  # The attribute of a record that holds them.
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./-]+")
@@ -33,6 +37,7 @@ def configure_logging(log_format: str) -> None:
         structlog.processors.TimeStamper(fmt="iso"),
         _add_action,
         structlog.processors.ExceptionRenderer(lambda exc_info: stack_of(exc_info[1])),
+        _mask_secrets,
     ]
     render: Processor = structlog.processors.JSONRenderer() if log_format == "json" else _as_text
     formatter = structlog.stdlib.ProcessorFormatter
@@ -44,6 +49,7 @@ def configure_logging(log_format: str) -> None:
         )
     )
     handler.addFilter(lambda record: not _is_printed_by_another(handler, record))
+    logging.setLogRecordFactory(_record_without_secrets)
     logging.basicConfig(handlers=[handler], level=logging.INFO, force=True)
     structlog.configure(
         processors=[structlog.contextvars.merge_contextvars, _add_action, _as_logging_call],
@@ -108,6 +114,23 @@ def _add_action(_logger: object, _level: str, record: EventDict) -> EventDict:
     if trace := current_trace.get():
         record.setdefault("trace_id", trace["traceparent"][3:35])
     return record
+
+
+def _record_without_secrets(*arguments: Any, **options: Any) -> logging.LogRecord:
+    """Mask the attempt's secret inputs in the text that any standard formatter would write."""
+    record = logging.LogRecord(*arguments, **options)
+    if secrets := current_secrets.get():
+        with suppress(Exception):  # `logging` reports a bad format itself, and raises nothing.
+            if (safe := redacted(message := record.getMessage(), secrets)) != message:
+                record.msg, record.args = safe, ()
+        if record.exc_info and record.exc_info[1]:
+            record.exc_text = redacted(stack_of(record.exc_info[1]), secrets)
+    return record
+
+
+def _mask_secrets(_logger: object, _level: str, record: EventDict) -> EventDict:
+    secrets = current_secrets.get()
+    return redacted(dict(record), secrets) if secrets else record
 
 
 def _as_text(_logger: object, _level: str, record: EventDict) -> str:

@@ -91,6 +91,7 @@ class ActionTable:
         self._database.write_many("DELETE FROM documents WHERE action = ?", rows)
         self._database.write_many("DELETE FROM names WHERE action = ?", rows)
         self._database.write_many("DELETE FROM dependencies WHERE action = ?", rows)
+        self._database.write_many("DELETE FROM dependencies WHERE needs = ?", rows)
         for seq in seqs:
             self._touched.discard(seq)
             self._records.pop(seq, None)

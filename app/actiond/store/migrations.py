@@ -7,9 +7,10 @@ from actiond.model.built_in import CALLBACK_QUEUE
 from actiond.model.definition import Definition
 from actiond.model.jsontext import dumps, loads
 from actiond.model.problems import SetupError
-from actiond.model.secret_inputs import mask, masked, secrets_in
+from actiond.model.secret_inputs import mask, masked, secrets_in, texts_of
 from actiond.model.shape import shape_of
 from actiond.store.database import Database, Row
+from actiond.store.schedules import ScheduleTable
 
 _SCRIPTS = files("actiond.store")
 
@@ -53,6 +54,11 @@ def mask_stored_secrets(database: Database, definitions: list[Definition]) -> No
             for event, handled in database.read(sql, (seq,)):
                 sql = "UPDATE events SET body = ? WHERE id = ?"
                 database.write(sql, (masked(handled, secrets), event))
+    schedules = ScheduleTable(database)
+    for name, state in schedules.all().items():
+        if of_its_type := shapes.get(str((action := loads(state.schedule.action)).get("@type"))):
+            state.secrets = texts_of(secrets_in(action, of_its_type))
+            schedules.put(name, state)
     for seq, _, body in _actions_of(database, CALLBACK_QUEUE):
         action = (delivery := loads(body))["object"]
         if of_its_type := shapes.get(action["execution"]["queue"]):

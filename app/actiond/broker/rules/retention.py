@@ -72,7 +72,7 @@ class Retention(Rule):
             raise Refused(409, "the action has not finished: cancel it first")
         if record.callback_pending:
             raise Refused(409, "its callback is still being delivered: see execution.callback")
-        if self._is_needed(record):
+        if any(each.ended_at is None for each in self.store.dependencies.dependants_of(record.seq)):
             raise Refused(409, "an unfinished action needs this one")
         self._remove([record])
 

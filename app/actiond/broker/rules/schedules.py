@@ -12,6 +12,7 @@ from actiond.model.ids import iri_for
 from actiond.model.jsontext import Document, dumps, escaped, read_float, unescaped
 from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.schedule import Schedule, ScheduleState
+from actiond.model.secret_inputs import redacted, texts_of
 from actiond.model.timestamps import timestamp
 
 # As in cron, a clock that goes back by more than this is taken to have been wrong before.
@@ -43,7 +44,9 @@ class Schedules(Rule):
             faults = refusal.faults or [Fault("", refusal.detail)]
             raise Invalid(*(Fault(f"/action{f.pointer}", f.detail) for f in faults)) from None
         is_new = name not in self._states
-        self._set(name, schedule, owner=owner, blobs=submission.blobs)
+        state = self._set(name, schedule, owner=owner, blobs=submission.blobs)
+        state.secrets = texts_of(json.loads(submission.secrets or "[]"))
+        self.store.schedules.put(name, state)
         return is_new
 
     def delete(self, name: str) -> None:
@@ -60,7 +63,7 @@ class Schedules(Rule):
             "cron": schedule.cron,
             "every": schedule.every,
             "timezone": schedule.timezone,
-            "action": json.loads(schedule.action),
+            "action": redacted(json.loads(schedule.action), state.secrets),
             "times": schedule.times,
             "inCode": state.in_code,
             "made": state.made,

@@ -88,6 +88,7 @@ SHAPES: dict[str, Document] = {
             "parent": _TEXT,
             "next": _array(_TEXT),
             "retryOf": _TEXT,
+            "retriedAs": _TEXT,
             "callback": ref("CallbackOutcome"),
             "token": _TEXT | {"description": "Reads and cancels this one action, for a day."},
             "duplicate": {"type": "boolean", "description": "The request added nothing."},
