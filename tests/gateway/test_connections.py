@@ -23,7 +23,7 @@ IDLE_SECONDS = 0.2
 
 
 def post(number, headers=""):
-    body = json.dumps({"number": number})
+    body = json.dumps({"identifier": number})
     head = f"POST /echo HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {len(body)}\r\n\r\n"
     return (head + body).encode()
 
@@ -37,12 +37,16 @@ def answer(connection):
 def test_pipelined_requests_are_answered_in_order(service):
     with socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection:
         connection.sendall(post(0))
-        assert answer(connection)["number"] == 0
+        assert answer(connection)["identifier"] == 0
         connection.sendall(
             post(1, "Prefer: wait=20\r\n") + post(2) + post(3, "Connection: close\r\n")
         )
         _, *answers = connection.makefile(newline="").read().split("HTTP/1.1 ")
-    assert [json.loads(each.partition("\r\n\r\n")[2])["number"] for each in answers] == [1, 2, 3]
+    assert [json.loads(each.partition("\r\n\r\n")[2])["identifier"] for each in answers] == [
+        1,
+        2,
+        3,
+    ]
 
 
 def test_a_body_may_wait_to_be_asked_for(service):
@@ -51,7 +55,7 @@ def test_a_body_may_wait_to_be_asked_for(service):
         connection.sendall(head + gap)
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
         connection.sendall(body)
-        assert answer(connection)["number"] == 7
+        assert answer(connection)["identifier"] == 7
 
 
 async def sleeper(scope, receive, send):
@@ -199,7 +203,7 @@ def test_each_request_may_have_a_head_up_to_the_limit(service):
     with socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection:
         for number in range(3):
             connection.sendall(post(number, f"Cookie: {'a' * (MAX_HEAD - 100)}\r\n"))
-            assert answer(connection)["number"] == number
+            assert answer(connection)["identifier"] == number
 
 
 def test_a_gateway_takes_more_streams_than_its_shell_allows_files(start_cluster):

@@ -36,7 +36,7 @@ def pointers(response):
     return {fault["pointer"] for fault in response.json()["errors"]}
 
 
-def test_a_retry_is_one_fresh_copy(service, http):
+def test_a_retry_is_one_copy(service, http):
     failed = http.run("/fussy", {"name": "late.txt"})
     (service.folder / "late.txt").write_text("here now")
     url = failed["execution"]["url"] + "/retry"
@@ -44,6 +44,7 @@ def test_a_retry_is_one_fresh_copy(service, http):
     assert (copy["result"], copy["execution"]["retryOf"]) == ("here now", failed["@id"])
     again = http.post(url).json()
     assert (again["@id"], again["execution"]["duplicate"]) == (copy["@id"], True)
+    failed["execution"]["retriedAs"] = copy["@id"]
     assert http.current(failed) == failed
     assert http.post(copy["execution"]["url"] + "/retry").status_code == 409
 

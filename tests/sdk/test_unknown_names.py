@@ -179,7 +179,8 @@ def test_every_name_that_pydantic_takes_is_taken_masked_and_keyed():
     assert "secret" not in submission.body
     assert submission.key == "ada/5"
     assert ("cents",) in submission.given
-    assert why_not_taken((("amount",), *submission.given), type_of(charge).parameters) is None
+    schema = type_of(charge).definition.input_schema
+    assert why_not_taken((("amount",), *submission.given), schema) is None
 
 
 def test_a_field_needs_exactly_one_of_its_names():

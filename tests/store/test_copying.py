@@ -11,7 +11,7 @@ def test_a_sqlite_store_is_copied_to_postgres_and_carries_on_there(serve, postgr
     service = serve(TASKS)
     http = client_with(service, key)
     upload = http.post("/blobs", content=b"bytes").json()
-    done = http.run("/counts/ada", {"@id": "urn:done", "steps": 0, "note": "\u0000é"})
+    done = http.run("/counts/ada", {"@id": "urn:done", "steps": 0, "shop:note": "\u0000é"})
     events = list(http.events(done))
     http.post("/queues/CountAction/pause")
     waiting = http.submit("/counts/bob", {"steps": 0})
