@@ -8,17 +8,17 @@ _MODULES = {
     "Abort": "sdk.errors",
     "ActionCanceled": "client.errors",
     "ActionFailed": "client.errors",
-    "AsyncClient": "client.awaiting",
+    "AsyncClient": "client.aio",
     "AsyncContext": "sdk.context",
-    "AsyncHandle": "client.awaiting",
+    "AsyncHandle": "client.aio",
     "AsyncWorker": "sdk.worker",
     "Canceled": "sdk.errors",
-    "Client": "client.blocking",
+    "Client": "client.sync",
     "ClientError": "client.errors",
     "Context": "sdk.context",
-    "Defer": "sdk.deferral",
+    "Defer": "sdk.errors",
     "File": "sdk.files",
-    "Handle": "client.blocking",
+    "Handle": "client.sync",
     "MediaObject": "sdk.files",
     "ProgressEvent": "sdk.progress",
     "ServiceError": "client.errors",
@@ -51,8 +51,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from actiond.client.awaiting import AsyncClient, AsyncHandle
-    from actiond.client.blocking import Client, Handle
+    from actiond.client.aio import AsyncClient, AsyncHandle
     from actiond.client.errors import (
         ActionCanceled,
         ActionFailed,
@@ -60,10 +59,10 @@ if TYPE_CHECKING:
         ServiceError,
         ServiceUnreachable,
     )
+    from actiond.client.sync import Client, Handle
     from actiond.sdk.context import AsyncContext, Context
     from actiond.sdk.decorator import action
-    from actiond.sdk.deferral import Defer
-    from actiond.sdk.errors import Abort, Canceled
+    from actiond.sdk.errors import Abort, Canceled, Defer
     from actiond.sdk.files import File, MediaObject
     from actiond.sdk.progress import ProgressEvent
     from actiond.sdk.worker import AsyncWorker, Worker

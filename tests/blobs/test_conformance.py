@@ -10,12 +10,12 @@ import pytest
 from actiond.blobs import open_blobs
 from actiond.blobs.bucket_writer import PART_SIZE
 from actiond.blobs.store import MARKER
-from actiond.broker import janitor
-from actiond.broker.blob_marker import STORE_ID, claim_blobs
-from actiond.model.files import Blob
-from actiond.store.files import FileTable
+from actiond.broker.io import blob_cleaner
+from actiond.broker.io.blob_marker import STORE_ID, claim_blobs
+from actiond.model.action.files import Blob
 from actiond.store.opening import open_database
-from actiond.store.settings import SettingTable
+from actiond.store.tables.files import FileTable
+from actiond.store.tables.settings import SettingTable
 
 
 @pytest.fixture(params=["folder", "bucket"])
@@ -104,10 +104,10 @@ def test_the_sweep_takes_only_old_files_that_nothing_records(place, tmp_path, mo
         orphan, known = add(store), add(store)
         FileTable(database).add(Blob(known, "a.txt", "text/plain", 4, ""), "", time.time())
         database.commit()
-        with closing(janitor.Janitor(store, database.reader())) as sweeper:
+        with closing(blob_cleaner.Janitor(store, database.reader())) as sweeper:
             sweeper.sweep(orphan[:2])
             assert len(held()) == 2
-            monkeypatch.setattr(janitor, "_ORPHAN_SECONDS", -60)
+            monkeypatch.setattr(blob_cleaner, "_ORPHAN_SECONDS", -60)
             sweeper.sweep(orphan[:2])
             sweeper.sweep(known[:2])
     assert held() == [f"{known[:2]}/{known}"]

@@ -9,21 +9,21 @@ import pytest
 from structlog.testing import capture_logs
 
 from actiond.blobs import open_blobs
-from actiond.broker import janitor
+from actiond.broker.io import blob_cleaner
 from actiond.broker.options import BrokerOptions
 from actiond.broker.server import BrokerServer
-from actiond.model.problems import SetupError
-from actiond.store.backup import back_up
+from actiond.model.errors import SetupError
 from actiond.store.copying import copy_store
-from actiond.store.files import FileTable
 from actiond.store.opening import open_database
+from actiond.store.sqlite.backup import back_up
+from actiond.store.tables.files import FileTable
 from tests.service.test_serve import TASKS, refusal
 from tests.support.postgres import needs_postgres
 
 
 @pytest.fixture(params=["folder", "bucket"])
 def blobs(request, tmp_path, use_env, monkeypatch):
-    monkeypatch.setattr(janitor, "_ORPHAN_SECONDS", -60)
+    monkeypatch.setattr(blob_cleaner, "_ORPHAN_SECONDS", -60)
     location = str(tmp_path / "files")
     if request.param == "bucket":
         s3 = request.getfixturevalue("s3")
@@ -55,7 +55,7 @@ def add_file(blobs, recorded_in=None):
 def left_by_sweep(data, blobs):
     with (
         closing(open_database(None, data)) as database,
-        closing(janitor.Janitor(blobs, database.reader())) as sweeper,
+        closing(blob_cleaner.Janitor(blobs, database.reader())) as sweeper,
     ):
         for blob_id in list(blobs.written_before(math.inf, "")):
             sweeper.sweep(blob_id[:2])

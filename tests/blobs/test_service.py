@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from actiond.blobs import BlobsUnavailable, open_blobs
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from tests.support.s3 import s3_server
 from tests.support.service import wait_until
 

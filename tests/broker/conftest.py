@@ -1,21 +1,21 @@
 import pytest
 
-from tests.broker.rig import Rig
+from tests.broker.harness import Harness
 
 
 @pytest.fixture
-def make_rig(tmp_path, store):
+def make_harness(tmp_path, store):
     made = []
 
     def make(**options):
-        made.append(Rig(tmp_path / f"data-{len(made)}", store=store, **options))
+        made.append(Harness(tmp_path / f"data-{len(made)}", store=store, **options))
         return made[-1]
 
     yield make
-    for rig in made:
-        rig.close()
+    for harness in made:
+        harness.close()
 
 
 @pytest.fixture
-def rig(make_rig):
-    return make_rig()
+def harness(make_harness):
+    return make_harness()

@@ -1,22 +1,22 @@
 from actiond.wire import calls
-from tests.broker.rig import definition, ids, refusal
+from tests.broker.harness import definition, ids, refusal
 
 
-def test_a_declared_queue_holds_actions_for_a_pool_whose_definition_replaces_it(rig):
-    assert rig.call(calls.DeclareQueue("JobAction")).created
-    first, _ = rig.submit_batch({}, {})
-    assert rig.worker(limit=1, concurrency=2).ids == ids(first)
+def test_a_declared_queue_holds_actions_for_a_pool_whose_definition_replaces_it(harness):
+    assert harness.call(calls.DeclareQueue("JobAction")).created
+    first, _ = harness.submit_batch({}, {})
+    assert harness.worker(limit=1, concurrency=2).ids == ids(first)
 
 
-def test_a_queue_is_forgotten_only_with_no_pool_and_no_unfinished_action(rig):
-    pool, forget = rig.pool(definition(), workers=0), calls.ForgetQueue("JobAction")
-    assert refusal(rig.call, forget).status == 409
-    action = rig.submit()
+def test_a_queue_is_forgotten_only_with_no_pool_and_no_unfinished_action(harness):
+    pool, forget = harness.pool(definition(), workers=0), calls.ForgetQueue("JobAction")
+    assert refusal(harness.call, forget).status == 409
+    action = harness.submit()
     pool.vanish()
-    rig.pass_time(11)
-    assert refusal(rig.call, forget).status == 409
-    rig.cancel(action)
-    rig.call(forget)
-    rig.restart()
-    assert rig.call(calls.GetQueues()).queues == []
-    assert rig.status(action) == "Canceled"
+    harness.pass_time(11)
+    assert refusal(harness.call, forget).status == 409
+    harness.cancel(action)
+    harness.call(forget)
+    harness.restart()
+    assert harness.call(calls.GetQueues()).queues == []
+    assert harness.status(action) == "Canceled"

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from actiond.model.ids import new_id
+from actiond.model.action.ids import new_id
 from actiond.model.timestamps import timestamp
 from actiond.wire import calls
-from tests.broker.rig import Rig, definition
+from tests.broker.harness import Harness, definition
 
 ADA, BOB = ({"owner": name, "operator": False} for name in ("ada", "bob"))
 STATUSES = [f"{s}ActionStatus" for s in ("Potential", "Active", "Canceled", "Failed")]
@@ -30,25 +30,27 @@ FILTERS = [
 
 
 def measure(folder, size):
-    rig = Rig(folder, keep=1000)
+    harness = Harness(folder, keep=1000)
     job = definition(limit_per_key=1, retries=1, concurrency=3)
-    worker = rig.pool(job).workers[0]
-    rig.pool(definition("IdleAction"), definition("CheckAction"), workers=0)
-    rig.submit_batch({"@id": "urn:parent"}, **ADA)
+    worker = harness.pool(job).workers[0]
+    harness.pool(definition("IdleAction"), definition("CheckAction"), workers=0)
+    harness.submit_batch({"@id": "urn:parent"}, **ADA)
     children = [json.dumps({"@type": "CheckAction", "agent": "urn:agent"})] * size
     worker.end(next_actions=tuple(children))
 
     def submit(**dispatch):
-        return rig.submit_batch({"dispatch": dispatch}, **ADA)[0]
+        return harness.submit_batch({"dispatch": dispatch}, **ADA)[0]
 
     def backlog(dispatch, kind="JobAction"):
         document = {"@type": kind, "agent": "urn:agent"}
-        return rig.submit_batch(*(document | {"dispatch": dispatch(n)} for n in range(size)), **ADA)
+        return harness.submit_batch(
+            *(document | {"dispatch": dispatch(n)} for n in range(size)), **ADA
+        )
 
     head = submit(delay=9000)
     backlog(lambda n: {"after": [head["@id"]]})
-    rig.cancel(head)
-    blocker, later = submit(delay=9000), timestamp(rig.now + 99_000)
+    harness.cancel(head)
+    blocker, later = submit(delay=9000), timestamp(harness.now + 99_000)
     backlog(lambda n: {"after": [blocker["@id"]]})
     backlog(lambda n: {"delay": 9000, "dedupKey": n, "key": "hot", "expires": later})
     backlog(lambda n: {"key": "hot", "priority": 1})
@@ -60,7 +62,7 @@ def measure(folder, size):
         steps[0] += 1
 
     def cost(name, operation):
-        rig.database.connection.set_progress_handler(step, 1)
+        harness.database.connection.set_progress_handler(step, 1)
         steps[0] = 0
         result = operation()
         costs[name] = steps[0]
@@ -69,28 +71,28 @@ def measure(folder, size):
     cost("submit and assign", submit)
     cost("pick the next of a key", worker.end)
     cost("retry", lambda: worker.end("failed"))
-    cost("end a backoff", lambda: rig.pass_time(2))
+    cost("end a backoff", lambda: harness.pass_time(2))
     parked = cost("park", lambda: submit(key="hot", priority=9))
     action = parked["execution"]["id"]
-    cost("patch", lambda: rig.call(calls.ChangeDispatch(action, '{"priority": 0}')))
-    cost("cancel", lambda: rig.cancel(parked))
-    cost("copy", lambda: rig.call(calls.Retry(action, new_id())))
-    cost("read events", lambda: rig.events(parked))
-    cost("delete", lambda: rig.call(calls.Delete(action)))
+    cost("patch", lambda: harness.call(calls.ChangeDispatch(action, '{"priority": 0}')))
+    cost("cancel", lambda: harness.cancel(parked))
+    cost("copy", lambda: harness.call(calls.Retry(action, new_id())))
+    cost("read events", lambda: harness.events(parked))
+    cost("delete", lambda: harness.call(calls.Delete(action)))
     cost("a key that is held", lambda: submit(dedupKey=size - 1))
     cost("a key that is free", lambda: submit(dedupKey="new", delay=9000))
     cost("depend", lambda: submit(after=[blocker["@id"]]))
-    cost("expire", lambda: submit(expires=timestamp(rig.now - 1)))
-    cost("figures", rig.figures)
-    cost("retention with nothing due", lambda: rig.pass_time(3))
+    cost("expire", lambda: submit(expires=timestamp(harness.now - 1)))
+    cost("figures", harness.figures)
+    cost("retention with nothing due", lambda: harness.pass_time(3))
     for wanted in FILTERS:
         for caller in ({}, ADA, BOB):
             call = calls.ListActions(calls.Filter(**wanted), 3)
-            cost(f"list {wanted} {caller}", lambda c=call, who=caller: rig.call(c, **who))
-    rig.engine.ledger.options = type(rig.options)(data=folder, keep=1)
-    rig.now += 1
-    cost("one step of retention", lambda: rig.engine.turn([], rig.now))
-    rig.close()
+            cost(f"list {wanted} {caller}", lambda c=call, who=caller: harness.call(c, **who))
+    harness.engine.ledger.options = type(harness.options)(data=folder, keep=1)
+    harness.now += 1
+    cost("one step of retention", lambda: harness.engine.turn([], harness.now))
+    harness.close()
     return costs
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from actiond.broker.rule import Rule
-from tests.broker.rig import definition
+from actiond.broker.rules.base import Rule
+from tests.broker.harness import definition
 
 
 @pytest.mark.parametrize("hook", ["moved", "allowance"])
@@ -12,12 +12,12 @@ def test_a_rule_that_would_never_be_called_cannot_be_defined(hook):
         type("Forgetful", (Rule,), {hook: lambda *_: None})
 
 
-def follow_too(rig, kind):
-    ledger = rig.engine.ledger
+def follow_too(harness, kind):
+    ledger = harness.engine.ledger
     ledger.follow([*ledger.rules.values(), kind(ledger)])
 
 
-def test_a_new_rule_hears_of_the_actions_that_it_declares(rig):
+def test_a_new_rule_hears_of_the_actions_that_it_declares(harness):
     heard = []
 
     class Agents(Rule):
@@ -26,21 +26,21 @@ def test_a_new_rule_hears_of_the_actions_that_it_declares(rig):
         def moved(self, record, previous):
             heard.append((record.agent, record.phase))
 
-    rig.pool(workers=0)
-    follow_too(rig, Agents)
-    rig.submit()
-    rig.submit({"agent": "urn:ada"})
+    harness.pool(workers=0)
+    follow_too(harness, Agents)
+    harness.submit()
+    harness.submit({"agent": "urn:ada"})
     assert heard == [("urn:ada", "ready")]
 
 
-def test_a_new_rule_bounds_the_queues_that_it_declares(rig):
+def test_a_new_rule_bounds_the_queues_that_it_declares(harness):
     class Closed(Rule):
         policy_options = ("timeout",)
 
         def allowance(self, queue):
             return 0
 
-    follow_too(rig, Closed)
-    rig.pool(definition(timeout=5), definition("OpenAction"))
-    held, free = rig.submit(), rig.submit({"@type": "OpenAction"})
-    assert (rig.waiting_for(held), rig.status(free)) == ("limit", "Active")
+    follow_too(harness, Closed)
+    harness.pool(definition(timeout=5), definition("OpenAction"))
+    held, free = harness.submit(), harness.submit({"@type": "OpenAction"})
+    assert (harness.waiting_for(held), harness.status(free)) == ("limit", "Active")

@@ -21,12 +21,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from actiond.model.ids import new_id
-from actiond.model.lifecycle import FINAL
+from actiond.model.action.ids import new_id
+from actiond.model.action.lifecycle import FINAL
 from actiond.model.timestamps import timestamp
 from actiond.wire import calls, work
-from tests.broker.promises import Promises
-from tests.broker.world import DEFINITIONS, World
+from tests.broker.invariants import Invariants
+from tests.broker.model import DEFINITIONS, World
 
 QUICK = 0.0001
 picks = st.integers(0, 30)
@@ -56,7 +56,7 @@ class Broker(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.world = World(Path(self.folder.name))
-        self.promises = Promises(self.world)
+        self.promises = Invariants(self.world)
         self.names = (f"urn:job:{number}" for number in range(10**6))
 
     def dispatch(self, drawn, siblings=()):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actiond.cli import action_files
-from actiond.cli.action_files import actions_in
+from actiond.cli.client import action_files
+from actiond.cli.client.action_files import actions_in
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

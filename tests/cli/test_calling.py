@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from actiond.cli import main, remote
+from actiond.cli import main
+from actiond.cli.client import remote
 from tests.client import tasks
 from tests.outbound.site import Site
 from tests.support.service import free_port

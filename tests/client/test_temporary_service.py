@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from actiond import action
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.testing import serve
 from tests.support.service import is_running, wait_until
 

@@ -6,11 +6,11 @@ from httpx_sse import connect_sse
 from msgspec.structs import replace
 from standardwebhooks import Webhook
 
-from actiond.broker.rules.retries import retry_wait
+from actiond.broker.actions.outcomes import retry_wait
 from actiond.delivery.settings import parse_settings
-from actiond.model.built_in import CALLBACK_QUEUE, DELIVERY_POLICY, FORWARD_QUEUE
-from actiond.model.problems import SetupError
-from actiond.model.record import Record
+from actiond.model.action.record import Record
+from actiond.model.errors import SetupError
+from actiond.model.templates.built_in import CALLBACK_QUEUE, DELIVERY_POLICY, FORWARD_QUEUE
 from tests.delivery.conftest import HERE, REMOTE_KEY, SECRET, outcome
 from tests.outbound.site import HANG, Site, redirect, status
 from tests.support.service import is_running, wait_until

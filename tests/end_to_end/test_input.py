@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from actiond import Client
-from actiond.model.admission import admit
+from actiond.model.admission.admit import admit
 from actiond.model.jsontext import parse_body
 from actiond.model.limits import Limits
-from actiond.sdk.handlers import function_handler
+from actiond.sdk.loading.handlers import function_handler
 from tests.end_to_end import shop_tasks
 from tests.support.service import wait_until
 

@@ -56,7 +56,8 @@ def test_json_logs_name_the_action_and_its_trace_with_no_sdk_set_up(serve, tmp_p
 
 def test_workers_and_the_broker_import_no_opentelemetry_unasked():
     program = (
-        "import sys, actiond.pool.worker, actiond.broker.server, actiond.sdk.tracing as tracing\n"
+        "import sys, actiond.pool.worker.main, actiond.broker.server\n"
+        "import actiond.telemetry.tracing as tracing\n"
         "tracing.start_tracing()\n"
         "sys.exit('opentelemetry' in sys.modules)"
     )

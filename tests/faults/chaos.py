@@ -99,7 +99,7 @@ class OneMachine:
         def workers():
             with contextlib.suppress(psutil.NoSuchProcess):
                 family = [process for pool in self.pools for process in pool.family()]
-                return [each for each in family if "actiond.pool.worker" in each.cmdline()]
+                return [each for each in family if "actiond.pool.worker.main" in each.cmdline()]
 
         return chance.choice(wait_until(workers, PATIENCE))
 

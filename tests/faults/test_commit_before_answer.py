@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from actiond.service import Broker
-from actiond.store.sqlite import SqliteDatabase
+from actiond.store.sqlite.database import SqliteDatabase
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
+from actiond.wire.blocking_client import BlockingBrokerClient
 from tests.support.service import Http, Part, free_port, wait_until
 
 
@@ -30,7 +30,7 @@ def test_the_answer_to_a_submit_leaves_only_after_its_commit(tmp_path, monkeypat
     with Broker("tcp://127.0.0.1:*", data=tmp_path) as broker, Http(port) as http:
         gateway = Part(tmp_path, "gateway", "--broker", broker.url, "--port", port)
         try:
-            with closing(BlockingCaller(broker.url)) as caller:
+            with closing(BlockingBrokerClient(broker.url)) as caller:
                 caller.call(calls.DeclareQueue("JobAction"), calls.Json)
             wait_until(lambda: http.answers("/readyz"))
             with ThreadPoolExecutor() as threads:

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from actiond.store.database import StoreUnavailable
-from actiond.store.postgres import PostgresDatabase
+from actiond.store.postgres.leader import PostgresDatabase
 from tests.faults.chaos import insist
 from tests.faults.several_machines import SharedCluster
 from tests.service.test_serve import refusal

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from actiond.wire.curve import read_keys, write_keys
+from actiond.wire.transport.curve import read_keys, write_keys
 from tests.faults.watching import TASKS, pid_of
 from tests.pool.talk import release
 from tests.support.programs import needs_program

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from actiond.wire.curve import write_keys
+from actiond.wire.transport.curve import write_keys
 from tests.gateway.checks import problem
 from tests.support.service import Http, Part, free_port, wait_until
 

@@ -6,9 +6,9 @@ import tracemalloc
 
 import pytest
 
-from actiond.gateway.bodies import json_document
+from actiond.gateway.submit.body import json_document
+from actiond.model.errors import RequestError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
 from tests.gateway.checks import problem
 
 LIMITS = Limits(max_action_size=10_000, max_batch=20)
@@ -86,7 +86,7 @@ def test_a_batch_past_a_limit_is_refused_before_it_is_parsed(batch, option, enco
     body = json.dumps(batch).encode(encoding)
     tracemalloc.start()
     try:
-        with pytest.raises(Refused) as refusal:
+        with pytest.raises(RequestError) as refusal:
             json_document(body, LIMITS, None)
         _, peak = tracemalloc.get_traced_memory()
     finally:
@@ -99,7 +99,7 @@ def test_a_dense_batch_within_the_limits_is_read_or_its_fault_is_placed():
     batch = [{"a": [[]] * 1_000, "b": '"],'}] * 20
     text = json.dumps(batch)
     assert json_document(text.encode(), LIMITS, None) == batch
-    with pytest.raises(Refused, match=r"not JSON.*char 7"):
+    with pytest.raises(RequestError, match=r"not JSON.*char 7"):
         json_document(text.replace("[[]", "?[]", 1).encode(), LIMITS, None)
 
 

@@ -15,8 +15,8 @@ import uvicorn
 import uvloop
 from uvicorn.server import ServerState
 
-from actiond.gateway.answers import JsonText
-from actiond.gateway.protocol import MAX_HEAD, HttpProtocol
+from actiond.gateway.http.protocol import MAX_HEAD, HttpProtocol
+from actiond.gateway.http.responses import JsonText
 from tests.support.service import Http, free_port, wait_until
 
 IDLE_SECONDS = 0.2

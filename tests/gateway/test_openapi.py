@@ -9,8 +9,8 @@ import pytest
 
 from actiond.gateway.openapi import build_document
 from actiond.gateway.routes import ROUTES
-from actiond.model.catalog import Catalog
-from actiond.model.routes import BUILT_IN_ROUTES
+from actiond.model.routing.reserved_paths import BUILT_IN_ROUTES
+from actiond.model.templates.catalog import Catalog
 from tests.gateway.checks import STREAM, TASKS, stored_frames
 from tests.support.service import wait_until
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from actiond.gateway.caller import Caller, redacted
-from actiond.gateway.tokens import Tokens
-from actiond.model.problems import Refused
+from actiond.gateway.auth.principal import Principal, redacted
+from actiond.gateway.auth.tokens import Tokens
+from actiond.model.errors import RequestError
 from tests.support.service import Http, wait_until
 
 TASKS = """
@@ -171,10 +171,10 @@ def test_a_token_reaches_one_action_and_never_by_force(service, callers):
 
 
 def test_a_token_lasts_a_day():
-    tokens = Tokens("secret", [caller := Caller("ada", False, "digest")])
+    tokens = Tokens("secret", [caller := Principal("ada", False, "digest")])
     token = tokens.issue(caller, "some-action", now=1000)
     assert tokens.bearer_of(token, now=87_399).action == "some-action"
-    with pytest.raises(Refused, match="expired"):
+    with pytest.raises(RequestError, match="expired"):
         tokens.bearer_of(token, now=87_400)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from actiond.gateway.subscriptions import BUFFER_BYTES, Frame, Subscription
+from actiond.gateway.sse.subscriptions import BUFFER_BYTES, Frame, Subscription
 from actiond.wire.calls import Filter, Watch
 from tests.gateway.checks import STREAM, frames, new_iri, statuses, stored_frames
 

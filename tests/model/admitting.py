@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from actiond.model.action_type import ActionType
-from actiond.model.admission import admit
-from actiond.model.catalog import Catalog
-from actiond.model.definition import Definition
+from actiond.model.admission.admit import admit
+from actiond.model.errors import Invalid
+from actiond.model.jsonld import queue_name
 from actiond.model.limits import Limits
-from actiond.model.policy import make_policy
-from actiond.model.problems import Invalid
-from actiond.model.spellings import queue_name
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.catalog import Catalog
+from actiond.model.templates.definition import Definition
+from actiond.model.templates.policy import make_policy
 
 CONTEXT = "https://schema.org"
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, WithJsonSchema
 
-from actiond.model.admission import cancel_object, faults_at
-from actiond.model.files import FILE_SCHEMA, Blob
+from actiond.model.action.files import FILE_SCHEMA, Blob
+from actiond.model.admission.admit import cancel_object, faults_at
+from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsontext import index_text
 from actiond.model.limits import Limits
-from actiond.model.problems import Fault, Invalid, Refused
 from tests.model.admitting import CONTEXT, content, faults, job, request, submit
 
 File = Annotated[Any, WithJsonSchema(FILE_SCHEMA)]
@@ -162,7 +162,7 @@ def test_size_counts_the_bytes_sent_and_depth_is_limited():
     limits = Limits(max_action_size=100, max_depth=2)
     assert content(submit(PLAIN, {"a": "é" * 46}, limits)) == {"a": "é" * 46}
     for document, option in [({"a": "é" * 47}, "--max-action-size"), ({"a": [[]]}, "--max-depth")]:
-        with pytest.raises(Refused, match=option) as refusal:
+        with pytest.raises(RequestError, match=option) as refusal:
             submit(PLAIN, document, limits)
         assert refusal.value.status == 413
 
@@ -173,7 +173,7 @@ def test_url_variables_are_converted_and_must_agree_with_the_body():
     assert submission.dispatch.priority == 2
     assert content(request(TYPED, "POST /jobs/a?steps=5", {"name": "a", "steps": 5}))["steps"] == 5
     assert set(faults(request, TYPED, "POST /jobs/a?steps=x", {"name": "b"})) == {"/name", "/steps"}
-    with pytest.raises(Refused, match="not UTF-8"):
+    with pytest.raises(RequestError, match="not UTF-8"):
         request(TYPED, "POST /jobs/%E9")
 
 
@@ -242,8 +242,8 @@ def test_a_cancel_action_names_its_object():
 
 
 def test_a_batchs_faults_point_into_the_batch():
-    assert faults_at(2, Invalid(Fault("/a", "bad"))) == [Fault("/2/a", "bad")]
-    assert faults_at(2, Refused(413, "big")) == [Fault("/2", "big")]
+    assert faults_at(2, Invalid(FieldError("/a", "bad"))) == [FieldError("/2/a", "bad")]
+    assert faults_at(2, RequestError(413, "big")) == [FieldError("/2", "big")]
 
 
 KEYS = st.sampled_from(
@@ -281,7 +281,7 @@ def test_any_json_is_admitted_or_refused(action_type, document, texts):
     cancel_object(document)
     try:
         submission = submit(action_type, document, texts=texts)
-    except Refused as refusal:
+    except RequestError as refusal:
         assert 400 <= refusal.status < 500
         assert all((fault.pointer + fault.detail).encode() for fault in refusal.faults)
     else:

@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 from pydantic import BaseModel, Field, HttpUrl, create_model
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from tests.model.admitting import content, faults, job, submit
 
 

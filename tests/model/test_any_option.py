@@ -7,11 +7,11 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actiond.model.dispatch import DISPATCH_SCHEMA, Dispatch, parse_dispatch, parse_duration
+from actiond.model.action.dispatch import DISPATCH_SCHEMA, Dispatch, parse_dispatch, parse_duration
+from actiond.model.errors import Invalid, SetupError
 from actiond.model.hosts import host_fault, host_pattern, receiver_of
-from actiond.model.policy import MAX_SECONDS, POLICY_OPTIONS, Policy, make_policy
-from actiond.model.problems import Invalid, SetupError
 from actiond.model.schedule import parse_schedule
+from actiond.model.templates.policy import MAX_SECONDS, POLICY_OPTIONS, Policy, make_policy
 from tests.model.admitting import job, submit
 from tests.model.strategies import JSON, joined
 

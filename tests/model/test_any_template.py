@@ -7,10 +7,10 @@ import jsonschema_rs
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from actiond.model.action_type import ActionType
-from actiond.model.catalog import Catalog
-from actiond.model.examples import example_of
-from actiond.model.problems import Refused, SetupError
+from actiond.model.errors import RequestError, SetupError
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.catalog import Catalog
+from actiond.model.templates.examples import example_of
 from tests.model.admitting import define, job, submit
 from tests.model.strategies import ATOMS, JSON, joined
 
@@ -81,7 +81,7 @@ def test_any_template_is_refused_or_judges_any_action(template, actions, texts):
     for action, fields in [(example, {}), ({}, texts), *((each, {}) for each in actions)]:
         try:
             stored = json.loads(submit(action_type, action, texts=fields).body)
-        except Refused as refusal:
+        except RequestError as refusal:
             check_refusal(refusal)
         else:
             assert isinstance(stored["@id"], str)
@@ -110,7 +110,7 @@ def test_an_action_in_any_spelling_is_stored_in_one_that_is_stable(action, conte
     try:
         action_type = catalog.type_for(document)
         stored = json.loads(submit(action_type, document).body)
-    except Refused as refusal:
+    except RequestError as refusal:
         check_refusal(refusal)
     else:
         assert json.loads(submit(action_type, stored).body)["@id"] == stored["@id"]
@@ -147,5 +147,5 @@ def test_any_target_is_refused_or_takes_its_own_expansion(target, value, other_u
     for raw in ((path, query), (path + other_url, other_url)):
         if matched := catalog.match("POST", *raw):
             body = dict.fromkeys("abcdefgh", "https://example.com/other")
-            with suppress(Refused):
+            with suppress(RequestError):
                 submit(action_type, body, entry_point=matched[0], variables=matched[1])

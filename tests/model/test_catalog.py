@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from actiond.model.action_type import ActionType
-from actiond.model.catalog import Catalog
-from actiond.model.definition import Definition
-from actiond.model.problems import SetupError
-from actiond.model.url_template import UrlTemplate
+from actiond.model.errors import SetupError
+from actiond.model.routing.url_template import UrlTemplate
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.catalog import Catalog
+from actiond.model.templates.definition import Definition
 from tests.model.admitting import CONTEXT, define, faults, job
 
 

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from actiond.model.errors import RequestError
 from actiond.model.jsontext import canonical, dumps, index_text, parse_body, text_too_deep, too_deep
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
@@ -33,7 +33,7 @@ def test_no_body_is_an_empty_action(raw):
     ],
 )
 def test_a_body_that_cannot_come_back_as_sent_is_refused_with_the_cause(raw, cause):
-    with pytest.raises(Refused, match=cause) as refusal:
+    with pytest.raises(RequestError, match=cause) as refusal:
         parse_body(raw, Limits())
     assert refusal.value.status == 400
 
@@ -44,7 +44,7 @@ def test_zero_may_have_any_exponent():
 
 @pytest.mark.parametrize("depth", [4, 100_000])
 def test_nesting_past_the_limit_names_it(depth):
-    with pytest.raises(Refused, match="--max-depth"):
+    with pytest.raises(RequestError, match="--max-depth"):
         parse_body(b'{"a":' * depth + b"1" + b"}" * depth, Limits(max_depth=3))
 
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from actiond.model.dispatch import Dispatch, parse_dispatch
+from actiond.model.action.dispatch import Dispatch, parse_dispatch
+from actiond.model.errors import SetupError
 from actiond.model.hosts import host_fault, host_pattern
-from actiond.model.policy import Policy, make_policy, parse_rate
-from actiond.model.problems import SetupError
 from actiond.model.schedule import timing_faults
+from actiond.model.templates.policy import Policy, make_policy, parse_rate
 from tests.model.admitting import faults
 
 POLICY = Policy(retries=2, timeout=60)

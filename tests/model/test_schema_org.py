@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from actiond.model.action_type import ActionType
-from actiond.model.catalog import Catalog
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.catalog import Catalog
 from tests.model.admitting import content, define, faults, request, submit
 from tests.support.shared_data import SHARED_DATA, needs_shared_data
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actiond.model.problems import SetupError
-from actiond.model.url_template import UrlTemplate
+from actiond.model.errors import SetupError
+from actiond.model.routing.url_template import UrlTemplate
 from tests.support.shared_data import SHARED_DATA, needs_shared_data
 
 

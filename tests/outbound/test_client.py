@@ -7,8 +7,8 @@ from contextlib import aclosing
 
 import pytest
 
+from actiond.model.errors import RequestError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
 from actiond.outbound.client import Outbound, start_of
 from actiond.outbound.download import download
 from tests.outbound.site import HANG, redirect, status
@@ -26,7 +26,7 @@ def call(url, *sites, method="GET", seconds=10, **options):
 
 
 def test_no_host_is_allowed_by_default(site, tmp_path):
-    with pytest.raises(Refused, match="--allow-host"):
+    with pytest.raises(RequestError, match="--allow-host"):
         asyncio.run(download(site.url, tmp_path / "file", Limits()))
     assert not site.requests
 
@@ -35,7 +35,7 @@ def test_no_host_is_allowed_by_default(site, tmp_path):
 def test_a_redirect_to_a_host_that_is_not_allowed_is_refused(site, other, method, code):
     url = site.route("/a", redirect(other.url + "/b?secret", code))
     with pytest.raises(
-        Refused, match=f"/a redirects.*/b is not allowed.*--allow-host {other.host}"
+        RequestError, match=f"/a redirects.*/b is not allowed.*--allow-host {other.host}"
     ):
         call(url, site, method=method)
     assert not other.requests
@@ -64,7 +64,7 @@ def test_proxy_variables_are_ignored(site, other, monkeypatch):
 def test_time_redirects_and_answers_are_bounded(site):
     with pytest.raises(ConnectionError, match=r"/slow took longer than 0\.1 s"):
         call(site.route("/slow", HANG) + "?secret", site, seconds=0.1)
-    with pytest.raises(Refused, match="more than 5 times"):
+    with pytest.raises(RequestError, match="more than 5 times"):
         call(site.route("/loop", redirect("/loop")), site)
     assert 0 < len(call(site.route("/long", (200, {}, b"x" * 5_000_000)), site)) < 200_000
 
@@ -72,12 +72,16 @@ def test_time_redirects_and_answers_are_bounded(site):
 @pytest.mark.parametrize(
     ("answer", "error", "message"),
     [
-        ((200, {"Content-Length": "1001"}, b""), Refused, "--max-upload"),
-        ((200, {}, b"x" * 1001), Refused, "--max-upload"),
-        ((200, {"Content-Encoding": "gzip"}, gzip.compress(b"x" * 1001)), Refused, "--max-upload"),
-        ((200, {"Content-Encoding": "gzip, gzip"}, b""), Refused, "Content-Encoding"),
+        ((200, {"Content-Length": "1001"}, b""), RequestError, "--max-upload"),
+        ((200, {}, b"x" * 1001), RequestError, "--max-upload"),
+        (
+            (200, {"Content-Encoding": "gzip"}, gzip.compress(b"x" * 1001)),
+            RequestError,
+            "--max-upload",
+        ),
+        ((200, {"Content-Encoding": "gzip, gzip"}, b""), RequestError, "Content-Encoding"),
         ((200, {"Content-Length": "10"}, b"short"), ConnectionError, "failed"),
-        (status(404), Refused, "answered 404"),
+        (status(404), RequestError, "answered 404"),
         (status(503), ConnectionError, "answered 503"),
     ],
 )
@@ -88,7 +92,7 @@ def test_a_download_that_is_too_large_or_broken_fails(site, tmp_path, answer, er
 
 
 def test_parts_that_do_not_call_out_do_not_load_httpx():
-    modules = "actiond.pool.worker, actiond.broker.server, actiond.service.serve"
+    modules = "actiond.pool.worker.main, actiond.broker.server, actiond.service.serve"
     script = f"import sys, {modules}; print('httpx' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 

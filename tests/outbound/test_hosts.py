@@ -1,7 +1,7 @@
 import pytest
 
+from actiond.model.errors import SetupError
 from actiond.model.hosts import host_fault, host_pattern
-from actiond.model.problems import SetupError
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from actiond.pool.cores import usable_cores
-from actiond.pool.elasticity import Elasticity
+from actiond.pool.supervisor.autoscaling import Elasticity, usable_cores
 from actiond.service import Pool
 from actiond.wire.work import Demand
 from tests.support.service import wait_until

@@ -7,7 +7,7 @@ from threading import Timer
 import pytest
 
 from actiond import Canceled
-from actiond.sdk.cancellation import Cancellation
+from actiond.sdk.running.cancellation import Cancellation
 from tests.pool.talk import status
 from tests.support.service import wait_until
 

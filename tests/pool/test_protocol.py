@@ -16,7 +16,7 @@ RUN_POOL = """
 import sys
 from actiond.model.limits import Limits
 from actiond.pool.options import PoolOptions
-from actiond.pool.supervisor import run_pool
+from actiond.pool.supervisor.main import run_pool
 run_pool(PoolOptions(sys.argv[1], sys.argv[2], 1, Limits(), drain=int(sys.argv[3])))
 """
 

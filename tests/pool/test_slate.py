@@ -1,11 +1,11 @@
 import subprocess
 import sys
 
-from actiond.pool.slate import Slate
+from actiond.pool.shared_state import Slate
 
 TAKE_UNTIL_RECALLED = """
 import itertools, sys
-from actiond.pool.slate import Slate
+from actiond.pool.shared_state import Slate
 slate = Slate(int(sys.argv[1]))
 print(next(token for token in itertools.count(1) if not slate.take(token)))
 """

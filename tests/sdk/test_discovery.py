@@ -1,7 +1,7 @@
 import pytest
 
-from actiond.model.problems import SetupError
-from actiond.sdk.discovery import definitions_of
+from actiond.model.errors import SetupError
+from actiond.sdk.loading.discovery import definitions_of
 
 HEAD = "from actiond import *\n"
 

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from actiond import AsyncContext, Context, File, MediaObject, action
-from actiond.sdk.handlers import function_handler
+from actiond.sdk.loading.handlers import function_handler
 from actiond.testing import run
 
 

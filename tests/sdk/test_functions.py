@@ -11,9 +11,9 @@ import pytest
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from actiond import Abort, AsyncContext, Context, action
+from actiond.model.errors import Invalid, SetupError
 from actiond.model.limits import Limits
-from actiond.model.problems import Invalid, SetupError
-from actiond.sdk.handlers import function_handler
+from actiond.sdk.loading.handlers import function_handler
 from actiond.testing import run
 
 
@@ -103,12 +103,12 @@ def test_input_that_only_pydantic_can_judge_is_invalid_input():
     assert "/number" in done["error"]["description"] and "even" in done["error"]["description"]
 
 
-class Holder(BaseModel):
+class AttemptState(BaseModel):
     where: Path
 
 
 def takes_path(source: Path): ...
-def takes_nested_path(sources: list[Holder] | None): ...
+def takes_nested_path(sources: list[AttemptState] | None): ...
 def takes_target(target: str): ...
 def takes_anything(**properties): ...
 def takes_unknown(logger: logging.Logger): ...
@@ -249,7 +249,7 @@ def test_next_actions_are_kept_only_if_the_attempt_completes(fails):
     ("code", "unwanted"),
     [
         ("from actiond import Context, Defer, File, Worker, action", {"fastapi", "httpx", "zmq"}),
-        ("import actiond.pool.supervisor", {"fastapi", "httpx", "pydantic", "pydantic_core"}),
+        ("import actiond.pool.supervisor.main", {"fastapi", "httpx", "pydantic", "pydantic_core"}),
     ],
 )
 def test_imports_stay_light(code, unwanted):

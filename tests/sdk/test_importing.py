@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from actiond.model.problems import SetupError
-from actiond.sdk.discovery import handlers_of
+from actiond.model.errors import SetupError
+from actiond.sdk.loading.discovery import handlers_of
 
 CODE = 'from actiond import action\n@action\ndef greet():\n    "Voilà"\n'
 RELATIVE = "from .words import hello\n" + CODE

@@ -5,7 +5,7 @@ import sys
 SCRIPT = """
 import logging, sys, structlog
 from actiond import action
-from actiond.sdk.logs import configure_logging
+from actiond.telemetry.logs import configure_logging
 from actiond.testing import run
 
 FORGERY = "x\\n2027-01-01 error forged\\r\\x1b[2J\\u2028\\ud800"

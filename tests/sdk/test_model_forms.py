@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 
 from actiond import Context, action
 from actiond.client.documents import document_for
-from actiond.sdk.input_encoder import InputEncoder
+from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.testing import Invalid, run
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ import pytest
 SCRIPT = """
 import logging, logging.config, sys, structlog
 from actiond import action
-from actiond.sdk.logs import configure_logging
+from actiond.telemetry.logs import configure_logging
 from actiond.testing import run
 
 configure_logging("text")

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from actiond import AsyncContext, Context, Defer, action
+from actiond.model.errors import SetupError
 from actiond.model.limits import Limits
-from actiond.model.problems import SetupError
-from actiond.sdk.config import read_config
+from actiond.sdk.loading.config import read_config
 from actiond.testing import run
 
 

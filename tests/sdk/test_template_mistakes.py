@@ -5,7 +5,7 @@ import pytest
 from pydantic import Field
 
 from actiond import Worker, action
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.testing import run
 
 

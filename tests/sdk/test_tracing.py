@@ -1,6 +1,6 @@
 import pytest
 
-from actiond.sdk.tracing import trace_in
+from actiond.telemetry.tracing import trace_in
 
 TRACE, SPAN = "a" * 32, "b" * 16
 

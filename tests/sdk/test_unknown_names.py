@@ -8,11 +8,11 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from actiond import Context, File, MediaObject, Worker, action
-from actiond.model.action_type import ActionType
-from actiond.model.definition import Definition
-from actiond.model.given import why_not_taken
-from actiond.model.problems import SetupError
-from actiond.sdk.handlers import class_handlers, function_handler
+from actiond.model.action.given import why_not_taken
+from actiond.model.errors import SetupError
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.definition import Definition
+from actiond.sdk.loading.handlers import class_handlers, function_handler
 from actiond.testing import run
 from tests.model.admitting import content, faults, job, submit
 

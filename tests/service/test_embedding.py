@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.service import Broker, Pool
 from tests.support.service import Http, Part, free_port, is_running, wait_until
 

@@ -84,7 +84,7 @@ def test_a_first_worker_is_like_its_spawned_replacement(serve, probe, tmp_path):
 def test_a_spawned_process_has_the_interpreters_flags_as_a_copy_does(tmp_path):
     (tmp_path / "shown.py").write_text("import sys; print(sys.flags.optimize, sys.flags.safe_path)")
     script = (
-        "from actiond.pool.launching import launch\n"
+        "from actiond.process.spawn import launch\n"
         "launch('shown', [], {'PYTHONPATH': '.'}, stdin=0, pass_fds=[], fork=False).wait()"
     )
     shown = subprocess.check_output([sys.executable, "-O", "-c", script], cwd=tmp_path)

@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.store import migrations
 from actiond.store.opening import open_database
 from actiond.store.store import Store
 from actiond.wire import calls
-from tests.broker.rig import Rig
+from tests.broker.harness import Harness
 
 
 @pytest.fixture
@@ -71,10 +71,10 @@ def test_a_migration_runs_once_and_a_newer_store_is_refused(store, tmp_path, mon
 def test_odd_text_and_long_keys_are_stored_and_found(store, tmp_path):
     odd = "\u0000\ud800é'%"
     document = {"@id": f"urn:{odd}", "agent": odd * 500, "n": 10**30}
-    with closing(Rig(tmp_path, store=store)) as rig:
-        rig.pool(workers=0)
-        action = rig.submit(dict(document), dedupKey=odd, key="k" * 2000, priority=2**63 - 1)
-        rig.restart()
-        assert rig.submit(dedupKey=odd)["@id"] == action["@id"]
-        assert rig.get(action).items() >= document.items()
-        assert rig.call(calls.ManageKeys()).keys == []
+    with closing(Harness(tmp_path, store=store)) as harness:
+        harness.pool(workers=0)
+        action = harness.submit(dict(document), dedupKey=odd, key="k" * 2000, priority=2**63 - 1)
+        harness.restart()
+        assert harness.submit(dedupKey=odd)["@id"] == action["@id"]
+        assert harness.get(action).items() >= document.items()
+        assert harness.call(calls.ManageKeys()).keys == []

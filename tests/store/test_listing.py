@@ -3,23 +3,23 @@ from contextlib import closing
 
 import pytest
 
-from actiond.model.definition import Definition
+from actiond.model.templates.definition import Definition
 from actiond.wire import calls
-from tests.broker.rig import Rig, definition, shown
+from tests.broker.harness import Harness, definition, shown
 
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
-    rig = Rig(tmp_path_factory.mktemp("data"))
+    harness = Harness(tmp_path_factory.mktemp("data"))
     any_type = Definition("Action", '{"@type-input": "required", "target": "/any"}')
-    rig.pool(definition(), definition("MailAction"), any_type, workers=0)
+    harness.pool(definition(), definition("MailAction"), any_type, workers=0)
     actions = []
     kinds = itertools.product(("JobAction", "MailAction", "LikeAction"), ("ada", "bob"), "xy")
     for number, (kind, owner, agent) in enumerate(list(kinds) * 3):
-        [action] = rig.submit_batch({"@type": kind, "agent": f"urn:{agent}"}, owner=owner)
-        actions.append((owner, rig.cancel(action) if number % 5 == 0 else action))
-    yield rig, actions[::-1]
-    rig.close()
+        [action] = harness.submit_batch({"@type": kind, "agent": f"urn:{agent}"}, owner=owner)
+        actions.append((owner, harness.cancel(action) if number % 5 == 0 else action))
+    yield harness, actions[::-1]
+    harness.close()
 
 
 @pytest.mark.parametrize("owner", [None, "ada"])
@@ -27,13 +27,13 @@ def filled(tmp_path_factory):
 @pytest.mark.parametrize("status", [None, "CanceledActionStatus", "PotentialActionStatus"])
 @pytest.mark.parametrize("kind", [None, "MailAction", "LikeAction", "UnknownAction"])
 def test_pages_hold_exactly_what_matches_newest_first(filled, kind, status, agent, owner):
-    rig, actions = filled
+    harness, actions = filled
     caller = {"owner": owner, "operator": False} if owner else {}
     wanted = calls.Filter(type=kind, status=status, agent=agent)
-    page = rig.call(calls.ListActions(wanted, 4), **caller)
+    page = harness.call(calls.ListActions(wanted, 4), **caller)
     listed = page.actions
     while page.next:
-        page = rig.call(calls.ListActions(wanted, 4, page.next), **caller)
+        page = harness.call(calls.ListActions(wanted, 4, page.next), **caller)
         listed += page.actions
     assert [shown(view) for view in listed] == [
         action
@@ -47,13 +47,13 @@ def test_pages_hold_exactly_what_matches_newest_first(filled, kind, status, agen
 
 def test_matches_are_found_between_long_runs_that_match_one_filter_only(tmp_path, store):
     runs = [("ada", "x", 1), ("bob", "x", 9), ("ada", "y", 20), ("ada", "x", 2), ("bob", "x", 3)]
-    with closing(Rig(tmp_path, store=store)) as rig:
-        rig.pool(workers=0)
+    with closing(Harness(tmp_path, store=store)) as harness:
+        harness.pool(workers=0)
         wanted = []
         for owner, agent, count in runs * 3:
-            actions = rig.submit_batch(*[{"agent": f"urn:{agent}"}] * count, owner=owner)
+            actions = harness.submit_batch(*[{"agent": f"urn:{agent}"}] * count, owner=owner)
             wanted += actions if (owner, agent) == ("ada", "x") else []
         for limit in range(1, len(wanted) + 2):
             call = calls.ListActions(calls.Filter(agent="urn:x"), limit)
-            page = rig.call(call, owner="ada", operator=False)
+            page = harness.call(call, owner="ada", operator=False)
             assert [shown(view) for view in page.actions] == wanted[::-1][:limit]

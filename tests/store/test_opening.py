@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.store import migrations
-from actiond.store.sqlite import FILE_NAME, SqliteDatabase
+from actiond.store.sqlite.database import FILE_NAME, SqliteDatabase
 from tests.service.test_serve import refusal
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from actiond.broker.options import BrokerOptions
-from actiond.model.problems import SetupError
-from actiond.store.backup import back_up
-from actiond.store.sqlite import FILE_NAME, SqliteDatabase
+from actiond.model.errors import SetupError
+from actiond.store.sqlite.backup import back_up
+from actiond.store.sqlite.database import FILE_NAME, SqliteDatabase
 
 LONGEST_FOLDER = 491
 

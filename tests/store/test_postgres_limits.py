@@ -7,19 +7,19 @@ import pytest
 
 from actiond.broker.options import BrokerOptions
 from actiond.broker.server import BrokerServer
-from actiond.model.problems import Refused, SetupError
-from actiond.model.submission import Submission
-from actiond.store import postgres_session
+from actiond.model.action.submission import Submission
+from actiond.model.errors import RequestError, SetupError
 from actiond.store.opening import open_database
+from actiond.store.postgres import session
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
+from actiond.wire.blocking_client import BlockingBrokerClient
 from tests.support.postgres import needs_postgres
 
 pytestmark = needs_postgres
 
 
 def test_rows_too_large_for_one_value_are_written_in_several(postgres, tmp_path, monkeypatch):
-    monkeypatch.setattr(postgres_session, "_MOST_BYTES_IN_A_VALUE", 100)
+    monkeypatch.setattr(session, "_MOST_BYTES_IN_A_VALUE", 100)
     rows = [(str(number), "x" * number * 20) for number in range(9)]
     with closing(open_database(postgres.new_database(), tmp_path)) as database:
         database.lead()
@@ -42,10 +42,10 @@ def test_a_write_that_can_never_succeed_is_refused_and_not_tried_for_ever(
     )
     (thread := threading.Thread(target=server.run)).start()
     try:
-        with closing(BlockingCaller(server.url)) as caller:
+        with closing(BlockingBrokerClient(server.url)) as caller:
             caller.call(calls.DeclareQueue("JobAction"), calls.Json, timeout=20)
             bad = Submission("1", "urn:1", "JobAction", '{"@id":"urn:1"}', "", agent=agent)
-            with pytest.raises(Refused, match=cause):
+            with pytest.raises(RequestError, match=cause):
                 caller.call(calls.Submit([bad]), calls.Actions)
             assert caller.call(calls.GetQueues(), calls.Queues).queues[0].waiting == 0
     finally:

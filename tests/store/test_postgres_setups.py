@@ -5,9 +5,9 @@ from contextlib import closing
 
 import psycopg
 
-from actiond.store import postgres_dialect
 from actiond.store.opening import open_database
-from actiond.store.sqlite import FILE_NAME
+from actiond.store.postgres import dialect
+from actiond.store.sqlite.database import FILE_NAME
 from tests.gateway.checks import TASKS
 from tests.store.test_released_formats import restore
 from tests.support.postgres import needs_postgres
@@ -46,7 +46,7 @@ def test_a_published_store_of_format_1_is_upgraded(postgres, tmp_path):
         )
         tables = old.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall()
         for table, definition in tables:
-            connection.execute(postgres_dialect.schema(definition))
+            connection.execute(dialect.schema(definition))
             with connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
                 for row in old.execute(f"SELECT * FROM {table}"):
                     copy.write_row(row)

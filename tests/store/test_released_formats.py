@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from actiond.store.sqlite import FILE_NAME, SqliteDatabase
+from actiond.store.sqlite.database import FILE_NAME, SqliteDatabase
 from actiond.wire import calls
-from tests.broker.rig import Rig, definition
+from tests.broker.harness import Harness, definition
 
 FORMATS = sorted(int(dump.stem) for dump in (Path(__file__).parent / "formats").glob("*.sql"))
 
@@ -43,19 +43,21 @@ def test_its_migrations_lead_to_the_current_schema(number, tmp_path):
 @pytest.mark.parametrize("number", FORMATS)
 def test_it_shows_what_it_showed_and_its_work_carries_on(number, tmp_path):
     shown = restore(number, tmp_path)
-    with closing(Rig(tmp_path, now=shown["now"], bind="ipc://broker")) as rig:
-        assert rig.listed() == shown["actions"]
-        assert [list(map(list, rig.events(each))) for each in shown["actions"]] == shown["events"]
-        assert json.loads(rig.call(calls.ListSchedules()).text) == shown["schedules"]
-        assert [key.name for key in rig.call(calls.ManageKeys()).keys] == ["ada"]
-        assert rig.call(calls.GetBlob("a" * 32)).blob.name == "notes.txt"
-        assert rig.submit({"@id": "urn:done", "note": "\u0000é"})["execution"]["duplicate"]
+    with closing(Harness(tmp_path, now=shown["now"], bind="ipc://broker")) as harness:
+        assert harness.listed() == shown["actions"]
+        assert [list(map(list, harness.events(each))) for each in shown["actions"]] == shown[
+            "events"
+        ]
+        assert json.loads(harness.call(calls.ListSchedules()).text) == shown["schedules"]
+        assert [key.name for key in harness.call(calls.ManageKeys()).keys] == ["ada"]
+        assert harness.call(calls.GetBlob("a" * 32)).blob.name == "notes.txt"
+        assert harness.submit({"@id": "urn:done", "note": "\u0000é"})["execution"]["duplicate"]
 
-        worker = rig.pool(definition(retries=1, limit_per_key=1, rate="100/s")).workers[0]
+        worker = harness.pool(definition(retries=1, limit_per_key=1, rate="100/s")).workers[0]
         for _ in range(90):
-            rig.pass_time(1)
+            harness.pass_time(1)
             while worker.running:
                 worker.end()
         assert '{"page":3}' in [assign.state for assign in worker.history]
         waiting = [a for a in shown["actions"] if "endTime" not in a]
-        assert {rig.status(action) for action in waiting} == {"Completed"}
+        assert {harness.status(action) for action in waiting} == {"Completed"}

@@ -5,11 +5,11 @@ from contextlib import closing
 import pytest
 from structlog.testing import capture_logs
 
-from actiond.model.problems import Refused
+from actiond.model.errors import RequestError
 from actiond.service.embedding import Broker, Pool
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
-from actiond.wire.curve import read_keys, write_keys
+from actiond.wire.blocking_client import BlockingBrokerClient
+from actiond.wire.transport.curve import read_keys, write_keys
 from tests.faults.watching import TASKS
 from tests.support.service import wait_until
 
@@ -32,7 +32,7 @@ def health(caller, timeout=10):
 
 
 def refusal(caller):
-    with pytest.raises(Refused) as refused:
+    with pytest.raises(RequestError) as refused:
         health(caller, 0.6)
     return str(refused.value)
 
@@ -41,7 +41,7 @@ def test_a_pool_and_a_caller_with_listed_keys_are_admitted(tmp_path, keys):
     with (
         Broker(ANY_PORT, data=tmp_path, curve=keys["broker"]) as broker,
         Pool(TASKS, broker.url, workers=1, curve=keys["peer"]),
-        closing(BlockingCaller(broker.url, keys["broker"])) as caller,
+        closing(BlockingBrokerClient(broker.url, keys["broker"])) as caller,
     ):
         assert health(caller).pools == [str(TASKS)]
 
@@ -61,7 +61,7 @@ def test_other_peers_are_refused_and_each_end_says_why_once(
     with (
         capture_logs() as logs,
         Broker(ANY_PORT, data=tmp_path, curve=keys[broker_has]) as broker,
-        closing(BlockingCaller(broker.url, keys[peer_has])) as caller,
+        closing(BlockingBrokerClient(broker.url, keys[peer_has])) as caller,
     ):
         wait_until(lambda: peer_says in refusal(caller), 10)
         # The end that sees a mismatch first hangs up, so the other may learn only at a later try.
@@ -76,7 +76,7 @@ def test_other_peers_are_refused_and_each_end_says_why_once(
 
 def test_a_refused_peer_gets_in_once_the_broker_lists_it(tmp_path, keys):
     first = Broker(ANY_PORT, data=tmp_path, curve=keys["broker"])
-    with first, closing(BlockingCaller(first.url, keys["unlisted"])) as caller:
+    with first, closing(BlockingBrokerClient(first.url, keys["unlisted"])) as caller:
         wait_until(lambda: "does not list" in refusal(caller), 10)
         first.stop()
         listed = f'peers = ["{read_keys(keys["unlisted"]).public}", '

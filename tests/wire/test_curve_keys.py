@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from actiond.model.problems import SetupError
-from actiond.wire.addresses import check_url
-from actiond.wire.curve import read_keys, write_keys
+from actiond.model.errors import SetupError
+from actiond.wire.transport.addresses import check_url
+from actiond.wire.transport.curve import read_keys, write_keys
 
 
 def actiond(folder, *words):

@@ -18,11 +18,11 @@ from hypothesis import HealthCheck, Phase, given, note, seed, settings
 from hypothesis import strategies as st
 from msgspec import inspect
 
-from actiond.model.record import Record
+from actiond.model.action.record import Record
 from actiond.store.store import Tables
 from actiond.wire import calls, codec, work
 from actiond.wire.session import Greeting, Ping, Rejection
-from tests.broker.rig import Rig, definition
+from tests.broker.harness import Harness, definition
 from tests.wire.test_protocol import DEEP, ERROR, stream, strict
 
 HISTORIES = int(os.environ.get("WIRE_HISTORIES", "24"))
@@ -79,8 +79,8 @@ type_info = cache(inspect.type_info)
 class Stranger:
     """Plays a pool, a worker and a client that follow no rule."""
 
-    def __init__(self, rig, random):
-        self.rig, self.random = rig, random
+    def __init__(self, harness, random):
+        self.harness, self.random = harness, random
         self.sessions = {}
         self.number = 0
         self.oddness = random.choice([0.03, 0.1, 0.4])
@@ -141,18 +141,20 @@ class Stranger:
             codec.encode([Rejection(str(error))])
             return
         note(f"{role}: {messages!r:.1500}")
-        rig = self.rig
-        for address, answers in rig.engine.turn([(role.encode(), messages)], rig.now).items():
+        harness = self.harness
+        for address, answers in harness.engine.turn(
+            [(role.encode(), messages)], harness.now
+        ).items():
             for answer in codec.decode_from_broker(codec.encode(answers)):
                 if isinstance(answer, Greeting):
                     self.sessions[address.decode()] = answer.session
-                rig.deliver(address, answer)
-        for pending in rig.engine.take_reads():
-            codec.encode([pending.read.run(Tables(rig.database))])
-            rig.database.commit()
+                harness.deliver(address, answer)
+        for pending in harness.engine.take_reads():
+            codec.encode([pending.read.run(Tables(harness.database))])
+            harness.database.commit()
 
     def join(self, role, hello):
-        self.rig.engine.disconnect(role.encode())
+        self.harness.engine.disconnect(role.encode())
         self.send(role, codec.encode([Ping()]))
         hello.session = self.sessions[role]
         self.send(role, codec.encode([hello]))
@@ -173,22 +175,22 @@ class Stranger:
         elif chance > 0.97:
             self.join_properly()
         elif chance > 0.93:
-            self.rig.jump(random.choice([0.06, 1]))
+            self.harness.jump(random.choice([0.06, 1]))
         else:
             frame = codec.encode(messages)
             self.send(role, self.spoilt(frame) if chance > 0.88 else frame)
 
 
-def all_that_is_stored_can_be_read(rig):
-    for (text,) in rig.database.read("SELECT record FROM actions"):
+def all_that_is_stored_can_be_read(harness):
+    for (text,) in harness.database.read("SELECT record FROM actions"):
         msgspec.json.decode(text, type=Record)
-    for row in rig.database.read("SELECT body, state, next FROM documents"):
+    for row in harness.database.read("SELECT body, state, next FROM documents"):
         for text in filter(None, row):
             strict(text)
-    for action in rig.listed():
-        assert stream(rig, action)
+    for action in harness.listed():
+        assert stream(harness, action)
     for call in (calls.ListPools(), calls.ListSchedules()):
-        strict(rig.call(call).text)
+        strict(harness.call(call).text)
 
 
 def test_no_history_of_messages_fails_a_turn_harms_a_neighbour_or_spoils_the_store(store):
@@ -206,21 +208,21 @@ def test_no_history_of_messages_fails_a_turn_harms_a_neighbour_or_spoils_the_sto
                 connection.execute("DROP SCHEMA IF EXISTS actiond CASCADE")
         with (
             tempfile.TemporaryDirectory() as folder,
-            closing(Rig(Path(folder), store=store)) as rig,
+            closing(Harness(Path(folder), store=store)) as harness,
         ):
-            healthy = rig.pool(definition("HealthyAction")).workers[0]
-            neighbours = rig.submit_batch(*[{"@type": "HealthyAction"}] * 2)
-            stranger = Stranger(rig, random)
+            healthy = harness.pool(definition("HealthyAction")).workers[0]
+            neighbours = harness.submit_batch(*[{"@type": "HealthyAction"}] * 2)
+            stranger = Stranger(harness, random)
             stranger.join_properly()
-            rig.submit_batch(*({"@id": name} for name in NAMES[:4]))
+            harness.submit_batch(*({"@id": name} for name in NAMES[:4]))
             for _ in range(60):
                 stranger.step()
-            all_that_is_stored_can_be_read(rig)
-            rig.restart()
-            rig.pass_time(11)
+            all_that_is_stored_can_be_read(harness)
+            harness.restart()
+            harness.pass_time(11)
             healthy.drain()
-            assert [rig.status(each) for each in neighbours] == ["Completed"] * 2
-            all_that_is_stored_can_be_read(rig)
+            assert [harness.status(each) for each in neighbours] == ["Completed"] * 2
+            all_that_is_stored_can_be_read(harness)
 
     run()
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from actiond.broker.port import Port
-from actiond.model.problems import SetupError
-from actiond.wire.link import Link
+from actiond.broker.io.router import Port
+from actiond.model.errors import SetupError
+from actiond.wire.transport.leader_connection import LeaderConnection
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ def test_a_dead_brokers_socket_is_replaced():
         assert peer.connect_ex("broker") == 0
 
 
-@pytest.mark.parametrize("end", [Port, Link])
+@pytest.mark.parametrize("end", [Port, LeaderConnection])
 def test_a_path_too_long_for_a_socket_is_refused_with_the_limit(end):
     with pytest.raises(SetupError, match=r"10\d bytes at most"):
         end("ipc://" + "é" * 60)

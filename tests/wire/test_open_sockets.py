@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.service import Broker
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
-from actiond.wire.curve import write_keys
+from actiond.wire.blocking_client import BlockingBrokerClient
+from actiond.wire.transport.curve import write_keys
 from tests.gateway.checks import TASKS
 from tests.support.service import free_port
 
@@ -55,7 +55,7 @@ def test_an_embedded_broker_with_keys_needs_a_socket_file_or_curve(tmp_path):
     for bind, curve in ((ipc, None), (ANY_PORT, str(key))):
         with (
             Broker(bind, data=tmp_path, curve=curve) as broker,
-            closing(BlockingCaller(broker.url, curve)) as caller,
+            closing(BlockingBrokerClient(broker.url, curve)) as caller,
         ):
             assert [key.name for key in caller.call(calls.ManageKeys(), calls.Keys).keys] == [
                 "shop"

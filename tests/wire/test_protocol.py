@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actiond.model.definition import Definition
-from actiond.model.files import Blob
+from actiond.model.action.files import Blob
 from actiond.model.keys import Key
 from actiond.model.limits import Limits
-from actiond.model.policy import Policy
 from actiond.model.schedule import Schedule
+from actiond.model.templates.definition import Definition
+from actiond.model.templates.policy import Policy
 from actiond.wire import calls, codec, work
 from actiond.wire.session import Greeting, Ping, Rejection
-from tests.broker.rig import Pool, Rig, definition, refusal, shown
+from tests.broker.harness import Harness, Pool, definition, refusal, shown
 
 DEEP = "[" * 600 + "]" * 600
 BLOB = Blob("a" * 32, "a.txt", "text/plain", 1, "b" * 64)
@@ -27,9 +27,9 @@ ERROR = '{"name":"Oops","description":"it broke"}'
 
 
 @pytest.fixture
-def rig(tmp_path):
-    with closing(Rig(tmp_path, limits=Limits(max_action_size=2000))) as rig:
-        yield rig
+def harness(tmp_path):
+    with closing(Harness(tmp_path, limits=Limits(max_action_size=2000))) as harness:
+        yield harness
 
 
 def strict(text):
@@ -43,9 +43,9 @@ def strict(text):
     return json.loads(text, parse_constant=pytest.fail, object_pairs_hook=members)
 
 
-def stream(rig, action):
+def stream(harness, action):
     wanted = calls.Filter(action=action["execution"]["id"])
-    return [strict(event.data) for event in rig.call(calls.ReadEvents(wanted, 0)).events]
+    return [strict(event.data) for event in harness.call(calls.ReadEvents(wanted, 0)).events]
 
 
 @pytest.mark.parametrize(
@@ -67,20 +67,20 @@ def test_a_malformed_frame_is_refused_with_its_cause(frame, reason):
 @pytest.mark.parametrize(
     "value", ["é\u2028😀", 10**400, "9" * 5000, [{"a": '\\"[' * 600}] * 600], ids=type
 )
-def test_any_spelling_of_valid_json_is_kept(rig, style, value):
-    worker, action = rig.worker(), rig.submit()
+def test_any_spelling_of_valid_json_is_kept(harness, style, value):
+    worker, action = harness.worker(), harness.submit()
     worker.report(work.Progressed, json.dumps({"v": value}, **style))
     worker.report(work.Output, json.dumps([value], **style))
     worker.end(document=json.dumps(worker.actions[0] | {"result": value}, **style) + " ")
-    *_, progress, output, final = stream(rig, action)
+    *_, progress, output, final = stream(harness, action)
     assert progress["v"] == output["chunks"][0] == final["result"] == value
     assert final["actionStatus"] == "CompletedActionStatus"
 
 
-def test_a_document_keeps_its_id_and_may_hold_a_lone_surrogate(rig):
-    worker, action = rig.worker(), rig.submit()
+def test_a_document_keeps_its_id_and_may_hold_a_lone_surrogate(harness):
+    worker, action = harness.worker(), harness.submit()
     worker.end(document='{"@id":"urn:other","result":"\\ud800"}')
-    final = stream(rig, action)[-1]
+    final = stream(harness, action)[-1]
     assert (final["@id"], final["result"]) == (action["@id"], "\ud800")
 
 
@@ -100,11 +100,11 @@ def test_a_document_keeps_its_id_and_may_hold_a_lone_surrogate(rig):
         ("trace", {"traceparent": "a\r\nb"}),
     ],
 )
-def test_a_bad_ending_fails_its_action_naming_the_field(rig, field, value):
-    worker, action = rig.worker(retries=3), rig.submit()
+def test_a_bad_ending_fails_its_action_naming_the_field(harness, field, value):
+    worker, action = harness.worker(retries=3), harness.submit()
     worker.end("deferred", **{field: value})
-    error = stream(rig, action)[-1]["error"]
-    assert (rig.status(action), error["name"]) == ("Failed", "InvalidReport")
+    error = stream(harness, action)[-1]["error"]
+    assert (harness.status(action), error["name"]) == ("Failed", "InvalidReport")
     assert f"Ended.{field}" in error["description"]
 
 
@@ -118,61 +118,61 @@ def test_a_bad_ending_fails_its_action_naming_the_field(rig, field, value):
         (work.Vetoed, [0, 'a","b'], "Vetoed.reason"),
     ],
 )
-def test_a_bad_report_stops_its_attempt(rig, kind, fields, named):
-    worker, action = rig.worker(), rig.submit()
+def test_a_bad_report_stops_its_attempt(harness, kind, fields, named):
+    worker, action = harness.worker(), harness.submit()
     worker.report(kind, *fields)
     assert not worker.got(work.Stop)[0].vetoable
     worker.end()
-    assert named in stream(rig, action)[-1]["error"]["description"]
+    assert named in stream(harness, action)[-1]["error"]["description"]
 
 
 @pytest.mark.parametrize(
     ("served", "reason"),
     [(Policy(concurrency=0), "concurrency"), (Policy(timeout=math.nan), "timeout")],
 )
-def test_a_bad_policy_is_rejected(rig, served, reason):
-    pool = Pool(rig, [Definition("JobAction", "{}", policy=served)])
+def test_a_bad_policy_is_rejected(harness, served, reason):
+    pool = Pool(harness, [Definition("JobAction", "{}", policy=served)])
     assert reason in pool.got(Rejection)[0].reason
 
 
 @pytest.mark.parametrize(
     "served", [Definition("JobAction", "{}", policy=Policy(concurrency=0)), definition("Other")]
 )
-def test_a_worker_with_a_bad_concurrency_or_queue_is_rejected_and_gets_no_work(rig, served):
-    rig.pool(definition("Other"), workers=0)
-    pool = rig.pool(workers=0)
+def test_a_worker_with_a_bad_concurrency_or_queue_is_rejected_and_gets_no_work(harness, served):
+    harness.pool(definition("Other"), workers=0)
+    pool = harness.pool(workers=0)
     pool.definitions = [served]
     worker = pool.add_worker()
-    rig.submit({"@type": served.name})
+    harness.submit({"@type": served.name})
     assert "WorkerHello.concurrency" in worker.got(Rejection)[0].reason
     assert not worker.got(work.Assign)
 
 
-def test_a_worker_started_after_a_code_change_serves_what_its_pool_registered(rig):
-    rig.pool(definition("Other"), workers=0)
-    pool = rig.pool(workers=0)
+def test_a_worker_started_after_a_code_change_serves_what_its_pool_registered(harness):
+    harness.pool(definition("Other"), workers=0)
+    pool = harness.pool(workers=0)
     pool.definitions = [definition(), definition("Other")]
     worker = pool.add_worker()
-    rig.submit({"@type": "Other"})
-    action = rig.submit()
+    harness.submit({"@type": "Other"})
+    action = harness.submit()
     assert worker.ids == [action["@id"]]
 
 
-def test_a_message_of_another_role_is_rejected(rig):
-    worker = rig.worker()
-    for peer in (worker.pool, rig.gateway):
+def test_a_message_of_another_role_is_rejected(harness):
+    worker = harness.worker()
+    for peer in (worker.pool, harness.gateway):
         peer.say(work.Began(1, 1))
         assert "cannot send Began" in peer.got(Rejection)[0].reason
     worker.say(work.Draining())
     assert "cannot send Draining" in worker.got(Rejection)[0].reason
 
 
-def test_plain_json_is_submitted_once_and_canceled_by_its_id(rig):
-    rig.pool(workers=0)
+def test_plain_json_is_submitted_once_and_canceled_by_its_id(harness):
+    harness.pool(workers=0)
     call = calls.SubmitJson('{\n"@type": "JobAction", "@id": "urn:é"}')
-    first, again = (rig.call(call).actions[0] for _ in range(2))
+    first, again = (harness.call(call).actions[0] for _ in range(2))
     assert (again.id, first.duplicate, again.duplicate) == (first.id, False, True)
-    canceled = shown(rig.call(calls.Cancel("urn:é")).actions[0])
+    canceled = shown(harness.call(calls.Cancel("urn:é")).actions[0])
     assert canceled["actionStatus"] == "CanceledActionStatus"
 
 
@@ -187,9 +187,9 @@ def test_plain_json_is_submitted_once_and_canceled_by_its_id(rig):
         pytest.param(json.dumps({"a": "a" * 2000}), 413, "--max-action-size", id="large"),
     ],
 )
-def test_bad_plain_json_is_refused(rig, text, status, detail):
-    rig.pool()
-    refused = refusal(rig.call, calls.SubmitJson(text))
+def test_bad_plain_json_is_refused(harness, text, status, detail):
+    harness.pool()
+    refused = refusal(harness.call, calls.SubmitJson(text))
     assert (refused.status, detail in refused.detail) == (status, True)
 
 
@@ -206,10 +206,10 @@ def test_bad_plain_json_is_refused(rig, text, status, detail):
         (calls.PutSchedule("a", Schedule('{"@type":"JobAction"}', every=-1.0)), {}, "/every"),
     ],
 )
-def test_a_bad_call_is_refused_naming_the_field(rig, call, caller, named):
-    rig.pool()
-    rig.submit({"@id": "urn:1"})
-    assert named in refusal(rig.call, call, **caller).detail
+def test_a_bad_call_is_refused_naming_the_field(harness, call, caller, named):
+    harness.pool()
+    harness.submit({"@id": "urn:1"})
+    assert named in refusal(harness.call, call, **caller).detail
 
 
 TEXTS = st.text(max_size=8) | st.sampled_from(
@@ -252,16 +252,16 @@ def ordinary_messages(worker, token):
         (pool, work.Exited(worker.id, token, "crashed")),
         (None, work.PoolHello("", pool.id, "a", "b", 1, [definition(timeout=5, rate="9/s")])),
         (None, work.WorkerHello("", pool.id, worker.id, {"JobAction": 1}, [token], [])),
-        *((pool.rig.gateway, calls.Request(-1, call, "owner")) for call in asked),
+        *((pool.harness.gateway, calls.Request(-1, call, "owner")) for call in asked),
     ]
 
 
-def throw(rig, data, peer, message):
+def throw(harness, data, peer, message):
     fields = msgspec.to_builtins(message)
     if peer is None:
         address = b"newcomer"
-        rig.engine.disconnect(address)
-        sent = rig.engine.turn([(address, [Ping()])], rig.now)[address]
+        harness.engine.disconnect(address)
+        sent = harness.engine.turn([(address, [Ping()])], harness.now)[address]
         fields["session"] = next(each.session for each in sent if isinstance(each, Greeting))
     else:
         address = peer.id.encode()
@@ -275,27 +275,27 @@ def throw(rig, data, peer, message):
     except codec.Malformed as error:
         codec.encode([Rejection(str(error))])
     else:
-        for answers in rig.engine.turn([(address, messages)], rig.now).values():
+        for answers in harness.engine.turn([(address, messages)], harness.now).values():
             codec.encode(answers)
 
 
 @settings(max_examples=100)
 @given(st.data())
 def test_no_frame_fails_a_turn_or_harms_a_neighbour(data):
-    with tempfile.TemporaryDirectory() as folder, closing(Rig(Path(folder))) as rig:
-        healthy = rig.pool(definition("HealthyAction")).workers[0]
-        neighbour = rig.submit({"@type": "HealthyAction"})
-        foreign = rig.worker()
+    with tempfile.TemporaryDirectory() as folder, closing(Harness(Path(folder))) as harness:
+        healthy = harness.pool(definition("HealthyAction")).workers[0]
+        neighbour = harness.submit({"@type": "HealthyAction"})
+        foreign = harness.worker()
         foreign.stuck = data.draw(st.booleans())
-        rig.submit({"@id": "urn:foreign"})
+        harness.submit({"@id": "urn:foreign"})
         messages = ordinary_messages(foreign, foreign.got(work.Assign)[0].token)
         for index in data.draw(st.lists(st.integers(0, len(messages) - 1), min_size=1, max_size=4)):
-            throw(rig, data, *messages[index])
+            throw(harness, data, *messages[index])
         foreign.pool.vanish()
-        rig.restart()
+        harness.restart()
         for _ in range(6):
-            rig.jump(2)
+            harness.jump(2)
         healthy.end()
-        assert rig.status(neighbour) == "Completed"
-        for action in rig.listed():
-            assert stream(rig, action)
+        assert harness.status(neighbour) == "Completed"
+        for action in harness.listed():
+            assert stream(harness, action)

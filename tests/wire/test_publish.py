@@ -7,8 +7,8 @@ import psutil
 import pytest
 import zmq
 
-from actiond.broker.publisher import Publisher
-from actiond.wire.curve import read_keys, write_keys
+from actiond.broker.io.publisher import Publisher
+from actiond.wire.transport.curve import read_keys, write_keys
 from tests.faults.watching import TASKS
 from tests.pool.talk import release
 from tests.support.service import free_port, wait_until

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from actiond.wire.curve import write_keys
+from actiond.wire.transport.curve import write_keys
 from tests.gateway.checks import TASKS
 from tests.support.programs import needs_program
 from tests.support.service import Http, free_port, wait_until

@@ -20,9 +20,9 @@ from actiond.blobs.store import (
     Outage,
     key_of,
 )
-from actiond.model.files import BLOB_ID
+from actiond.model.action.files import BLOB_ID
+from actiond.model.errors import RequestError, SetupError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused, SetupError
 
 if TYPE_CHECKING:
     from obstore import BytesStream
@@ -114,7 +114,7 @@ class BlobBucket(BlobStore):
 
     def check_room(self, limits: Limits, coming: int) -> None:
         if coming > MAX_SIZE:
-            raise Refused(413, f"the upload is over the limit of {MAX_SIZE} bytes for S3")
+            raise RequestError(413, f"the upload is over the limit of {MAX_SIZE} bytes for S3")
 
     def _writer(self, blob_id: str) -> BlobWriter:
         return BucketWriter(blob_id, partial(self._put, key_of(blob_id)))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from actiond.blobs.store import MARKER, BlobStore, BlobsUnavailable, BlobWriter, key_of
 from actiond.disk import is_shared, make_private, open_private, sync
-from actiond.model.files import BLOB_ID
+from actiond.model.action.files import BLOB_ID
+from actiond.model.errors import RequestError, SetupError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused, SetupError
 
 _FOLDERS = "[0-9a-f][0-9a-f]"
 
@@ -107,4 +107,6 @@ def check_free_space(free: int, limits: Limits) -> None:
     """Refuse new work that would eat into the space kept for finishing what is accepted."""
     if free < limits.min_free:
         kept = limits.describe("min_free")
-        raise Refused(503, f"the disk is nearly full: free space in bytes must stay above {kept}")
+        raise RequestError(
+            503, f"the disk is nearly full: free space in bytes must stay above {kept}"
+        )

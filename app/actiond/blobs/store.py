@@ -11,10 +11,10 @@ from typing import TypeVar
 
 import structlog
 
-from actiond.model.files import BLOB_ID, Blob
+from actiond.model.action.files import BLOB_ID, Blob
 from actiond.model.jsontext import escaped
 from actiond.model.limits import Limits
-from actiond.sdk.host import Pause
+from actiond.sdk.running.runtime import Pause
 
 CHUNK = 1024 * 1024
 MARKER = "actiond-store.json"  # beside the files, it says which store records them

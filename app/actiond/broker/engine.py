@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeAlias
 
+from actiond.broker.actions.cancellation import Stopping
+from actiond.broker.actions.intake import Intake
+from actiond.broker.actions.outcomes import Endings
 from actiond.broker.clock import Clock
-from actiond.broker.dispatcher import Dispatcher
-from actiond.broker.endings import Endings
-from actiond.broker.figures import Figures
-from actiond.broker.fleet import Fleet
-from actiond.broker.from_gateways import FromGateways
-from actiond.broker.from_pools import LOST_SECONDS, FromPools
-from actiond.broker.from_workers import FromWorkers
-from actiond.broker.intake import Intake
+from actiond.broker.io.reads import PendingRead
 from actiond.broker.ledger import Ledger
 from actiond.broker.options import BrokerOptions
-from actiond.broker.peers import Outbox, Peer
-from actiond.broker.reads import PendingRead
-from actiond.broker.rules import all_rules
+from actiond.broker.peers.gateways import FromGateways
+from actiond.broker.peers.peer import Outbox, Peer
+from actiond.broker.peers.pools import LOST_SECONDS, FromPools
+from actiond.broker.peers.registry import Fleet
+from actiond.broker.peers.validation.hellos import rejection
+from actiond.broker.peers.workers import FromWorkers
 from actiond.broker.rules.capacity import Capacity
-from actiond.broker.stopping import Stopping
-from actiond.broker.vetting.peers import rejection
-from actiond.broker.watchdog import look_over_attempts
-from actiond.model.lifecycle import HELD
-from actiond.model.problems import SetupError
+from actiond.broker.rules.order import all_rules
+from actiond.broker.scheduling.scheduler import Dispatcher
+from actiond.broker.scheduling.watchdog import look_over_attempts
+from actiond.broker.stats import Figures
+from actiond.model.action.lifecycle import HELD
+from actiond.model.errors import SetupError
 from actiond.store.database import Database
 from actiond.store.store import Store
 from actiond.wire.session import Greeting, Hello, Message, Ping, Pong

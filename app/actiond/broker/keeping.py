@@ -3,7 +3,7 @@
 import json
 
 from actiond.broker.options import BrokerOptions
-from actiond.store.settings import SettingTable
+from actiond.store.tables.settings import SettingTable
 
 _NAME = "keep"
 

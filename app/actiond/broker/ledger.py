@@ -6,19 +6,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, TypeVar, cast
 
+from actiond.broker.actions.subscriptions import Feed, Waiters
 from actiond.broker.clock import Clock
-from actiond.broker.feed import Feed, Waiters
 from actiond.broker.keeping import keep_in_force
 from actiond.broker.options import BrokerOptions
-from actiond.broker.queues import Queue, Queues
-from actiond.broker.rule import Rule, concerned, marks_of, overriding
+from actiond.broker.rules.base import Rule, concerned, marks_of, overriding
+from actiond.broker.scheduling.queues import Queue, Queues
 from actiond.broker.timings import Timings
-from actiond.model.lifecycle import FINAL, MOVES, Phase
-from actiond.model.policy import Policy
-from actiond.model.record import Record
-from actiond.model.rendering import joined, status_members
-from actiond.store.events import Kind
+from actiond.model.action.lifecycle import FINAL, MOVES, Phase
+from actiond.model.action.record import Record
+from actiond.model.action.rendering import status_members, with_status
+from actiond.model.templates.policy import Policy
 from actiond.store.store import Store
+from actiond.store.tables.events import Kind
 from actiond.wire.calls import ActionView, Event
 
 RuleT = TypeVar("RuleT", bound=Rule)
@@ -176,7 +176,7 @@ class Ledger:
         return status_members(record, holdup, next_ids, self.options.keep)
 
     def view(self, record: Record, status: str | None = None) -> ActionView:
-        document = joined(self.store.latest_body(record), status or self.status(record))
+        document = with_status(self.store.latest_body(record), status or self.status(record))
         return view_of(record, document)
 
 
@@ -187,4 +187,4 @@ def view_of(record: Record, document: str) -> ActionView:
 def public_event(record: Record, event_id: int, kind: Kind, data: str, body: str) -> Event:
     if kind == "progress" or kind == "output":
         return Event(event_id, record.id, kind, data)
-    return Event(event_id, record.id, "status", joined(body, data), final=kind == "final")
+    return Event(event_id, record.id, "status", with_status(body, data), final=kind == "final")

@@ -8,22 +8,22 @@ from contextlib import ExitStack, closing, suppress
 import structlog
 
 from actiond.blobs import open_blobs
-from actiond.broker.blob_marker import STORE_ID, claim_blobs
 from actiond.broker.engine import Engine
-from actiond.broker.exposure import check_exposure_before_binding
-from actiond.broker.janitor import Janitor
+from actiond.broker.io.blob_cleaner import Janitor
+from actiond.broker.io.blob_marker import STORE_ID, claim_blobs
+from actiond.broker.io.exposure import check_exposure_before_binding
+from actiond.broker.io.publisher import Publisher
+from actiond.broker.io.reader import Reader
+from actiond.broker.io.router import Inbox, Port
+from actiond.broker.io.wall_clock import WallClock
 from actiond.broker.options import BrokerOptions
-from actiond.broker.port import Inbox, Port
-from actiond.broker.publisher import Publisher
-from actiond.broker.reader import Reader
-from actiond.broker.wall_clock import WallClock
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.store.database import StoreDamaged, StoreUnavailable
 from actiond.store.opening import open_database
-from actiond.store.settings import SettingTable
-from actiond.store.space import Space
-from actiond.store.sqlite import SqliteDatabase
-from actiond.wire.calls import Problem, QueueFigures, Reply, Request
+from actiond.store.sqlite.database import SqliteDatabase
+from actiond.store.sqlite.space import Space
+from actiond.store.tables.settings import SettingTable
+from actiond.wire.calls import Problem, QueueStats, Reply, Request
 from actiond.wire.session import Message, Rejection
 
 _RETRY_SECONDS = 0.25
@@ -35,7 +35,7 @@ class BrokerServer:
     """Opens the store and binds when made, or raises SetupError; `run` serves until `stop`."""
 
     def __init__(
-        self, options: BrokerOptions, on_change: Callable[[list[QueueFigures]], None] | None = None
+        self, options: BrokerOptions, on_change: Callable[[list[QueueStats]], None] | None = None
     ) -> None:
         self._options = options
         self._on_change = on_change

@@ -2,8 +2,8 @@
 
 import base64
 
-from actiond.model.problems import Refused
-from actiond.store.settings import SettingTable
+from actiond.model.errors import RequestError
+from actiond.store.tables.settings import SettingTable
 
 _SECRET = "webhook_secret"
 _SOURCE = "webhook_secret_source"
@@ -20,7 +20,7 @@ def prepare_webhook_secret(settings: SettingTable, *, is_given: bool) -> None:
 def read_webhook_secret(settings: SettingTable) -> str:
     """Return the secret as Standard Webhooks libraries take it."""
     if settings.get(_SOURCE) == "option":
-        raise Refused(
+        raise RequestError(
             409,
             "this service signs callbacks with the secret that it was started with, in "
             "--webhook-secret or ACTIOND_WEBHOOK_SECRET, and does not store that secret",

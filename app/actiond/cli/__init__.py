@@ -10,11 +10,12 @@ from typing import Annotated
 
 import typer
 
-from actiond.cli import curve, keys, manage, parts, storage, submit
-from actiond.cli.terminal import note
-from actiond.model.problems import Refused, SetupError
-from actiond.service.init_process import fork_if_pid_1
-from actiond.service.part import exit_with
+from actiond.cli.client import manage, submit
+from actiond.cli.client.terminal import note
+from actiond.cli.server import components, curve, keys, storage
+from actiond.model.errors import RequestError, SetupError
+from actiond.process.init_process import fork_if_pid_1
+from actiond.service.component import exit_with
 
 app = typer.Typer(
     help="Typed Python functions as a durable HTTP job service.",
@@ -22,7 +23,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(parts.commands)
+app.add_typer(components.commands)
 app.add_typer(storage.commands)
 app.add_typer(submit.commands)
 app.add_typer(manage.commands)
@@ -66,5 +67,5 @@ def main() -> None:
     except typer.TyperException as mistake:
         _explain(mistake)
         sys.exit(mistake.exit_code)
-    except (SetupError, Refused) as error:
+    except (SetupError, RequestError) as error:
         exit_with(error)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
-from actiond.model.ids import new_id
+from actiond.model.action.ids import new_id
+from actiond.model.errors import SetupError
 from actiond.model.jsontext import Document, read_float
-from actiond.model.problems import SetupError
-from actiond.sdk.handlers import class_handlers, function_handler
-from actiond.sdk.input_encoder import InputEncoder
+from actiond.sdk.encoding.input_encoder import InputEncoder
+from actiond.sdk.loading.handlers import class_handlers, function_handler
 from actiond.sdk.worker import BaseWorker
 
 Submittable: TypeAlias = Mapping[str, Any] | str | Callable[..., Any]

@@ -9,12 +9,12 @@ from typing import Any
 
 import httpx
 
+from actiond.client.effects import Pause, Plan, Reading, Send
 from actiond.client.errors import ClientError, ServiceError, ServiceUnreachable
-from actiond.client.steps import Pause, Plan, Reading, Send
+from actiond.model.errors import FieldError
 from actiond.model.jsontext import quoted
-from actiond.model.problems import Fault
-from actiond.sdk.tracing import trace_headers
-from actiond.wire.addresses import is_loopback
+from actiond.telemetry.tracing import trace_headers
+from actiond.wire.transport.addresses import is_loopback
 
 DEFAULT_PATIENCE = 60.0
 _CONNECT_SECONDS = 5.0
@@ -79,7 +79,9 @@ class Endpoint:
     def problem(self, response: httpx.Response) -> ServiceError:
         try:
             body = response.json()
-            faults = [Fault(each["pointer"], each["detail"]) for each in body.get("errors", ())]
+            faults = [
+                FieldError(each["pointer"], each["detail"]) for each in body.get("errors", ())
+            ]
             return ServiceError(response.status_code, str(body["detail"]), faults)
         except (ValueError, LookupError, TypeError, AttributeError):
             return self.stranger(response)

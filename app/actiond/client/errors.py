@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from actiond.model.errors import FieldError
 from actiond.model.jsontext import Document
-from actiond.model.problems import Fault
 
 
 class ClientError(Exception):
@@ -16,7 +16,7 @@ class ClientError(Exception):
 class ServiceError(ClientError):
     """The service answered with a problem. `faults` point at what is wrong with an action."""
 
-    def __init__(self, status: int, detail: str, faults: Iterable[Fault] = ()) -> None:
+    def __init__(self, status: int, detail: str, faults: Iterable[FieldError] = ()) -> None:
         self.status, self.detail, self.faults = status, detail, list(faults)
         super().__init__(status, detail, self.faults)
 

@@ -9,12 +9,12 @@ import httpx
 from httpx_sse import SSEError
 
 from actiond.client.documents import document_for
+from actiond.client.effects import Emit, Pause, Plan, Read
 from actiond.client.endpoint import Endpoint, Tries
 from actiond.client.errors import ActionCanceled, ActionFailed
-from actiond.client.steps import Emit, Pause, Plan, Read
 from actiond.client.submitting import text_with_uploads
+from actiond.model.action.lifecycle import CANCELED, COMPLETED, FAILED
 from actiond.model.jsontext import Document
-from actiond.model.lifecycle import CANCELED, COMPLETED, FAILED
 
 _HOLD_SECONDS = 25
 _SLACK_SECONDS = 1.0

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from actiond.client.effects import Emit, Plan
 from actiond.client.endpoint import Endpoint
 from actiond.client.errors import ServiceError
-from actiond.client.steps import Emit, Plan
 from actiond.model.jsontext import Document, quoted
 
 _PAGE = 200

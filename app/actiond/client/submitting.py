@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from actiond.client.documents import Submittable, document_for
+from actiond.client.effects import Plan
 from actiond.client.endpoint import Endpoint
 from actiond.client.errors import ClientError, ServiceError
-from actiond.client.steps import Plan
 from actiond.client.transfers import post_form, upload
-from actiond.model.ids import iri_for, new_id
+from actiond.model.action.ids import iri_for, new_id
+from actiond.model.errors import FieldError, Invalid
 from actiond.model.jsontext import Document, dumps_as_sent
 from actiond.model.limits import Limits
-from actiond.model.problems import Fault, Invalid
 
 Field = tuple[str, str | Path]
 
@@ -120,9 +120,9 @@ def _counted_from(start: int, error: ClientError) -> ClientError:
         return error
     pointer, _, detail = error.detail.partition(": ")  # as a 413 names its action
     faults = []
-    for fault in error.faults or [Fault(pointer, detail)]:
+    for fault in error.faults or [FieldError(pointer, detail)]:
         index, slash, rest = fault.pointer[1:].partition("/")
         if not (fault.pointer.startswith("/") and index.isdecimal()):
             return error
-        faults.append(Fault(f"/{start + int(index)}{slash}{rest}", fault.detail))
+        faults.append(FieldError(f"/{start + int(index)}{slash}{rest}", fault.detail))
     return ServiceError(error.status, Invalid(*faults).detail, faults)

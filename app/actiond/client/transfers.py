@@ -10,9 +10,9 @@ from typing import Any, BinaryIO
 
 import httpx
 
+from actiond.client.effects import Plan, Read, UseDisk
 from actiond.client.endpoint import Endpoint, Tries
-from actiond.client.steps import Plan, Read, UseDisk
-from actiond.model.ids import new_id
+from actiond.model.action.ids import new_id
 
 Location = str | os.PathLike[str]
 

@@ -7,21 +7,21 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from actiond.delivery.courier import Courier, to_retry
-from actiond.model.built_in import CALLBACK_QUEUE
+from actiond.delivery.base import DeliveryWorker, to_retry
+from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, dumps
-from actiond.model.problems import Refused
+from actiond.model.templates.built_in import CALLBACK_QUEUE
 from actiond.outbound.client import answered, start_of
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
+from actiond.wire.blocking_client import BlockingBrokerClient
 
 _SECONDS = 15.0
 _GONE = 410  # how a receiver asks for no more
 
 
-class PostCallback(Courier):
+class PostCallback(DeliveryWorker):
     template = {"@type": CALLBACK_QUEUE}
 
     async def setup(self) -> None:
@@ -44,7 +44,7 @@ class PostCallback(Courier):
                 content=body,
             ) as response:
                 await start_of(response)
-        except Refused as refusal:
+        except RequestError as refusal:
             raise Abort(refusal.detail) from None
         if not response.is_success:
             reason = answered(response)
@@ -68,5 +68,5 @@ class PostCallback(Courier):
             return self._secret
 
     def _fetch_secret(self) -> str:
-        with closing(BlockingCaller(self.settings.broker, self.settings.curve)) as broker:
+        with closing(BlockingBrokerClient(self.settings.broker, self.settings.curve)) as broker:
             return str(json.loads(broker.call(calls.GetWebhookSecret(), calls.Json).text))

@@ -8,23 +8,23 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
-from actiond.delivery.courier import Courier, to_retry
-from actiond.model.built_in import FORWARD_QUEUE
-from actiond.model.entry_point import FORM
-from actiond.model.forwarding import RemoteTarget, as_text, remote_target
+from actiond.delivery.base import DeliveryWorker, to_retry
+from actiond.model.action.forwarding import RemoteTarget, as_text, remote_target
+from actiond.model.errors import RequestError
 from actiond.model.hosts import receiver_of, shown
+from actiond.model.jsonld import OWNED, as_list, bare
 from actiond.model.jsontext import Document, clipped, dumps
-from actiond.model.problems import Refused
-from actiond.model.spellings import OWNED, as_list, bare
+from actiond.model.routing.entry_point import FORM
+from actiond.model.templates.built_in import FORWARD_QUEUE
 from actiond.outbound.client import answered, may_pass, start_of
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
-from actiond.sdk.tracing import trace_headers
+from actiond.telemetry.tracing import trace_headers
 
 _SECONDS = 45.0
 
 
-class Forward(Courier):
+class Forward(DeliveryWorker):
     template = {"@type": FORWARD_QUEUE}
 
     async def handle_action(self, action: Document, ctx: AsyncContext) -> Document:
@@ -52,7 +52,7 @@ class Forward(Courier):
                 key=key,
             ) as response:
                 answer = await start_of(response)
-        except Refused as refusal:
+        except RequestError as refusal:
             raise Abort(refusal.detail) from None
         if not response.is_success:
             reason = answered(response) + _detail(answer, key)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
+from actiond.model.errors import SetupError
 from actiond.model.hosts import host_pattern, matches
-from actiond.model.problems import SetupError
 
 _VARIABLE = "ACTIOND_DELIVERY_SETTINGS"  # set for the delivery pool alone
 _KEY = re.compile(r"[!-~]+")

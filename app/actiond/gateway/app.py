@@ -13,21 +13,21 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from actiond.gateway.answers import JsonText, problem
-from actiond.gateway.exchange import HTML, Exchange
+from actiond.gateway.http.request import HTML, RequestContext
+from actiond.gateway.http.responses import JsonText, problem
 from actiond.gateway.openapi import build_document
-from actiond.gateway.reconnecting import answer_to_refusal
 from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN_ROUTES
-from actiond.gateway.routes.declaring import EXCHANGE, Current
+from actiond.gateway.routes.common import EXCHANGE, Current
+from actiond.gateway.sse.reconnecting import answer_to_refusal
 from actiond.gateway.state import Gateway
-from actiond.gateway.submit import Submitter
-from actiond.model.catalog import Catalog
+from actiond.gateway.submit.handler import Submitter
+from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsontext import clipped, dumps
-from actiond.model.problems import Fault, Invalid, Refused
+from actiond.model.templates.catalog import Catalog
 
 log = structlog.get_logger()
 
-_FAILURE = Refused(500, "the gateway failed on this request; its log has the cause")
+_FAILURE = RequestError(500, "the gateway failed on this request; its log has the cause")
 
 
 class GatewayApp(FastAPI):
@@ -42,7 +42,7 @@ class GatewayApp(FastAPI):
             telemetry={"tracing": False, "metrics": False, "logs": False},
         )
         self.add_api_route("/openapi.json", _openapi_document)
-        for kind in (Refused, RequestValidationError, HTTPException, Exception):
+        for kind in (RequestError, RequestValidationError, HTTPException, Exception):
             self.add_exception_handler(kind, _on_route_error)
         self._gateway = gateway
         self._public = _Paths(PUBLIC_ROUTES)
@@ -51,24 +51,24 @@ class GatewayApp(FastAPI):
         self._built_in = _Paths(cast(list[APIRoute], self.routes))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        exchange = Exchange(self._gateway, scope, receive)
+        exchange = RequestContext(self._gateway, scope, receive)
         try:
             respond = await self._route(exchange, scope)
         except ClientDisconnect:
             return
-        except Refused as refusal:
+        except RequestError as refusal:
             respond = answer_to_refusal(refusal, exchange, scope)
         except Exception:
             log.exception("request failed", method=scope["method"])
             respond = problem(_FAILURE)
         try:
             await respond(scope, receive, send)
-        except Refused as refusal:  # a stream, before its first byte
+        except RequestError as refusal:  # a stream, before its first byte
             await answer_to_refusal(refusal, exchange, scope)(scope, receive, send)
         except ClientDisconnect:
             return
 
-    async def _route(self, exchange: Exchange, scope: Scope) -> ASGIApp:
+    async def _route(self, exchange: RequestContext, scope: Scope) -> ASGIApp:
         gateway = self._gateway
         method, path = scope["method"], scope["raw_path"].decode("latin-1")
         if self._public.has(method, path):
@@ -84,9 +84,11 @@ class GatewayApp(FastAPI):
         caller = gateway.access.identify(exchange.headers, query, scope["http_version"])
         exchange.caller = caller
         if caller.action and not self._for_tokens.has(method, path):
-            raise Refused(403, "a token only reads and cancels its own action; this needs a key")
+            raise RequestError(
+                403, "a token only reads and cancels its own action; this needs a key"
+            )
         if not caller.operator and self._for_operators.has(method, path):
-            raise Refused(403, "this needs a key whose role is operator")
+            raise RequestError(403, "this needs a key whose role is operator")
         if path == "/actions" and method == "POST":
             return await Submitter(exchange).respond()
         if self._built_in.has(method, path):
@@ -95,7 +97,7 @@ class GatewayApp(FastAPI):
             return await Submitter(exchange, *matched).respond()
         return self._no_route(method, path, query)
 
-    def _built_in_route(self, exchange: Exchange, scope: Scope, path: str) -> ASGIApp:
+    def _built_in_route(self, exchange: RequestContext, scope: Scope, path: str) -> ASGIApp:
         scope[EXCHANGE] = exchange
         scope["path"] = path  # still encoded, so that %2F stays inside one parameter
         return super().__call__
@@ -108,9 +110,9 @@ class GatewayApp(FastAPI):
         }
         if not allowed:
             detail = f"nothing is at {clipped(path, 200)}; GET / lists the EntryPoints"
-            return problem(Refused(404, detail))
+            return problem(RequestError(404, detail))
         allow = ", ".join(sorted(allowed))
-        response = problem(Refused(405, f"{path} does not take {method}; use {allow}"))
+        response = problem(RequestError(405, f"{path} does not take {method}; use {allow}"))
         response.headers["allow"] = allow
         return response
 
@@ -146,12 +148,12 @@ def _document_text(catalog: Catalog, secured: bool) -> str:
 async def _on_route_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (
-            Fault(f"/{each['loc'][-1]}", f"{each['loc'][0]} parameter: {each['msg']}")
+            FieldError(f"/{each['loc'][-1]}", f"{each['loc'][0]} parameter: {each['msg']}")
             for each in error.errors()
         )
         return problem(Invalid(*faults))
     if isinstance(error, HTTPException):
-        return problem(Refused(error.status_code, error.detail))
-    if isinstance(error, Refused):
+        return problem(RequestError(error.status_code, error.detail))
+    if isinstance(error, RequestError):
         return answer_to_refusal(error, request.scope[EXCHANGE], request.scope)
     return problem(_FAILURE)

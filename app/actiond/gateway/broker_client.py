@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from actiond.gateway.caller import Caller
-from actiond.model.problems import Refused
+from actiond.gateway.auth.principal import Principal
+from actiond.model.errors import RequestError
 from actiond.wire import calls
-from actiond.wire.link import Link
 from actiond.wire.session import PING_SECONDS, Greeting, Message
+from actiond.wire.transport.leader_connection import LeaderConnection
 
 PATIENCE_SECONDS = 5.0
 _CLOSING_PATIENCE_SECONDS = 1.5
@@ -20,7 +20,7 @@ _EARLY_BATCH = 12
 AnswerT = TypeVar("AnswerT", bound=Message)
 
 
-class BrokerAway(Refused):
+class BrokerUnavailable(RequestError):
     def __init__(self) -> None:
         super().__init__(
             503,
@@ -33,7 +33,7 @@ class BrokerClient:
     """`on_push` gets each message that is not a reply, greetings included."""
 
     def __init__(self, url: str, curve: str | None, on_push: Callable[[Message], None]) -> None:
-        self._link = Link(url, curve)
+        self._link = LeaderConnection(url, curve)
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
         self._pending: dict[int, tuple[calls.Request, asyncio.Future[Message]]] = {}
@@ -44,14 +44,14 @@ class BrokerClient:
         self._loop.add_reader(self._link.fileno(), self._receive)
         self._timer: asyncio.Handle = self._loop.call_soon(self._tick)
 
-    async def ask(self, call: calls.Call, caller: Caller, expected: type[AnswerT]) -> AnswerT:
+    async def ask(self, call: calls.Call, caller: Principal, expected: type[AnswerT]) -> AnswerT:
         answer = await self._request(call, caller)
         if not isinstance(answer, expected):
             problem = cast(calls.Problem, answer)
-            raise Refused(problem.status, problem.detail, problem.faults)
+            raise RequestError(problem.status, problem.detail, problem.faults)
         return answer
 
-    async def hold(self, action: str, caller: Caller, seconds: float) -> calls.ActionView:
+    async def hold(self, action: str, caller: Principal, seconds: float) -> calls.ActionView:
         """The action once it has ended, `seconds` have passed, or the gateway is closing."""
         deadline = time.monotonic() + seconds
         while True:
@@ -61,7 +61,7 @@ class BrokerClient:
             except _HoldInterrupted:
                 continue
 
-    def tell(self, call: calls.Call, caller: Caller) -> None:
+    def tell(self, call: calls.Call, caller: Principal) -> None:
         """Make a call that lasts only for this session. Its answer goes to `on_push`."""
         self.send(calls.Request(_UNAWAITED, call, caller.owner, caller.operator))
 
@@ -83,9 +83,9 @@ class BrokerClient:
         self._link.close()
         self.away = True
 
-    def _request(self, call: calls.Call, caller: Caller) -> asyncio.Future[Message]:
+    def _request(self, call: calls.Call, caller: Principal) -> asyncio.Future[Message]:
         if self.away:
-            raise BrokerAway
+            raise BrokerUnavailable
         self._last_number += 1
         request = calls.Request(self._last_number, call, caller.owner, caller.operator)
         answered: asyncio.Future[Message] = self._loop.create_future()
@@ -129,7 +129,7 @@ class BrokerClient:
         if self._link.silent_seconds > patience:
             self.away = True
             for number in list(self._pending):
-                self._fail(number, BrokerAway())
+                self._fail(number, BrokerUnavailable())
 
     def _interrupt_holds(self) -> None:
         for number, (request, _) in list(self._pending.items()):

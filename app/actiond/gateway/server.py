@@ -14,12 +14,12 @@ import uvicorn
 import uvloop
 
 from actiond.gateway.app import GatewayApp
+from actiond.gateway.auth.origins import with_cors
+from actiond.gateway.http.protocol import HttpProtocol
 from actiond.gateway.options import GatewayOptions
-from actiond.gateway.protocol import HttpProtocol
 from actiond.gateway.state import Gateway
-from actiond.gateway.web_pages import with_cors
-from actiond.model.problems import SetupError
-from actiond.sdk.tracing import start_tracing
+from actiond.model.errors import SetupError
+from actiond.telemetry.tracing import start_tracing
 
 _SHUTDOWN_SECONDS = 3
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and load balancers keep an idle connection

@@ -3,14 +3,14 @@
 import asyncio
 
 from actiond.blobs import BlobBucket, BlobFolder, join_blobs
-from actiond.gateway.access import Access
-from actiond.gateway.broker_client import BrokerAway, BrokerClient
-from actiond.gateway.caller import OPERATOR
+from actiond.gateway.auth.keys import Access
+from actiond.gateway.auth.principal import OPERATOR
+from actiond.gateway.broker_client import BrokerClient, BrokerUnavailable
 from actiond.gateway.options import GatewayOptions
-from actiond.gateway.queue_feed import QueueFeed
-from actiond.gateway.subscriptions import Topics
-from actiond.model.catalog import Catalog
+from actiond.gateway.sse.queue_stats import QueueFeed
+from actiond.gateway.sse.subscriptions import Topics
 from actiond.model.keys import Key, digest_of, new_secret
+from actiond.model.templates.catalog import Catalog
 from actiond.wire import calls
 from actiond.wire.session import Greeting, Message, Rejection
 
@@ -35,7 +35,7 @@ class Gateway:
     async def until_registered(self) -> None:
         while not self.registered:
             if self.broker.away:
-                raise BrokerAway
+                raise BrokerUnavailable
             await asyncio.sleep(0.02)
 
     def begin_closing(self) -> None:

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import idna
 
+from actiond.model.errors import SetupError
 from actiond.model.jsontext import clipped
-from actiond.model.problems import SetupError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAME = r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*"

@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TypeAlias
 
 import msgspec
 
+from actiond.model.errors import RequestError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
 
 Document: TypeAlias = dict[str, Any]
 
@@ -135,13 +135,20 @@ def clipped(text: str, length: int = 100) -> str:
     return start + "..." if len(text) > length else start
 
 
+def shortened(text: str, length: int) -> str:
+    """Return the start and the end of a long text."""
+    if len(text) <= length:
+        return text
+    return f"{text[: length // 2]} … {text[-length // 2 :]}"
+
+
 def quoted(value: Any, length: int = 100) -> str:
     """The start of a user's value as JSON, fit for a message."""
     return clipped(json.dumps(value, ensure_ascii=False, default=repr), length)
 
 
 def pointer(*path: str | int) -> str:
-    """The JSON Pointer of a path, fit for a `Fault`."""
+    """The JSON Pointer of a path, fit for a `FieldError`."""
     return "".join("/" + clipped(str(step)).replace("~", "~0").replace("/", "~1") for step in path)
 
 
@@ -179,8 +186,8 @@ def text_too_deep(text: str, max_depth: int, parsed: Any = None) -> bool:
     return too_deep(json.loads(text) if parsed is None else parsed, max_depth)
 
 
-def depth_refusal(limits: Limits) -> Refused:
-    return Refused(413, f"the JSON is nested deeper than {limits.describe('max_depth')}")
+def depth_refusal(limits: Limits) -> RequestError:
+    return RequestError(413, f"the JSON is nested deeper than {limits.describe('max_depth')}")
 
 
 def parse_body(raw: bytes, limits: Limits) -> Any:
@@ -188,7 +195,7 @@ def parse_body(raw: bytes, limits: Limits) -> Any:
     try:
         text = raw.decode()
         value = _decode_strictly(text)
-    except (ValueError, msgspec.DecodeError, RecursionError, Refused):
+    except (ValueError, msgspec.DecodeError, RecursionError, RequestError):
         text, value = _parse_or_explain(raw, limits)
     if text_too_deep(text, limits.max_depth + isinstance(value, list), value):
         raise depth_refusal(limits)
@@ -202,16 +209,16 @@ def _parse_or_explain(raw: bytes, limits: Limits) -> tuple[str, Any]:
         return text, {} if not text or text.isspace() else _decode(text)
     except UnicodeDecodeError as error:
         where = f"byte {error.start} is not {error.encoding}"
-        raise Refused(400, f"the body is not JSON: {where}; save it as UTF-8") from None
+        raise RequestError(400, f"the body is not JSON: {where}; save it as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise Refused(400, f"the body is not JSON: {error}") from None
+        raise RequestError(400, f"the body is not JSON: {error}") from None
     except _NotJson:
         found = next(match for match in _STRING_OR_CONSTANT.finditer(text) if match[1])
         fault = json.JSONDecodeError(f"{found[1]} is no JSON value", text, found.start())
-        raise Refused(400, f"the body is not JSON: {fault}") from None
+        raise RequestError(400, f"the body is not JSON: {fault}") from None
     except ValueError:
         most = sys.get_int_max_str_digits()
-        raise Refused(400, f"an integer has over {most} digits; send it as a string") from None
+        raise RequestError(400, f"an integer has over {most} digits; send it as a string") from None
     except RecursionError:
         raise depth_refusal(limits) from None
 
@@ -227,9 +234,30 @@ def _refuse_constant(name: str) -> NoReturn:
 def _double(text: str) -> float:
     number = read_float(text)
     if math.isinf(number) or (not number and text.lower().partition("e")[0].strip("-0.")):
-        raise Refused(400, f"the number {clipped(text)} is out of range; send it as a string")
+        raise RequestError(400, f"the number {clipped(text)} is out of range; send it as a string")
     return number
 
 
 _decode_strictly = msgspec.json.Decoder(float_hook=_double).decode
 _decode = json.JSONDecoder(parse_float=_double, parse_constant=_refuse_constant).decode
+
+
+_WITHOUT_QUOTES = re.compile(r"""['\s\[]*\{\s*\\?[\w@][\w@.\\ -]*:""")
+_IN_SINGLE_QUOTES = re.compile(r"\s*'\s*[\[{]")
+_TABLE_ROW = re.compile(r"[^\[{\r\n]*[,;\t][^\r\n]*[\r\n]")
+_FIRST_CHARACTERS = 2000
+
+
+def advice_for(text: str) -> str | None:
+    """Say what to do about text that failed to parse, if its start shows what it is."""
+    start = text[:_FIRST_CHARACTERS].lstrip("\ufeff")
+    if _WITHOUT_QUOTES.match(start) or _IN_SINGLE_QUOTES.match(start):
+        return (
+            "Its names need double quotes, which a shell may have removed: "
+            "quote the JSON as your shell requires, or send it from a file"
+        )
+    # A title may come above a table's header.
+    lines = start.lstrip().splitlines(keepends=True)[:5]
+    if not start.lstrip().startswith(("{", "[")) and any(map(_TABLE_ROW.match, lines)):
+        return "It looks like CSV: convert each row to a JSON object"
+    return None

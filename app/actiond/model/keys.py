@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from actiond.model.problems import Refused
+from actiond.model.errors import RequestError
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@-]{0,99}")
 
@@ -36,6 +36,6 @@ def digest_of(secret: bytes) -> str:
 
 def check_key_name(name: str) -> None:
     if not _NAME.fullmatch(name):
-        raise Refused(
+        raise RequestError(
             422, f"{name[:100]!r} cannot name a key: use up to 100 of a-z, A-Z, 0-9 and _ . @ -"
         )

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 from msgspec import Struct
 
-from actiond.model.dispatch import parse_duration
+from actiond.model.action.dispatch import parse_duration
+from actiond.model.errors import FieldError, Invalid, suggest
 from actiond.model.jsontext import dumps_as_sent, pointer, quoted
-from actiond.model.policy import MAX_COUNT
-from actiond.model.problems import Fault, Invalid, suggest
+from actiond.model.templates.policy import MAX_COUNT
 
 _KEYS = ("cron", "every", "timezone", "action", "times")
 _SHORTEST_PERIOD = 0.01
@@ -49,32 +49,34 @@ class ScheduleState(Struct, omit_defaults=True):
 
 def parse_schedule(value: Any) -> Schedule:
     if not isinstance(value, dict):
-        raise Invalid(Fault("", 'a schedule is an object such as {"every": 60, "action": {…}}'))
+        raise Invalid(
+            FieldError("", 'a schedule is an object such as {"every": 60, "action": {…}}')
+        )
     faults = [
-        Fault(pointer(key), f"is unknown; {suggest(key, _KEYS)}")
+        FieldError(pointer(key), f"is unknown; {suggest(key, _KEYS)}")
         for key in list(value)[:100]
         if key not in _KEYS
     ]
     cron, every, timezone, action, times = (value.get(key) for key in _KEYS)
     if (cron is None) == (every is None):
-        faults.append(Fault("", "give either `cron` or `every`"))
+        faults.append(FieldError("", "give either `cron` or `every`"))
     faults += timing_faults(cron, timezone)
     if every is not None:
         try:
             if (every := parse_duration(every)) < _SHORTEST_PERIOD:
                 raise ValueError(f"must be at least {_SHORTEST_PERIOD} seconds")
         except ValueError as error:
-            faults.append(Fault("/every", str(error)))
+            faults.append(FieldError("/every", str(error)))
     if not isinstance(action, dict):
-        faults.append(Fault("/action", "must be the action to submit at each tick"))
+        faults.append(FieldError("/action", "must be the action to submit at each tick"))
     if times is not None and not (type(times) is int and 1 <= times <= MAX_COUNT):
-        faults.append(Fault("/times", f"must be an integer from 1 to {MAX_COUNT}"))
+        faults.append(FieldError("/times", f"must be an integer from 1 to {MAX_COUNT}"))
     if faults:
         raise Invalid(*faults)
     return Schedule(dumps_as_sent(action), cron, every, timezone or "UTC", times)
 
 
-def timing_faults(cron: object, timezone: object) -> list[Fault]:
+def timing_faults(cron: object, timezone: object) -> list[FieldError]:
     faults = []
     if cron is not None:
         try:
@@ -83,11 +85,11 @@ def timing_faults(cron: object, timezone: object) -> list[Fault]:
             next(CronSim(cron, datetime(2000, 1, 1, tzinfo=UTC)))
         except (CronSimError, ValueError, StopIteration) as error:
             why = str(error) or "It never comes"
-            faults.append(Fault("/cron", f"{quoted(cron)} is not like '0 3 * * *'. {why}"))
+            faults.append(FieldError("/cron", f"{quoted(cron)} is not like '0 3 * * *'. {why}"))
     if timezone is not None and not (isinstance(timezone, str) and timezone in _zones()):
         hint = suggest(str(timezone), _zones())
         hint = hint if len(hint) < 100 else "write one like 'Europe/Paris'"
-        faults.append(Fault("/timezone", f"{quoted(timezone)} is not a time zone; {hint}"))
+        faults.append(FieldError("/timezone", f"{quoted(timezone)} is not a time zone; {hint}"))
     return faults
 
 

@@ -1,6 +1,6 @@
 """The one HTTP client: it calls allowed hosts alone, for a bounded time.
 
-It raises `Refused` where trying again is of no use, and otherwise `ConnectionError`.
+It raises `RequestError` where trying again is of no use, and otherwise `ConnectionError`.
 """
 
 import asyncio
@@ -11,8 +11,8 @@ from functools import cache
 
 import httpx
 
+from actiond.model.errors import RequestError
 from actiond.model.hosts import host_fault, receiver_of, shown
-from actiond.model.problems import Refused
 
 _MAX_REDIRECTS = 5
 _MAX_ANSWER = 64 * 1024
@@ -60,7 +60,7 @@ class Outbound:
             cause = cause or type(error).__name__
             raise ConnectionError(f"the request to {shown(url)} failed: {cause}") from None
         except (httpx.InvalidURL, UnicodeError):
-            raise Refused(422, f"{shown(url)} is, or redirects to, a malformed URL") from None
+            raise RequestError(422, f"{shown(url)} is, or redirects to, a malformed URL") from None
 
     async def _follow(
         self,
@@ -91,16 +91,16 @@ class Outbound:
             url = url.join(response.headers["Location"])
             if method != "GET" and response.status_code not in (307, 308):
                 self._check(str(url), preamble)
-                raise Refused(
+                raise RequestError(
                     422,
                     f"{preamble}its {response.status_code} would drop the body: "
                     f"give {shown(str(url))} itself, or have it answer 307 or 308",
                 )
-        raise Refused(422, f"{shown(str(first))} redirects more than {_MAX_REDIRECTS} times")
+        raise RequestError(422, f"{shown(str(first))} redirects more than {_MAX_REDIRECTS} times")
 
     def _check(self, url: str, preamble: str) -> None:
         if fault := host_fault(url, self._allowed):
-            raise Refused(422, preamble + fault)
+            raise RequestError(422, preamble + fault)
 
 
 def answered(response: httpx.Response) -> str:

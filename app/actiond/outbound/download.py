@@ -7,9 +7,9 @@ from contextlib import aclosing
 from functools import cache
 from pathlib import Path
 
+from actiond.model.errors import RequestError
 from actiond.model.hosts import shown
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused
 
 _SECONDS = 3600.0
 
@@ -35,7 +35,7 @@ async def _copy(url: str, path: Path, limits: Limits) -> str | None:
     from actiond.outbound import client  # a worker that never calls out never loads httpx
 
     limit = limits.describe("max_upload")
-    too_large = Refused(413, f"the file at {shown(url)} has more bytes than {limit}")
+    too_large = RequestError(413, f"the file at {shown(url)} has more bytes than {limit}")
     async with (
         aclosing(client.Outbound(limits.allow_host)) as outbound,
         outbound.request("GET", url, seconds=_SECONDS) as response,
@@ -43,9 +43,11 @@ async def _copy(url: str, path: Path, limits: Limits) -> str | None:
         if client.may_pass(response):
             raise ConnectionError(client.answered(response))
         if not response.is_success:
-            raise Refused(422, client.answered(response))
+            raise RequestError(422, client.answered(response))
         if not client.is_readable(response):
-            raise Refused(422, f"{shown(url)} has a Content-Encoding other than gzip or deflate")
+            raise RequestError(
+                422, f"{shown(url)} has a Content-Encoding other than gzip or deflate"
+            )
         if int(response.headers.get("Content-Length", 0)) > limits.max_upload:
             raise too_large
         with path.open("wb") as file:

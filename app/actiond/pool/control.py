@@ -6,7 +6,7 @@ import socket
 import msgspec
 from msgspec import Struct
 
-from actiond.model.definition import Definition
+from actiond.model.templates.definition import Definition
 from actiond.pool.options import PoolOptions
 
 

@@ -11,20 +11,20 @@ from typing import Any
 
 from msgspec import Struct
 
-from actiond.model.given import Given
-from actiond.model.ids import iri_for, new_id
+from actiond.model.action.given import Given
+from actiond.model.action.ids import iri_for, new_id
 from actiond.model.jsontext import Document
-from actiond.sdk.cancellation import Callback, Cancellation
+from actiond.sdk.encoding.input_encoder import InputEncoder
+from actiond.sdk.encoding.payloads import encode_chunk, encode_state
 from actiond.sdk.errors import Canceled
 from actiond.sdk.files import AttemptFiles, File, MediaObject
-from actiond.sdk.host import Host, Reporter
-from actiond.sdk.input_encoder import InputEncoder
-from actiond.sdk.output import OutputStream
-from actiond.sdk.payloads import encode_chunk, encode_state
 from actiond.sdk.progress import ProgressEvent, ProgressFeed
+from actiond.sdk.running.cancellation import Callback, Cancellation
+from actiond.sdk.running.output import OutputStream
+from actiond.sdk.running.runtime import Reporter, Runtime
 
 
-class Job(Struct, frozen=True, gc=False):
+class AttemptInput(Struct, frozen=True, gc=False):
     """What one attempt is given."""
 
     action: str  # JSON, as it is once Active
@@ -43,8 +43,8 @@ class BaseContext:
     def __init__(
         self,
         action: Document,
-        job: Job,
-        host: Host,
+        job: AttemptInput,
+        host: Runtime,
         reporter: Reporter,
         cancellation: Cancellation,
         files: AttemptFiles,

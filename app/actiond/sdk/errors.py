@@ -1,12 +1,17 @@
 """The exceptions that end an attempt, and how any exception is shown in an action."""
 
 import contextlib
-import traceback
+import time
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from numbers import Real
+from typing import Any
 
-from actiond.model.jsontext import Document
+from actiond.model.jsontext import Document, clipped, shortened
+from actiond.model.templates.policy import MAX_SECONDS
+from actiond.telemetry.tracebacks import stack_of
 
 _MAX_DESCRIPTION = 8_000
-_MAX_STACK = 32_000
 
 
 class Abort(Exception):
@@ -66,22 +71,10 @@ def describe(error: BaseException) -> str:
     name = type(error).__name__
     try:
         if isinstance(error, SystemExit):
-            return _shortened(f"the handler called sys.exit({error.code!r})", _MAX_DESCRIPTION)
-        return _shortened(str(error) or name, _MAX_DESCRIPTION)
+            return shortened(f"the handler called sys.exit({error.code!r})", _MAX_DESCRIPTION)
+        return shortened(str(error) or name, _MAX_DESCRIPTION)
     except BaseException as fault:
         return f"the message of this {name} cannot be read: str() raised {type(fault).__name__}"
-
-
-def stack_of(error: BaseException) -> str:
-    """From the first frame that is not the attempt runner's."""
-    frames = error.__traceback__
-    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
-        frames = frames.tb_next
-    try:
-        lines = traceback.format_exception(type(error), error, frames)
-    except BaseException:  # formatting reads attributes that the exception's class may define
-        lines = traceback.format_tb(frames)
-    return _shortened("".join(lines), _MAX_STACK)
 
 
 def error_document(error: BaseException) -> Document:
@@ -96,7 +89,55 @@ def error_document(error: BaseException) -> Document:
     return document
 
 
-def _shortened(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    return f"{text[: length // 2]} … {text[-length // 2 :]}"
+UNCHANGED: Any = object()
+
+
+class Defer(Exception):
+    """Run again after a delay, at a time, or once the actions in `after` have ended.
+
+    The next attempt reads `state` as `ctx.state`. No retry is spent.
+    """
+
+    def __init__(
+        self,
+        when: float | timedelta | datetime | None = None,
+        *,
+        after: Iterable[str] | None = None,
+        state: Any = UNCHANGED,
+    ) -> None:
+        super().__init__()
+        if when is None and after is None:
+            raise TypeError("Defer needs seconds, a timedelta, a datetime, or after=ids")
+        self.seconds = None if when is None else _seconds_until(when)
+        self.after = () if after is None else _ids_in(after)
+        self.state = state
+
+
+def _seconds_until(when: object) -> float:
+    if isinstance(when, datetime):
+        if when.utcoffset() is None:
+            raise ValueError(
+                f"Defer was given {when.isoformat()}, which has no time zone: "
+                "give it a tzinfo, as datetime.now(UTC) has"
+            )
+        when = when.timestamp() - time.time()
+    elif isinstance(when, timedelta):
+        when = when.total_seconds()
+    if isinstance(when, bool) or not isinstance(when, Real):
+        raise TypeError(
+            f"Defer takes seconds, a timedelta or a datetime, not {clipped(repr(when))}; "
+            "to wait for actions, write Defer(after=ids)"
+        )
+    if not when <= MAX_SECONDS:  # NaN too
+        raise ValueError(f"Defer waits up to 100 years, not {clipped(repr(when))} seconds")
+    return max(0.0, float(when))
+
+
+def _ids_in(after: Iterable[str]) -> tuple[str, ...]:
+    ids = (after,) if isinstance(after, str) else tuple(after)
+    for each in ids:
+        if not isinstance(each, str):
+            raise TypeError(
+                f"Defer(after=…) takes @ids, as ctx.then returns them, not {clipped(repr(each))}"
+            )
+    return ids

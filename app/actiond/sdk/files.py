@@ -15,14 +15,14 @@ from urllib.parse import unquote, urlsplit
 from pydantic_core import CoreSchema, core_schema
 from typing_extensions import TypedDict
 
-from actiond.model.files import BLOB_PATH, FILE_SCHEMA
+from actiond.model.action.files import BLOB_PATH, FILE_SCHEMA
+from actiond.model.errors import RequestError
 from actiond.model.hosts import receiver_of
 from actiond.model.jsontext import Document
-from actiond.model.problems import Refused
-from actiond.sdk.cancellation import Cancellation
 from actiond.sdk.errors import InvalidInput
-from actiond.sdk.host import Host, Reporter
-from actiond.sdk.scratch import remove_folder
+from actiond.sdk.running.cancellation import Cancellation
+from actiond.sdk.running.runtime import Reporter, Runtime
+from actiond.sdk.running.scratch import remove_folder
 
 _UNKNOWN_FORMAT = "application/octet-stream"
 
@@ -64,7 +64,7 @@ class File:
 
 
 class AttemptFiles:
-    def __init__(self, host: Host, reporter: Reporter, cancellation: Cancellation) -> None:
+    def __init__(self, host: Runtime, reporter: Reporter, cancellation: Cancellation) -> None:
         self._cancellation = cancellation
         self._host = host
         self._reporter = reporter
@@ -135,7 +135,7 @@ class AttemptFiles:
         except BaseException as error:
             future.cancel()
             path.unlink(missing_ok=True)
-            if isinstance(error, Refused):
+            if isinstance(error, RequestError):
                 raise InvalidInput(f"cannot fetch the file: {error.detail}") from None
             raise
 

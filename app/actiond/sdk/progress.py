@@ -5,11 +5,11 @@ import threading
 import time
 from typing import Self
 
-from actiond.model.ids import iri_for, new_id
+from actiond.model.action.ids import iri_for, new_id
 from actiond.model.jsontext import Document, dumps
 from actiond.model.timestamps import timestamp
-from actiond.sdk.cancellation import Cancellation
-from actiond.sdk.host import Reporter
+from actiond.sdk.running.cancellation import Cancellation
+from actiond.sdk.running.runtime import Reporter
 
 _INTERVAL = 0.1
 _MAX_DESCRIPTION = 8_000

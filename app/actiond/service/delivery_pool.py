@@ -11,9 +11,9 @@ from actiond import delivery
 from actiond.delivery.settings import Settings
 from actiond.model.limits import Limits
 from actiond.pool.options import PoolOptions
-from actiond.service.child import Child
-from actiond.service.part import Orders
-from actiond.wire.addresses import local_url
+from actiond.service.component import ComponentSpec
+from actiond.service.managed_process import Child
+from actiond.wire.transport.addresses import local_url
 
 # As a file: a module would be imported with the working folder, and a user's code, on the path.
 _TARGET = str(Path(delivery.__file__).with_name("workers.py"))
@@ -41,7 +41,9 @@ class DeliveryPool:
         options = PoolOptions(
             _TARGET, settings.broker, 1, limits, _DRAIN_SECONDS, log_format, curve=curve
         )
-        orders = Orders(msgspec.Raw(msgspec.json.encode(options)), log_format, private_folder=None)
+        orders = ComponentSpec(
+            msgspec.Raw(msgspec.json.encode(options)), log_format, private_folder=None
+        )
         child = Child(["delivery"], orders, settings.as_environment())
         self._keeper = threading.Thread(target=self._keep, args=[child], daemon=True)
         self._keeper.start()

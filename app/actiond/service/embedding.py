@@ -15,16 +15,16 @@ import structlog
 from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
 from actiond.broker.server import BrokerServer
 from actiond.delivery.settings import parse_settings
+from actiond.model.errors import RequestError, SetupError
 from actiond.model.limits import Limits
-from actiond.model.problems import Refused, SetupError
 from actiond.pool.options import PoolOptions
-from actiond.service.child import Child
+from actiond.process.environment import has_api_key
+from actiond.service.component import ComponentSpec
 from actiond.service.delivery_pool import DeliveryPool
-from actiond.service.environment import has_api_key
-from actiond.service.part import Orders
+from actiond.service.managed_process import Child
 from actiond.wire import calls
-from actiond.wire.caller import BlockingCaller
-from actiond.wire.curve import key_path
+from actiond.wire.blocking_client import BlockingBrokerClient
+from actiond.wire.transport.curve import key_path
 
 Figures = list[dict[str, Any]]
 
@@ -67,7 +67,7 @@ class Broker(AbstractContextManager["Broker"]):
             has_webhook_secret=bool(self._settings.webhook_secret),
         )
         self._on_change = on_change
-        self._changes: SimpleQueue[list[calls.QueueFigures] | None] = SimpleQueue()
+        self._changes: SimpleQueue[list[calls.QueueStats] | None] = SimpleQueue()
         self._server: BrokerServer | None = None
 
     def listen(self) -> Self:
@@ -129,15 +129,15 @@ class Pool(AbstractContextManager["Pool"]):
         """Returns once a worker is ready, or at once if no broker answers yet."""
         if self._child is None:
             encoded = msgspec.Raw(msgspec.json.encode(self._options, enc_hook=str))
-            orders = Orders(encoded, self._options.log_format, private_folder=None)
+            orders = ComponentSpec(encoded, self._options.log_format, private_folder=None)
             self._child = Child(["pool", self._options.target], orders)
-            caller = BlockingCaller(self._options.broker, self._options.curve)
-            with closing(caller) as broker, suppress(Refused):
+            caller = BlockingBrokerClient(self._options.broker, self._options.curve)
+            with closing(caller) as broker, suppress(RequestError):
                 while not self._is_ready(self._child, broker):
                     time.sleep(0.05)
         return self
 
-    def _is_ready(self, child: Child, broker: BlockingCaller) -> bool:
+    def _is_ready(self, child: Child, broker: BlockingBrokerClient) -> bool:
         if not child.running:
             self.stop()
             raise SetupError(f"the pool of {self._options.target} did not start; it has logged why")

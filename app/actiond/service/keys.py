@@ -11,17 +11,17 @@ from typing import TypeVar
 from actiond.broker.calls.access import apply_to_keys
 from actiond.broker.options import BrokerOptions
 from actiond.broker.webhook_secret import read_webhook_secret
+from actiond.model.errors import SetupError
 from actiond.model.jsontext import dumps
 from actiond.model.keys import KeyFacts
-from actiond.model.problems import SetupError
 from actiond.store.database import Database, StoreDamaged, StoreUnavailable
-from actiond.store.keys import KeyTable
 from actiond.store.opening import open_database
-from actiond.store.settings import SettingTable
-from actiond.store.sqlite import FILE_NAME, FolderHeld
+from actiond.store.sqlite.database import FILE_NAME, FolderHeld
+from actiond.store.tables.keys import KeyTable
+from actiond.store.tables.settings import SettingTable
 from actiond.wire import calls
-from actiond.wire.addresses import local_url
-from actiond.wire.caller import BlockingCaller
+from actiond.wire.blocking_client import BlockingBrokerClient
+from actiond.wire.transport.addresses import local_url
 
 AnswerT = TypeVar("AnswerT")
 
@@ -72,7 +72,7 @@ def _ask(
     if not broker:
         bound, _, own_keys = _address_of_broker(data).partition("\n")
         broker, curve = local_url(bound), own_keys or None
-    with closing(BlockingCaller(broker, curve)) as caller:
+    with closing(BlockingBrokerClient(broker, curve)) as caller:
         return caller.call(call, expected)
 
 

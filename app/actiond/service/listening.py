@@ -3,7 +3,7 @@
 import errno
 import socket
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -11,9 +11,9 @@ from pathlib import Path
 import structlog
 import watchfiles
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.pool.options import PoolOptions
-from actiond.sdk.config import read_config
+from actiond.sdk.loading.config import read_config
 
 log = structlog.get_logger()
 # It logs each change, and a log file in a watched folder would then change for ever.

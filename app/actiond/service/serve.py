@@ -10,11 +10,11 @@ from actiond.broker.options import BrokerOptions
 from actiond.delivery.settings import Settings
 from actiond.gateway.options import GatewayOptions
 from actiond.pool.options import PoolOptions
-from actiond.service.announcer import Announcer
 from actiond.service.delivery_pool import DeliveryPool
-from actiond.service.family import Family
 from actiond.service.listening import address_of
-from actiond.wire.caller import BlockingCaller
+from actiond.service.readiness import ReadinessReporter
+from actiond.service.supervisor import ProcessSupervisor
+from actiond.wire.blocking_client import BlockingBrokerClient
 
 _LONGEST_SOCKET_FOLDER = 70  # a Unix socket's whole path has about 100 bytes
 
@@ -45,7 +45,7 @@ class ServeOptions:
 
 def run_service(options: ServeOptions, listener: socket.socket) -> None:
     """This process keeps the port, so requests wait for a gateway that is being restarted."""
-    with Family(options.log_format) as family:
+    with ProcessSupervisor(options.log_format) as family:
         short = len(tempfile.gettempdir().encode()) <= _LONGEST_SOCKET_FOLDER
         family.private_folder = tempfile.mkdtemp(prefix="actiond-", dir=None if short else "/tmp")
         # A TemporaryDirectory would be removed by the first forked part to exit.
@@ -70,8 +70,8 @@ def run_service(options: ServeOptions, listener: socket.socket) -> None:
         )
         delivery = DeliveryPool(options.delivery, url, options.broker.limits, options.log_format)
         family.callback(delivery.close)
-        with closing(BlockingCaller(url)) as caller:
-            announcer = Announcer(caller, options.gateway, targets, address_of(listener))
+        with closing(BlockingBrokerClient(url)) as caller:
+            announcer = ReadinessReporter(caller, options.gateway, targets, address_of(listener))
             family.keep_alive(until=announcer.announce, starting=True)
         family.keep_alive(starting=False)
         # Pools go first, so that their last outcomes are stored and streamed.

@@ -4,10 +4,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.store.database import StoreUnavailable, Writer
 from actiond.store.opening import is_postgres, open_database
-from actiond.store.sqlite import FILE_NAME, SqliteDatabase
+from actiond.store.sqlite.database import FILE_NAME, SqliteDatabase
 
 _STEP_BYTES = 8 * 1024 * 1024
 

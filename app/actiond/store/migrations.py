@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from importlib.resources import files
 
-from actiond.model.built_in import CALLBACK_QUEUE
-from actiond.model.definition import Definition
+from actiond.model.action.secret_inputs import mask, masked, secrets_in, texts_of
+from actiond.model.errors import SetupError
 from actiond.model.jsontext import dumps, loads
-from actiond.model.problems import SetupError
-from actiond.model.secret_inputs import mask, masked, secrets_in, texts_of
-from actiond.model.shape import shape_of
+from actiond.model.schema.shape import shape_of
+from actiond.model.templates.built_in import CALLBACK_QUEUE
+from actiond.model.templates.definition import Definition
 from actiond.store.database import Database, Row
-from actiond.store.schedules import ScheduleTable
+from actiond.store.tables.schedules import ScheduleTable
 
 _SCRIPTS = files("actiond.store")
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from actiond.model.problems import SetupError
+from actiond.model.errors import SetupError
 from actiond.store.database import Writer
-from actiond.store.sqlite import SqliteDatabase
+from actiond.store.sqlite.database import SqliteDatabase
 
 
 def is_postgres(location: str) -> bool:
@@ -18,7 +18,7 @@ def open_database(store: str | None, data: Path) -> Writer:
     if not is_postgres(store):
         raise SetupError("--store takes a postgresql:// URL; for SQLite, name a folder with --data")
     try:
-        from actiond.store.postgres import PostgresDatabase
+        from actiond.store.postgres.leader import PostgresDatabase
     except ImportError:
         raise SetupError("PostgreSQL needs its extra: pip install '.[postgres]'") from None
     return PostgresDatabase.open(store)

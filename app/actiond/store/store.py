@@ -1,17 +1,17 @@
 """The store's tables over one connection, committed together."""
 
-from actiond.model.files import blobs_named_in
-from actiond.model.record import Record
-from actiond.store.actions import ActionTable
+from actiond.model.action.files import blobs_named_in
+from actiond.model.action.record import Record
 from actiond.store.database import Database
-from actiond.store.dependencies import DependencyTable
-from actiond.store.events import EventTable
-from actiond.store.files import FileTable
-from actiond.store.keys import KeyTable
 from actiond.store.migrations import mask_stored_secrets
-from actiond.store.queues import Counts, QueueTable
-from actiond.store.schedules import ScheduleTable
-from actiond.store.settings import SettingTable
+from actiond.store.tables.actions import ActionTable
+from actiond.store.tables.dependencies import DependencyTable
+from actiond.store.tables.events import EventTable
+from actiond.store.tables.files import FileTable
+from actiond.store.tables.keys import KeyTable
+from actiond.store.tables.queues import Counts, QueueTable
+from actiond.store.tables.schedules import ScheduleTable
+from actiond.store.tables.settings import SettingTable
 
 
 class Tables:

@@ -1,6 +1,6 @@
 """Testing handlers, in the test's own process or on a temporary service."""
 
-from actiond.model.problems import Invalid
+from actiond.model.errors import Invalid
 from actiond.testing.local import run
 from actiond.testing.record import Event, Run
 from actiond.testing.service import serve

@@ -14,14 +14,14 @@ from typing import Any
 from actiond.blobs import BlobFolder
 from actiond.model.limits import Limits
 from actiond.outbound.download import download
-from actiond.sdk.cancellation import Cancellation
-from actiond.sdk.config import Config
-from actiond.sdk.discovery import handlers_of
+from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.sdk.files import AttemptFiles
-from actiond.sdk.handlers import Handler, class_handlers, function_handler
-from actiond.sdk.host import Host
-from actiond.sdk.input_encoder import InputEncoder
-from actiond.sdk.loop import Loop
+from actiond.sdk.loading.config import Config
+from actiond.sdk.loading.discovery import handlers_of
+from actiond.sdk.loading.handlers import Handler, class_handlers, function_handler
+from actiond.sdk.running.cancellation import Cancellation
+from actiond.sdk.running.loop import Loop
+from actiond.sdk.running.runtime import Runtime
 from actiond.sdk.worker import BaseWorker
 from actiond.testing.record import Recorder, Run
 from actiond.testing.rehearsal import Rehearsal
@@ -50,7 +50,7 @@ def run(
     handlers = {each.definition.name: each for some, _ in reversed(found) for each in some}
     instances = [instance for _, instance in found if instance]
     with closing(Loop()) as loop:
-        host = Host(limits or Limits(), blobs, folder / "scratch", loop, download)
+        host = Runtime(limits or Limits(), blobs, folder / "scratch", loop, download)
         encoder = InputEncoder(AttemptFiles(host, Recorder(Run(blobs)), Cancellation()))
         with Stage(host, config or {}, instances) as stage:
             rehearsal = Rehearsal(stage, blobs, handlers, max_attempts)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from actiond.blobs import BlobFolder
-from actiond.model.files import BLOB_PATH, Blob
+from actiond.model.action.files import BLOB_PATH, Blob
+from actiond.model.action.lifecycle import ACTIVE
 from actiond.model.jsontext import Document, dumps
-from actiond.model.lifecycle import ACTIVE
 
 
 class Event(NamedTuple):

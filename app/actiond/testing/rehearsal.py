@@ -4,19 +4,19 @@ import json
 import time
 
 from actiond.blobs import BlobFolder
-from actiond.model.admission import admit
-from actiond.model.catalog import Catalog
-from actiond.model.ids import new_id
+from actiond.model.action.ids import new_id
+from actiond.model.action.lifecycle import ACTIVE, COMPLETED, FAILED, POTENTIAL
+from actiond.model.action.rendering import error_json, without_stack
+from actiond.model.action.secret_inputs import revealed
+from actiond.model.action.submission import Submission
+from actiond.model.admission.admit import admit
+from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, dumps, unescaped
-from actiond.model.lifecycle import ACTIVE, COMPLETED, FAILED, POTENTIAL
-from actiond.model.problems import Refused
-from actiond.model.rendering import error_json, without_stack
-from actiond.model.secret_inputs import revealed
-from actiond.model.submission import Submission
+from actiond.model.templates.catalog import Catalog
 from actiond.model.timestamps import timestamp
-from actiond.sdk.attempt import Ending
-from actiond.sdk.context import Job
-from actiond.sdk.handlers import Handler
+from actiond.sdk.context import AttemptInput
+from actiond.sdk.loading.handlers import Handler
+from actiond.sdk.running.attempt import Outcome
 from actiond.testing.record import Recorder, Run
 from actiond.testing.stage import Stage
 
@@ -64,7 +64,7 @@ class Rehearsal:
             run.action["execution"].pop("progress", None)
             active = revealed(dumps(run.action | {"actionStatus": ACTIVE}), submission.secrets)
             after = tuple(dumps(_as_handlers_see(each.action)) for each in run.after)
-            job = Job(active, attempt, client_times, recorder.state, after)
+            job = AttemptInput(active, attempt, client_times, recorder.state, after)
             ending = self._stage.attempt(handler, job, recorder)
             self._apply(ending, run)
             if ending.outcome == "deferred":
@@ -90,17 +90,17 @@ class Rehearsal:
     def _play_child(self, document: Document) -> Run:
         try:
             handler = self._handler_for(document, list(self._handlers.values()))
-        except Refused as refusal:
+        except RequestError as refusal:
             raise LookupError(f"{refusal.detail}: pass its handler in run(others=[…])") from None
         try:
             submission = self._admit(document, handler)
-        except Refused as refusal:
+        except RequestError as refusal:
             run = Run(self._blobs)
             run.action = document
             return _refused(run, "InvalidInput", refusal.detail)
         return self._follow(submission, handler, is_child=True)
 
-    def _apply(self, ending: Ending, run: Run) -> None:
+    def _apply(self, ending: Outcome, run: Run) -> None:
         if ending.document:
             kept = run.action.keys() & {"dispatch", "startTime", "execution"}
             run.action = json.loads(ending.document) | {name: run.action[name] for name in kept}

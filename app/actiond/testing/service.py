@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
 
-from actiond.client.blocking import Client
-from actiond.model.problems import SetupError
+from actiond.client.sync import Client
+from actiond.model.errors import SetupError
 
 Target = str | os.PathLike[str] | ModuleType | Callable[..., Any]
 
@@ -40,7 +40,15 @@ def serve(*targets: Target, options: Iterable[str] = (), timeout: float = 60) ->
         tempfile.TemporaryFile() as log,
     ):
         process = subprocess.Popen(
-            [sys.executable, "-m", "actiond.testing.tethered", data, *options, "--", *names],
+            [
+                sys.executable,
+                "-m",
+                "actiond.testing.serve_until_parent_exits",
+                data,
+                *options,
+                "--",
+                *names,
+            ],
             env=env,
             stdin=subprocess.PIPE,
             stdout=log,

@@ -9,12 +9,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from actiond.model.definition import Definition
-from actiond.model.files import Blob
+from actiond.model.action.files import Blob
+from actiond.model.action.submission import Submission
+from actiond.model.errors import FieldError
 from actiond.model.keys import Key, KeyFacts
-from actiond.model.problems import Fault
 from actiond.model.schedule import Schedule
-from actiond.model.submission import Submission
+from actiond.model.templates.definition import Definition
 from actiond.wire.session import Hello, Message
 
 
@@ -47,7 +47,7 @@ class Filter(Struct, frozen=True, omit_defaults=True):
     status: str | None = None  # for listing only, as in `lifecycle`
 
 
-class QueueFigures(Struct, rename="camel"):
+class QueueStats(Struct, rename="camel"):
     name: str
     waiting: int
     delayed: int
@@ -79,7 +79,7 @@ class Done(Message):
 class Problem(Message):
     status: int
     detail: str
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[FieldError, ...] = ()
 
 
 class Actions(Message):
@@ -108,11 +108,11 @@ class Events(Message):
 
 
 class Queues(Message):
-    queues: list[QueueFigures]
+    queues: list[QueueStats]
 
 
 class Metrics(Message):
-    queues: list[QueueFigures]
+    queues: list[QueueStats]
     waits: dict[str, Histogram]  # by queue
     runs: dict[str, Histogram]
 

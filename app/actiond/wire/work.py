@@ -8,9 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from actiond.model.definition import Definition
-from actiond.model.files import Blob
-from actiond.model.given import Given
+from actiond.model.action.files import Blob
+from actiond.model.action.given import Given
+from actiond.model.templates.definition import Definition
 from actiond.wire.session import Hello, Message
 
 # From a supervisor

@@ -3,7 +3,7 @@
 import time
 from weakref import WeakKeyDictionary
 
-from actiond.store.sqlite import SqliteDatabase
+from actiond.store.sqlite.database import SqliteDatabase
 
 _commit = SqliteDatabase.commit
 _changes: WeakKeyDictionary[SqliteDatabase, int] = WeakKeyDictionary()

@@ -4,36 +4,36 @@ import pytest
 
 from actiond.model.timestamps import timestamp
 from actiond.wire import calls, work
-from tests.broker.rig import definition, ids
+from tests.broker.harness import definition, ids
 
 
-def is_held(rig):
-    return rig.submit(dedupKey="k")["execution"].get("duplicate", False)
+def is_held(harness):
+    return harness.submit(dedupKey="k")["execution"].get("duplicate", False)
 
 
 @pytest.mark.parametrize("delay", [0, 60])
-def test_a_duplicate_adds_nothing_and_its_id_becomes_an_alias(rig, delay):
-    rig.pool(workers=0)
-    first = rig.submit({"n": 1}, dedupKey="k", delay=delay)
-    rig.restart()
-    again = rig.submit({"@id": "urn:twin", "n": 2}, dedupKey="k")
+def test_a_duplicate_adds_nothing_and_its_id_becomes_an_alias(harness, delay):
+    harness.pool(workers=0)
+    first = harness.submit({"n": 1}, dedupKey="k", delay=delay)
+    harness.restart()
+    again = harness.submit({"@id": "urn:twin", "n": 2}, dedupKey="k")
     assert (again["@id"], again["n"], again["execution"]["duplicate"]) == (first["@id"], 1, True)
-    assert rig.call(calls.Get("urn:twin")).actions[0].id == first["execution"]["id"]
-    assert len(rig.listed()) == 1
+    assert harness.call(calls.Get("urn:twin")).actions[0].id == first["execution"]["id"]
+    assert len(harness.listed()) == 1
 
 
-def test_a_batch_is_deduplicated_within_itself_and_may_wait_for_an_alias(rig):
-    worker, keyed = rig.worker(), {"dispatch": {"dedupKey": "k"}}
+def test_a_batch_is_deduplicated_within_itself_and_may_wait_for_an_alias(harness):
+    worker, keyed = harness.worker(), {"dispatch": {"dedupKey": "k"}}
     after = {"n": 2, "dispatch": {"after": ["urn:twin"]}}
-    rig.submit_batch(after, keyed | {"n": 0}, keyed | {"n": 1, "@id": "urn:twin"})
+    harness.submit_batch(after, keyed | {"n": 0}, keyed | {"n": 1, "@id": "urn:twin"})
     assert worker.drain() == [0, 2]
 
 
-def test_each_queue_and_each_owner_has_its_own_keys(rig):
-    rig.pool(definition(), definition("OtherAction"), workers=0)
-    rig.submit({"@type": "OtherAction"}, dedupKey="k")
-    rig.submit_batch({"dispatch": {"dedupKey": "k"}}, owner="ada", operator=False)
-    assert not is_held(rig)
+def test_each_queue_and_each_owner_has_its_own_keys(harness):
+    harness.pool(definition(), definition("OtherAction"), workers=0)
+    harness.submit({"@type": "OtherAction"}, dedupKey="k")
+    harness.submit_batch({"dispatch": {"dedupKey": "k"}}, owner="ada", operator=False)
+    assert not is_held(harness)
 
 
 @pytest.mark.parametrize(
@@ -53,37 +53,37 @@ def test_each_queue_and_each_owner_has_its_own_keys(rig):
         ),
     ],
 )
-def test_only_an_action_that_waits_untouched_holds_its_key(rig, outcome, named, held):
-    worker = rig.worker(retries=1)
-    rig.submit(dedupKey="k")
+def test_only_an_action_that_waits_untouched_holds_its_key(harness, outcome, named, held):
+    worker = harness.worker(retries=1)
+    harness.submit(dedupKey="k")
     worker.end(outcome, **named)
-    assert is_held(rig) == held
+    assert is_held(harness) == held
 
 
-def test_a_retry_with_a_checkpoint_holds_no_key(rig):
-    worker = rig.worker(retries=1)
-    rig.submit(dedupKey="k")
+def test_a_retry_with_a_checkpoint_holds_no_key(harness):
+    worker = harness.worker(retries=1)
+    harness.submit(dedupKey="k")
     worker.report(work.Checkpoint, "1")
     worker.end("failed")
-    assert not is_held(rig)
+    assert not is_held(harness)
 
 
-def test_an_action_that_is_about_to_be_failed_as_expired_swallows_no_submit(rig):
-    rig.pool(workers=0)
-    rig.submit(dedupKey="k", expires=timestamp(rig.now + 5))
-    rig.now += 5
-    assert not is_held(rig)
+def test_an_action_that_is_about_to_be_failed_as_expired_swallows_no_submit(harness):
+    harness.pool(workers=0)
+    harness.submit(dedupKey="k", expires=timestamp(harness.now + 5))
+    harness.now += 5
+    assert not is_held(harness)
 
 
-def test_no_retry_redelivery_or_copy_is_dropped_because_another_took_its_key(rig):
-    pool = rig.pool(definition(retries=1, backoff=0))
-    first = rig.submit({"n": 0}, dedupKey="k")
-    rig.submit({"n": 1}, dedupKey="k")
+def test_no_retry_redelivery_or_copy_is_dropped_because_another_took_its_key(harness):
+    pool = harness.pool(definition(retries=1, backoff=0))
+    first = harness.submit({"n": 0}, dedupKey="k")
+    harness.submit({"n": 1}, dedupKey="k")
     pool.workers[0].end("failed")
     pool.workers[0].die()
     worker = pool.add_worker()
     assert worker.ids == ids(first)
     worker.end("failed")
-    rig.submit({"n": 2}, dedupKey="k")
-    rig.retry(first)
+    harness.submit({"n": 2}, dedupKey="k")
+    harness.retry(first)
     assert worker.drain() == [1, 2, 0]

@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from tests.broker.rig import ids, refusal
+from tests.broker.harness import ids, refusal
 
 
 def link(n, *needs):
     return {"@id": f"urn:{n}", "n": n, "dispatch": {"after": [f"urn:{each}" for each in needs]}}
 
 
-def test_a_dependant_waits_for_all_and_reads_them_in_its_own_order(rig):
-    worker = rig.worker()
-    last, *_ = rig.submit_batch(link(2, 1, 0, 1), link(0), link(1))
+def test_a_dependant_waits_for_all_and_reads_them_in_its_own_order(harness):
+    worker = harness.worker()
+    last, *_ = harness.submit_batch(link(2, 1, 0, 1), link(0), link(1))
     worker.end()
-    rig.restart()
-    assert rig.waiting_for(last) == "actions"
+    harness.restart()
+    assert harness.waiting_for(last) == "actions"
     worker.end(document='{"@id":"urn:1","result":5}')
     after = [json.loads(text) for text in worker.history[-1].after]
     assert ids(*after) == ["urn:1", "urn:0", "urn:1"]
@@ -22,16 +22,16 @@ def test_a_dependant_waits_for_all_and_reads_them_in_its_own_order(rig):
 
 
 @pytest.mark.parametrize(("outcome", "status"), [("completed", "Active"), ("failed", "Failed")])
-def test_a_dependency_may_have_ended_already(rig, outcome, status):
-    worker = rig.worker()
-    need = rig.submit()
+def test_a_dependency_may_have_ended_already(harness, outcome, status):
+    worker = harness.worker()
+    need = harness.submit()
     worker.end(outcome)
-    assert rig.status(rig.submit(after=ids(need))) == status
+    assert harness.status(harness.submit(after=ids(need))) == status
 
 
-def test_a_failure_that_will_be_retried_fails_no_dependant(rig):
-    worker = rig.worker(retries=1, backoff=0)
-    rig.submit_batch(link(0), link(1, 0))
+def test_a_failure_that_will_be_retried_fails_no_dependant(harness):
+    worker = harness.worker(retries=1, backoff=0)
+    harness.submit_batch(link(0), link(1, 0))
     worker.end("failed")
     assert worker.drain() == [0, 1]
 
@@ -39,20 +39,20 @@ def test_a_failure_that_will_be_retried_fails_no_dependant(rig):
 @pytest.mark.parametrize(
     "batch", [[link(0, 9)], [link(0, 0)], [link(0, 2), link(1, 0), link(2, 1)]]
 )
-def test_unknown_ids_and_cycles_are_refused(rig, batch):
-    rig.worker()
-    assert refusal(rig.submit_batch, *batch).status == 422
-    assert rig.listed() == []
+def test_unknown_ids_and_cycles_are_refused(harness, batch):
+    harness.worker()
+    assert refusal(harness.submit_batch, *batch).status == 422
+    assert harness.listed() == []
 
 
-def test_a_cancel_fails_a_chain_of_thousands(rig):
-    rig.pool(workers=0)
-    chain = rig.submit_batch(link(0), *(link(n + 1, n) for n in range(3000)))
-    rig.cancel(chain[0])
-    assert (rig.figures().failed, rig.error(chain[-1])) == (3000, "DependencyFailed")
+def test_a_cancel_fails_a_chain_of_thousands(harness):
+    harness.pool(workers=0)
+    chain = harness.submit_batch(link(0), *(link(n + 1, n) for n in range(3000)))
+    harness.cancel(chain[0])
+    assert (harness.figures().failed, harness.error(chain[-1])) == (3000, "DependencyFailed")
 
 
-def test_a_chain_of_thousands_runs_in_order_though_sent_backwards(rig):
-    worker = rig.worker()
-    rig.submit_batch(*(link(n, n - 1) for n in range(2000, 0, -1)), link(0))
+def test_a_chain_of_thousands_runs_in_order_though_sent_backwards(harness):
+    worker = harness.worker()
+    harness.submit_batch(*(link(n, n - 1) for n in range(2000, 0, -1)), link(0))
     assert worker.drain() == list(range(2001))

@@ -1,11 +1,11 @@
-from tests.broker.rig import ids
+from tests.broker.harness import ids
 
 
-def test_a_limit_holds_over_pools_and_restarts_and_a_backoff_holds_no_slot(rig):
-    workers = [rig.worker(limit=2, retries=1) for _ in range(3)]
-    *_, last = rig.submit_batch({}, {}, {})
-    rig.restart()
-    assert rig.waiting_for(last) == "limit"
+def test_a_limit_holds_over_pools_and_restarts_and_a_backoff_holds_no_slot(harness):
+    workers = [harness.worker(limit=2, retries=1) for _ in range(3)]
+    *_, last = harness.submit_batch({}, {}, {})
+    harness.restart()
+    assert harness.waiting_for(last) == "limit"
     workers[0].end("failed")
     assert ids(last) in [worker.ids for worker in workers]
-    assert rig.figures().active == 2
+    assert harness.figures().active == 2

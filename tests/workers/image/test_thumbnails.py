@@ -2,7 +2,7 @@ import pytest
 import pyvips
 from PIL import Image, ImageCms, ImageOps
 
-from actiond.model.problems import Invalid
+from actiond.model.errors import Invalid
 from tests.workers.image.pictures import BLUE, GREEN, RED, close, corners, quarters, sizes
 
 

@@ -1,6 +1,6 @@
 """The answers to gateways' calls, by subject."""
 
 from actiond.broker.calls import access, actions, events, files, queues, schedules
-from actiond.broker.calls.caller import HANDLERS, Caller
+from actiond.broker.calls.context import HANDLERS, CallContext
 
-__all__ = ["HANDLERS", "Caller", "access", "actions", "events", "files", "queues", "schedules"]
+__all__ = ["HANDLERS", "CallContext", "access", "actions", "events", "files", "queues", "schedules"]

@@ -1,39 +1,39 @@
 """Calls about API keys and the webhook secret."""
 
-from actiond.broker.calls.caller import Caller, answers
-from actiond.broker.exposure import exposure
-from actiond.broker.vetting.fields import vet_digest
+from actiond.broker.calls.context import CallContext, answers
+from actiond.broker.io.exposure import exposure
+from actiond.broker.peers.validation.fields import vet_digest
 from actiond.broker.webhook_secret import read_webhook_secret
+from actiond.model.errors import RequestError
 from actiond.model.jsontext import dumps
-from actiond.model.problems import Refused
-from actiond.store.keys import KeyTable
+from actiond.store.tables.keys import KeyTable
 from actiond.wire import calls
 from actiond.wire.session import Rejection
 
 
 @answers
-def add_first_key(caller: Caller, call: calls.AddFirstKey) -> calls.Done:
-    if reason := exposure(caller.ledger.options):
-        caller.peer.send(Rejection(f"a gateway off loopback needs API keys, but {reason}"))
-    elif not caller.store.keys.any_ever():
-        manage_keys(caller, calls.ManageKeys(add=call.key))
+def add_first_key(context: CallContext, call: calls.AddFirstKey) -> calls.Done:
+    if reason := exposure(context.ledger.options):
+        context.peer.send(Rejection(f"a gateway off loopback needs API keys, but {reason}"))
+    elif not context.store.keys.any_ever():
+        manage_keys(context, calls.ManageKeys(add=call.key))
     return calls.Done()
 
 
 @answers
-def manage_keys(caller: Caller, call: calls.ManageKeys) -> calls.Keys:
+def manage_keys(context: CallContext, call: calls.ManageKeys) -> calls.Keys:
     if call.add:
         vet_digest("key.digest", call.add.digest)
-        if reason := exposure(caller.ledger.options):
-            raise Refused(409, f"no key was made, because {reason}")
-    keys = apply_to_keys(caller.store.keys, call, caller.ledger.clock.now)
-    caller.parts.send_registry()
+        if reason := exposure(context.ledger.options):
+            raise RequestError(409, f"no key was made, because {reason}")
+    keys = apply_to_keys(context.store.keys, call, context.ledger.clock.now)
+    context.parts.send_registry()
     return keys
 
 
 @answers
-def get_webhook_secret(caller: Caller, call: calls.GetWebhookSecret) -> calls.Json:
-    return calls.Json(dumps(read_webhook_secret(caller.store.settings)))
+def get_webhook_secret(context: CallContext, call: calls.GetWebhookSecret) -> calls.Json:
+    return calls.Json(dumps(read_webhook_secret(context.store.settings)))
 
 
 def apply_to_keys(keys: KeyTable, call: calls.ManageKeys, now: float) -> calls.Keys:

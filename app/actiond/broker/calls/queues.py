@@ -2,88 +2,92 @@
 
 import msgspec
 
-from actiond.broker.calls.caller import Caller, answers
-from actiond.broker.fleet import Fleet, Pool, Worker
-from actiond.model.built_in import BUILT_IN
-from actiond.model.definition import Definition
+from actiond.broker.calls.context import CallContext, answers
+from actiond.broker.peers.registry import Fleet, Pool, Worker
+from actiond.model.errors import FieldError, Invalid, RequestError, SetupError
 from actiond.model.jsontext import Document, dumps, unescaped
-from actiond.model.problems import Fault, Invalid, Refused, SetupError
+from actiond.model.templates.built_in import BUILT_IN
+from actiond.model.templates.definition import Definition
 from actiond.model.timestamps import timestamp
 from actiond.wire import calls
 
 
 @answers
-def get_queues(caller: Caller, call: calls.GetQueues) -> calls.Queues:
-    figures = caller.parts.figures
+def get_queues(context: CallContext, call: calls.GetQueues) -> calls.Queues:
+    figures = context.parts.figures
     if call.watch:
-        figures.watchers.add(caller.peer)
+        figures.watchers.add(context.peer)
     elif call.watch is not None:
-        figures.watchers.discard(caller.peer)
+        figures.watchers.discard(context.peer)
     return calls.Queues(figures.current())
 
 
 @answers
-def get_metrics(caller: Caller, call: calls.GetMetrics) -> calls.Metrics:
-    queues, ledger = caller.parts.figures.current(), caller.ledger
+def get_metrics(context: CallContext, call: calls.GetMetrics) -> calls.Metrics:
+    queues, ledger = context.parts.figures.current(), context.ledger
     waits = {queue.name: ledger.waits[queue.name] for queue in queues}
     return calls.Metrics(queues, waits, {queue.name: ledger.runs[queue.name] for queue in queues})
 
 
-def _figures_of(caller: Caller, name: str, created: bool = False) -> calls.Json:
-    [figures] = [queue for queue in caller.parts.figures.current() if queue.name == name]
+def _figures_of(context: CallContext, name: str, created: bool = False) -> calls.Json:
+    [figures] = [queue for queue in context.parts.figures.current() if queue.name == name]
     return calls.Json(dumps(msgspec.to_builtins(figures)), created)
 
 
 @answers
-def pause(caller: Caller, call: calls.Pause) -> calls.Json:
-    queue = caller.ledger.queues.get(call.queue)
+def pause(context: CallContext, call: calls.Pause) -> calls.Json:
+    queue = context.ledger.queues.get(call.queue)
     queue.paused = call.paused
-    caller.store.queues.set_paused(queue.name, call.paused)
-    for attempt in caller.parts.fleet.attempts.values():
+    context.store.queues.set_paused(queue.name, call.paused)
+    for attempt in context.parts.fleet.attempts.values():
         if (
             call.paused
             and attempt.record.queue == queue.name
             and attempt.record.phase == "assigned"
         ):
-            caller.parts.stopping.recall(attempt)
-    return _figures_of(caller, queue.name)
+            context.parts.stopping.recall(attempt)
+    return _figures_of(context, queue.name)
 
 
 @answers
-def declare_queue(caller: Caller, call: calls.DeclareQueue) -> calls.Json:
-    queues, name = caller.ledger.queues, call.queue
+def declare_queue(context: CallContext, call: calls.DeclareQueue) -> calls.Json:
+    queues, name = context.ledger.queues, call.queue
     if name in BUILT_IN:
-        raise Invalid(Fault("", f"the service keeps the name {name} for itself: choose another"))
+        raise Invalid(
+            FieldError("", f"the service keeps the name {name} for itself: choose another")
+        )
     existing = queues.by_name.get(name)
     if existing is None:
         definition = Definition(name, call.template or dumps({"@type": name}))
     elif call.template in (None, existing.definition.template):
         definition = existing.definition
-    elif name in caller.parts.fleet.offers():
-        raise Refused(409, f"a pool defines {name}: change the template in its code")
+    elif name in context.parts.fleet.offers():
+        raise RequestError(409, f"a pool defines {name}: change the template in its code")
     else:
         definition = Definition(name, call.template or "", policy=existing.policy)
     try:
         queues.adopt([definition])
     except SetupError as error:
-        raise Invalid(Fault("", str(error))) from None
-    return _figures_of(caller, name, created=existing is None)
+        raise Invalid(FieldError("", str(error))) from None
+    return _figures_of(context, name, created=existing is None)
 
 
 @answers
-def forget_queue(caller: Caller, call: calls.ForgetQueue) -> calls.Done:
-    name = caller.ledger.queues.get(call.queue).name
-    if unfinished := caller.store.counts.unfinished(name):
-        raise Refused(409, f"{name} has {unfinished} unfinished actions: run or cancel them first")
-    if name in caller.parts.fleet.offers():
-        raise Refused(409, f"a pool serves {name}: stop it first")
-    caller.ledger.queues.forget(name)
+def forget_queue(context: CallContext, call: calls.ForgetQueue) -> calls.Done:
+    name = context.ledger.queues.get(call.queue).name
+    if unfinished := context.store.counts.unfinished(name):
+        raise RequestError(
+            409, f"{name} has {unfinished} unfinished actions: run or cancel them first"
+        )
+    if name in context.parts.fleet.offers():
+        raise RequestError(409, f"a pool serves {name}: stop it first")
+    context.ledger.queues.forget(name)
     return calls.Done()
 
 
 @answers
-def list_pools(caller: Caller, call: calls.ListPools) -> calls.Json:
-    fleet = caller.parts.fleet
+def list_pools(context: CallContext, call: calls.ListPools) -> calls.Json:
+    fleet = context.parts.fleet
     pools = [p for p in _public_pools(fleet) if p.processes or not p.draining]
     return calls.Json(dumps([_pool(fleet, pool) for pool in pools]))
 
@@ -137,9 +141,9 @@ def _work_of(worker: Worker | None) -> Document:
 
 
 @answers
-def check_health(caller: Caller, call: calls.CheckHealth) -> calls.Health:
-    caller.store.keys.any_ever()  # any read shows that the store answers
-    fleet = caller.parts.fleet
+def check_health(context: CallContext, call: calls.CheckHealth) -> calls.Health:
+    context.store.keys.any_ever()  # any read shows that the store answers
+    fleet = context.parts.fleet
     return calls.Health(
         [
             pool.hello.name

@@ -3,17 +3,17 @@
 import json
 from functools import partial
 
-from actiond.broker.batch import Batch, Sender
-from actiond.broker.intake import Intake
-from actiond.broker.rule import Rule
-from actiond.model.built_in import CALLBACK_QUEUE
-from actiond.model.dispatch import callback_faults
+from actiond.broker.actions.batch import Batch, Sender
+from actiond.broker.actions.intake import Intake
+from actiond.broker.rules.base import Rule
+from actiond.model.action.dispatch import callback_faults
+from actiond.model.action.ids import iri_for, new_id
+from actiond.model.action.lifecycle import FINAL, HELD, Phase
+from actiond.model.action.record import Record
+from actiond.model.action.submission import Submission
 from actiond.model.hosts import receiver_of
-from actiond.model.ids import iri_for, new_id
 from actiond.model.jsontext import Document, dumps, unescaped
-from actiond.model.lifecycle import FINAL, HELD, Phase
-from actiond.model.record import Record
-from actiond.model.submission import Submission
+from actiond.model.templates.built_in import CALLBACK_QUEUE
 
 
 class Callbacks(Rule):

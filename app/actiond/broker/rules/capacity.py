@@ -6,11 +6,11 @@ import sys
 import structlog
 
 from actiond.blobs.folder import check_free_space
-from actiond.broker.batch import Batch
-from actiond.broker.rule import Rule
+from actiond.broker.actions.batch import Batch
+from actiond.broker.rules.base import Rule
+from actiond.model.errors import RequestError
 from actiond.model.limits import MIB
-from actiond.model.problems import Refused
-from actiond.store.space import reusable_bytes
+from actiond.store.sqlite.space import reusable_bytes
 
 _TRUST_SECONDS = 0.05  # how long one look at the disk holds
 # Accepted work may use half of `min_free`, or all but this much if that is more.
@@ -39,7 +39,7 @@ class Capacity(Rule):
             queue = self.ledger.queues.by_name.get(name)
             if queue and queue.waiting + count > options.limits.max_waiting:
                 limit = options.limits.describe("max_waiting")
-                raise Refused(429, f"{name} is at its limit of waiting actions, {limit}")
+                raise RequestError(429, f"{name} is at its limit of waiting actions, {limit}")
 
     def most_attempts(self) -> int:
         """How many attempts could each store the largest result, and still leave room to delete."""

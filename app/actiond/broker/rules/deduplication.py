@@ -1,7 +1,7 @@
 """A submit adds nothing while an action with its `dedupKey` waits in the same queue."""
 
-from actiond.broker.batch import Batch, Entry
-from actiond.broker.rule import Rule
+from actiond.broker.actions.batch import Batch, Entry
+from actiond.broker.rules.base import Rule
 
 # One that has expired, and is yet to be failed, would take the submit down with it.
 _HOLDER = """queue = ? AND owner = ? AND dedup_key = ? AND (expires_at IS NULL OR expires_at > ?)

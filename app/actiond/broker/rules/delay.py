@@ -2,9 +2,9 @@
 
 import math
 
-from actiond.broker.rule import Rule
-from actiond.model.lifecycle import Phase
-from actiond.model.record import Record
+from actiond.broker.rules.base import Rule
+from actiond.model.action.lifecycle import Phase
+from actiond.model.action.record import Record
 
 _STEP = 500
 

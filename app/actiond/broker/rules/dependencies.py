@@ -3,13 +3,13 @@
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from actiond.broker.batch import Batch, Sender
-from actiond.broker.rule import Rule
+from actiond.broker.actions.batch import Batch, Sender
+from actiond.broker.rules.base import Rule
+from actiond.model.action.lifecycle import FINAL, WAITING, Phase
+from actiond.model.action.record import Record
+from actiond.model.action.rendering import error_json
+from actiond.model.errors import FieldError, Invalid
 from actiond.model.jsontext import unescaped
-from actiond.model.lifecycle import FINAL, WAITING, Phase
-from actiond.model.problems import Fault, Invalid
-from actiond.model.record import Record
-from actiond.model.rendering import error_json
 
 
 class Dependencies(Rule):
@@ -45,7 +45,7 @@ class Dependencies(Rule):
     def _found(self, iris: tuple[str, ...], sender: Sender) -> list[Record]:
         found = [self.store.find(iri, sender.owner, sender.operator) for iri in iris]
         if faults := [
-            Fault(f"/dispatch/after/{index}", _unknown(iris[index]))
+            FieldError(f"/dispatch/after/{index}", _unknown(iris[index]))
             for index, record in enumerate(found)
             if record is None
         ]:
@@ -58,7 +58,7 @@ class Dependencies(Rule):
         seen, frontier = set[int](), [need.seq for need in needs]
         while frontier:
             if (seq := frontier.pop()) == record.seq:
-                raise Invalid(Fault("/dispatch/after", "is a cycle: it would wait for itself"))
+                raise Invalid(FieldError("/dispatch/after", "is a cycle: it would wait for itself"))
             if seq not in seen:
                 seen.add(seq)
                 frontier += self.store.dependencies.needs_of(seq)

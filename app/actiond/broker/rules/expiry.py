@@ -2,10 +2,10 @@
 
 import math
 
-from actiond.broker.rule import Rule
-from actiond.model.lifecycle import Phase
-from actiond.model.record import Record
-from actiond.model.rendering import error_json
+from actiond.broker.rules.base import Rule
+from actiond.model.action.lifecycle import Phase
+from actiond.model.action.record import Record
+from actiond.model.action.rendering import error_json
 from actiond.model.timestamps import timestamp
 
 _STEP = 200

@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from actiond.broker.actions.cancellation import Stopping
 from actiond.broker.ledger import Ledger
-from actiond.broker.rule import Rule
-from actiond.broker.stopping import Stopping
+from actiond.broker.rules.base import Rule
+from actiond.model.action.lifecycle import Phase
+from actiond.model.action.record import Record
 from actiond.model.jsontext import Document, dumps, unescaped
-from actiond.model.lifecycle import Phase
-from actiond.model.record import Record
 from actiond.model.timestamps import timestamp
 
 

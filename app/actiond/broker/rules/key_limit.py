@@ -5,10 +5,10 @@ that the dispatcher claims from, so a blocked key costs the others nothing.
 """
 
 from actiond.broker.ledger import Ledger
-from actiond.broker.rule import Rule
-from actiond.model.lifecycle import HELD, Phase
-from actiond.model.policy import MAX_COUNT
-from actiond.model.record import Record
+from actiond.broker.rules.base import Rule
+from actiond.model.action.lifecycle import HELD, Phase
+from actiond.model.action.record import Record
+from actiond.model.templates.policy import MAX_COUNT
 
 _OF_KEY = "queue = ? AND owner = ? AND limit_key = ?"
 _BEST_PARKED = f"{_OF_KEY} AND phase = 'parked' ORDER BY priority DESC, seq LIMIT ?"

@@ -1,7 +1,7 @@
 """At most `limit` of a queue run at once, over all pools."""
 
-from actiond.broker.queues import Queue
-from actiond.broker.rule import Rule
+from actiond.broker.rules.base import Rule
+from actiond.broker.scheduling.queues import Queue
 
 
 class Limit(Rule):

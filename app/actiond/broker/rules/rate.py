@@ -1,12 +1,12 @@
 """No span of a rate's period holds more starts than the rate allows."""
 
 from actiond.broker.ledger import Ledger
-from actiond.broker.queues import Queue
-from actiond.broker.rule import Rule
-from actiond.model.lifecycle import Phase
-from actiond.model.policy import parse_rate
-from actiond.model.record import Record
-from actiond.store.queues import Starts
+from actiond.broker.rules.base import Rule
+from actiond.broker.scheduling.queues import Queue
+from actiond.model.action.lifecycle import Phase
+from actiond.model.action.record import Record
+from actiond.model.templates.policy import parse_rate
+from actiond.store.tables.queues import Starts
 
 # Starts close together are stored as one group, so a high rate costs no more than a low one.
 _GROUPS_IN_A_PERIOD = 100

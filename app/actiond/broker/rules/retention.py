@@ -3,9 +3,9 @@
 import json
 
 from actiond.broker.ledger import Ledger
-from actiond.broker.rule import Rule
-from actiond.model.problems import Refused
-from actiond.model.record import Record
+from actiond.broker.rules.base import Rule
+from actiond.model.action.record import Record
+from actiond.model.errors import RequestError
 
 _STEP = 200  # actions
 _STEP_EVENTS = 20_000
@@ -69,11 +69,11 @@ class Retention(Rule):
 
     def delete(self, record: Record) -> None:
         if record.ended_at is None:
-            raise Refused(409, "the action has not finished: cancel it first")
+            raise RequestError(409, "the action has not finished: cancel it first")
         if record.callback_pending:
-            raise Refused(409, "its callback is still being delivered: see execution.callback")
+            raise RequestError(409, "its callback is still being delivered: see execution.callback")
         if any(each.ended_at is None for each in self.store.dependencies.dependants_of(record.seq)):
-            raise Refused(409, "an unfinished action needs this one")
+            raise RequestError(409, "an unfinished action needs this one")
         self._remove([record])
 
     def _is_needed(self, record: Record) -> bool:

@@ -5,14 +5,14 @@ import math
 
 import structlog
 
-from actiond.broker.batch import Sender
-from actiond.broker.intake import Intake
-from actiond.broker.rule import Rule
-from actiond.model.ids import iri_for
+from actiond.broker.actions.batch import Sender
+from actiond.broker.actions.intake import Intake
+from actiond.broker.rules.base import Rule
+from actiond.model.action.ids import iri_for
+from actiond.model.action.secret_inputs import redacted, texts_of
+from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsontext import Document, dumps, escaped, read_float, unescaped
-from actiond.model.problems import Fault, Invalid, Refused
 from actiond.model.schedule import Schedule, ScheduleState
-from actiond.model.secret_inputs import redacted, texts_of
 from actiond.model.timestamps import timestamp
 
 # As in cron, a clock that goes back by more than this is taken to have been wrong before.
@@ -38,11 +38,13 @@ class Schedules(Rule):
         try:
             submission = self._intake.admitted(json.loads(schedule.action, parse_float=read_float))
             if submission.iri != iri_for(submission.id):
-                raise Invalid(Fault("/@id", "must be left out, as each tick makes a new action"))
+                raise Invalid(
+                    FieldError("/@id", "must be left out, as each tick makes a new action")
+                )
             self._intake.check(Sender(owner, operator=True, internal=True), [submission], [""])
-        except Refused as refusal:
-            faults = refusal.faults or [Fault("", refusal.detail)]
-            raise Invalid(*(Fault(f"/action{f.pointer}", f.detail) for f in faults)) from None
+        except RequestError as refusal:
+            faults = refusal.faults or [FieldError("", refusal.detail)]
+            raise Invalid(*(FieldError(f"/action{f.pointer}", f.detail) for f in faults)) from None
         is_new = name not in self._states
         state = self._set(name, schedule, owner=owner, blobs=submission.blobs)
         state.secrets = texts_of(json.loads(submission.secrets or "[]"))
@@ -51,7 +53,7 @@ class Schedules(Rule):
 
     def delete(self, name: str) -> None:
         if name not in self._states:
-            raise Refused(404, f"no schedule is named {name[:200]}")
+            raise RequestError(404, f"no schedule is named {name[:200]}")
         self._refuse_if_in_code(name)
         self._remove(name)
 
@@ -78,7 +80,9 @@ class Schedules(Rule):
 
     def _refuse_if_in_code(self, name: str) -> None:
         if name in self._states and self._states[name].in_code:
-            raise Refused(409, f"the schedule {name} is declared in code: change its `cron` there")
+            raise RequestError(
+                409, f"the schedule {name} is declared in code: change its `cron` there"
+            )
 
     def _set(
         self, name: str, schedule: Schedule, *, owner: str = "", blobs: tuple[str, ...] = ()
@@ -155,7 +159,7 @@ class Schedules(Rule):
         try:
             action = json.loads(state.schedule.action, parse_float=read_float)
             record = self._intake.submit(sender, action)
-        except Refused as refusal:
+        except RequestError as refusal:
             log.error("a schedule's action was refused", schedule=name, reason=refusal.detail)
             state.error = escaped(refusal.detail)
         else:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Container
 from typing import Any
 
-from actiond.gateway.routes.declaring import ref
-from actiond.model.files import FILE_MARK
+from actiond.gateway.routes.common import ref
+from actiond.model.action.files import FILE_MARK
 from actiond.model.jsontext import Document
-from actiond.model.schema_marks import MARKS
+from actiond.model.schema.marks import MARKS
 
 _HOLDS_SCHEMAS = frozenset(
     {"additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}

@@ -1,9 +1,9 @@
 """The operations that submit: one for each EntryPoint, and `POST /actions`."""
 
-from actiond.gateway.exchange import JSON, JSON_LD
+from actiond.gateway.http.request import JSON, JSON_LD
 from actiond.gateway.openapi import shapes
 from actiond.gateway.openapi.components import Components, pascal_case, rewritten, unused, without
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.routes.common import (
     BINARY,
     MULTIPART_FORM,
     PREFER,
@@ -13,10 +13,10 @@ from actiond.gateway.routes.declaring import (
     ref,
     stream_of,
 )
-from actiond.model.action_type import ActionType
-from actiond.model.entry_point import FORM, EntryPoint, Parameter
-from actiond.model.examples import example_of
 from actiond.model.jsontext import Document
+from actiond.model.routing.entry_point import FORM, EntryPoint, Parameter
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.examples import example_of
 
 _HEADERS = [PREFER, header_parameter("Idempotency-Key", "Stands in for a missing `@id`.")]
 _FIT_FOR_A_FORM = ("string", "integer", "number", "boolean")

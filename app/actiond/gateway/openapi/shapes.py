@@ -2,11 +2,11 @@
 
 import msgspec
 
-from actiond.gateway.routes.declaring import ref
-from actiond.model import lifecycle
-from actiond.model.dispatch import DISPATCH_SCHEMA
+from actiond.gateway.routes.common import ref
+from actiond.model.action import lifecycle
+from actiond.model.action.dispatch import DISPATCH_SCHEMA
 from actiond.model.jsontext import Document
-from actiond.wire.calls import QueueFigures
+from actiond.wire.calls import QueueStats
 
 _TEXT = {"type": "string"}
 _INTEGER = {"type": "integer"}
@@ -126,7 +126,7 @@ SHAPES: dict[str, Document] = {
         },
         "contentUrl",
     ),
-    "Queue": msgspec.json.schema_components([QueueFigures])[1]["QueueFigures"] | {"title": "Queue"},
+    "Queue": msgspec.json.schema_components([QueueStats])[1]["QueueStats"] | {"title": "Queue"},
     "Queues": _array(ref("Queue")),
     "RunningAction": _object(
         dict.fromkeys(("id", "actionId", "url", "queue"), _TEXT)
@@ -164,14 +164,14 @@ SHAPES: dict[str, Document] = {
     "Schedules": _array(ref("Schedule")),
     "WebAPI": _object({"@type": _TEXT, "potentialAction": _array(_ANY)}, "potentialAction"),
     "Health": _object({"status": _TEXT}, "status"),
-    "Fault": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),
+    "FieldError": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),
     "Problem": _object(
         {
             "type": _TEXT,
             "title": _TEXT,
             "status": _INTEGER,
             "detail": _TEXT,
-            "errors": _array(ref("Fault")),
+            "errors": _array(ref("FieldError")),
         },
         *("title", "status", "detail"),
     ),

@@ -5,7 +5,7 @@ from typing import cast
 from fastapi.routing import APIRoute
 
 from actiond.gateway.routes import actions, blobs, discovery, events, public, queues, schedules, ui
-from actiond.gateway.routes.declaring import TAKES_TOKEN
+from actiond.gateway.routes.common import TAKES_TOKEN
 
 PUBLIC_ROUTES = cast(list[APIRoute], [*public.router.routes, *ui.router.routes])
 ROUTES = [

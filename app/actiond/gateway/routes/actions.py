@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from actiond.gateway.answers import action_answer, linked_data
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.http.responses import action_answer, linked_data
+from actiond.gateway.routes.common import (
     NO_CONTENT,
     PREFER,
     TAKES_TOKEN,
@@ -20,10 +20,10 @@ from actiond.gateway.routes.declaring import (
     only_query,
     ref,
 )
-from actiond.model import lifecycle
-from actiond.model.ids import new_id
+from actiond.model.action import lifecycle
+from actiond.model.action.ids import new_id
+from actiond.model.errors import FieldError, Invalid, RequestError, suggest
 from actiond.model.jsontext import dumps, dumps_as_sent, escaped, index_text, parse_body, pointer
-from actiond.model.problems import Fault, Invalid, Refused, suggest
 from actiond.wire import calls
 
 router = new_router("actions")
@@ -99,7 +99,7 @@ async def get_action(exchange: Current, action: ActionId) -> Response:
     """One action, as it is now."""
     view = await exchange.gateway.broker.hold(action, exchange.caller, exchange.wait_seconds())
     if not exchange.is_still_allowed():
-        raise Refused(401, "this API key has been revoked")
+        raise RequestError(401, "this API key has been revoked")
     return linked_data(exchange, exchange.shown(view))
 
 
@@ -116,7 +116,7 @@ async def cancel_action(
 ) -> Response:
     """Cancel an action. One that has completed or failed is a 409."""
     if force and exchange.caller.action:
-        raise Refused(403, "a token may cancel its action, but not by force")
+        raise RequestError(403, "a token may cancel its action, but not by force")
     found = await exchange.ask(calls.Cancel(action, force), calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
 
@@ -135,7 +135,7 @@ async def retry_action(
     """
     changes = parse_body(await exchange.body(), exchange.gateway.limits)
     if not isinstance(changes, dict):
-        raise Invalid(Fault("", 'send corrected input as an object, such as {"amount": 5}'))
+        raise Invalid(FieldError("", 'send corrected input as an object, such as {"amount": 5}'))
     call = calls.Retry(action, new_id(), dumps_as_sent(changes), options.fresh)
     found = await exchange.ask(call, calls.Actions)
     return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
@@ -151,9 +151,9 @@ async def change_dispatch(exchange: Current, action: ActionId) -> Response:
     """Merge options into the `dispatch` of a waiting action; null removes one."""
     body = parse_body(await exchange.body(), exchange.gateway.limits)
     if not (isinstance(body, dict) and isinstance(body.get("dispatch"), dict)):
-        raise Invalid(Fault("/dispatch", 'send the changes as {"dispatch": {"priority": 5}}'))
+        raise Invalid(FieldError("/dispatch", 'send the changes as {"dispatch": {"priority": 5}}'))
     if others := [key for key in body if key not in ("dispatch", "@context")]:
-        raise Invalid(*(Fault(pointer(key), "cannot be changed") for key in others[:100]))
+        raise Invalid(*(FieldError(pointer(key), "cannot be changed") for key in others[:100]))
     call = calls.ChangeDispatch(action, dumps(body["dispatch"]))
     found = await exchange.ask(call, calls.Actions)
     return linked_data(exchange, exchange.shown(found.actions[0]))
@@ -170,5 +170,5 @@ def _status_named(name: str) -> str:
     status = _STATUSES.get(name.rpartition("/")[2].removeprefix("schema:").lower())
     if status is None:
         hint = suggest(name, set(_STATUSES.values()))
-        raise Invalid(Fault("/status", f"query parameter: no such status; {hint}"))
+        raise Invalid(FieldError("/status", f"query parameter: no such status; {hint}"))
     return status

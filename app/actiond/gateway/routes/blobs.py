@@ -14,8 +14,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from actiond.blobs import BlobBucket, BlobFolder, BlobsUnavailable
 from actiond.blobs.bucket import BucketReader
-from actiond.gateway.answers import linked_data, problem
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.http.responses import linked_data, problem
+from actiond.gateway.routes.common import (
     BINARY,
     MULTIPART_FORM,
     TAKES_TOKEN,
@@ -24,10 +24,10 @@ from actiond.gateway.routes.declaring import (
     new_router,
     ref,
 )
-from actiond.gateway.uploads import Upload, is_multipart, storage_refusal
-from actiond.model.files import BLOB_ID, BLOB_PATH
+from actiond.gateway.submit.multipart import Upload, is_multipart, storage_refusal
+from actiond.model.action.files import BLOB_ID, BLOB_PATH
+from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsontext import dumps, unescaped
-from actiond.model.problems import Fault, Invalid, Refused
 from actiond.wire import calls
 
 router = new_router("files")
@@ -55,7 +55,7 @@ async def upload_file(
     async with upload.discarded_if_refused():
         if len(upload.files) != 1:
             count = len(upload.files)
-            raise Invalid(Fault("", f"send one part with a filename; this body has {count}"))
+            raise Invalid(FieldError("", f"send one part with a filename; this body has {count}"))
         blob = upload.files[0][1]
         await exchange.ask(calls.AddBlob(blob), calls.Done)
     response = linked_data(exchange, dumps(blob.media_object()), 201)
@@ -75,7 +75,7 @@ async def upload_file(
 )
 async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="id")]) -> Response:
     """A stored file. `{id}` is the end of its `contentUrl`."""
-    missing = Refused(404, f"there is no file at {BLOB_PATH}{blob_id}")
+    missing = RequestError(404, f"there is no file at {BLOB_PATH}{blob_id}")
     if not BLOB_ID.fullmatch(blob_id):
         raise missing
     blob = (
@@ -126,13 +126,13 @@ class _Download(FileResponse):
         async def send_unless_refusal(message: Message) -> None:
             if message.get("status") in (400, 416):
                 detail = f"the Range is malformed, or outside the file's {size} bytes"
-                raise Refused(message["status"], detail)
+                raise RequestError(message["status"], detail)
             await send(message)
 
         size = self.headers["content-length"]
         try:
             await super().__call__(scope, receive, send_unless_refusal)
-        except Refused as refusal:
+        except RequestError as refusal:
             response = problem(refusal)
             response.headers["content-range"] = f"bytes */{size}"
             await response(scope, receive, send)

@@ -4,11 +4,11 @@ import re
 
 from fastapi import Response
 
-from actiond.gateway.answers import linked_data
-from actiond.gateway.routes.declaring import Current, json_of, new_router, ref
-from actiond.model.action_type import ActionType
+from actiond.gateway.http.responses import linked_data
+from actiond.gateway.routes.common import Current, json_of, new_router, ref
+from actiond.model.jsonld import as_list, single
 from actiond.model.jsontext import Document, dumps
-from actiond.model.spellings import as_list, single
+from actiond.model.templates.action_type import ActionType
 
 router = new_router("service")
 

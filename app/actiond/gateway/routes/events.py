@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import Field
 
-from actiond.gateway.exchange import Exchange
+from actiond.gateway.http.request import RequestContext
 from actiond.gateway.routes.actions import ActionFilter
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.routes.common import (
     TAKES_TOKEN,
     ActionId,
     Current,
@@ -16,7 +16,7 @@ from actiond.gateway.routes.declaring import (
     ref,
     stream_of,
 )
-from actiond.gateway.streams import EventStream, check_room_for_stream, position_in
+from actiond.gateway.sse.streams import EventStream, check_room_for_stream, position_in
 from actiond.wire import calls
 
 router = new_router("events")
@@ -48,7 +48,7 @@ async def watch_actions(exchange: Current, wanted: Annotated[EventFilter, Query(
     return _stream(exchange, wanted.for_broker(), wanted.after)
 
 
-def _stream(exchange: Exchange, wanted: calls.Filter, after: str) -> Response:
+def _stream(exchange: RequestContext, wanted: calls.Filter, after: str) -> Response:
     check_room_for_stream(exchange.gateway)
     position = exchange.header(b"last-event-id") or after
     return EventStream(exchange, wanted, position_in(position) if position else None)

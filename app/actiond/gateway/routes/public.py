@@ -6,10 +6,10 @@ from pathlib import Path
 from fastapi import Response
 from starlette.responses import FileResponse
 
-from actiond.gateway.answers import JsonText
-from actiond.gateway.caller import OPERATOR
-from actiond.gateway.routes.declaring import Current, json_of, new_router, ref
-from actiond.model.problems import Refused
+from actiond.gateway.auth.principal import OPERATOR
+from actiond.gateway.http.responses import JsonText
+from actiond.gateway.routes.common import Current, json_of, new_router, ref
+from actiond.model.errors import RequestError
 from actiond.wire import calls
 
 router = new_router("service")
@@ -45,7 +45,7 @@ async def check_readiness(exchange: Current) -> Response:
     health = await gateway.broker.ask(calls.CheckHealth(), OPERATOR, calls.Health)
     await gateway.until_registered()
     if absent := set(gateway.options.required_pools).difference(health.pools):
-        raise Refused(503, f"pools that are not ready yet: {len(absent)}")
+        raise RequestError(503, f"pools that are not ready yet: {len(absent)}")
     return JsonText(_OK)
 
 
@@ -57,5 +57,5 @@ async def docs_page() -> Response:
 @router.get("/docs/assets/{name}", include_in_schema=False)
 async def docs_asset(name: str) -> Response:
     if name not in _ASSETS:
-        raise Refused(404, f"/docs has no file {name!r}")
+        raise RequestError(404, f"/docs has no file {name!r}")
     return FileResponse(_ASSETS[name] / name)

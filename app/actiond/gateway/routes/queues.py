@@ -4,10 +4,9 @@ from typing import Any
 
 from fastapi import Response
 
-from actiond.gateway.answers import JsonText, json_answer
-from actiond.gateway.broker_client import BrokerAway
-from actiond.gateway.queue_feed import figures_text
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.broker_client import BrokerUnavailable
+from actiond.gateway.http.responses import JsonText, json_answer
+from actiond.gateway.routes.common import (
     NO_CONTENT,
     Current,
     Segment,
@@ -18,10 +17,11 @@ from actiond.gateway.routes.declaring import (
     ref,
     stream_of,
 )
-from actiond.gateway.streams import Stream, check_room_for_stream
+from actiond.gateway.sse.queue_stats import figures_text
+from actiond.gateway.sse.streams import Stream, check_room_for_stream
+from actiond.model.errors import FieldError, Invalid, RequestError, SetupError, suggest
+from actiond.model.jsonld import queue_name
 from actiond.model.jsontext import dumps, parse_body
-from actiond.model.problems import Fault, Invalid, Refused, SetupError, suggest
-from actiond.model.spellings import queue_name
 from actiond.wire import calls
 
 router = new_router("queues")
@@ -42,7 +42,7 @@ async def get_queue(exchange: Current, name: Segment) -> Response:
     queues = {queue.name: queue for queue in found.queues}
     if name not in queues:
         hint = suggest(name, queues) if queues else "no pool has registered one yet"
-        raise Refused(404, f"there is no queue {name!r}; {hint}")
+        raise RequestError(404, f"there is no queue {name!r}; {hint}")
     return JsonText(figures_text(queues[name]))
 
 
@@ -52,7 +52,7 @@ async def watch_queues(exchange: Current) -> Response:
     gateway = exchange.gateway
     check_room_for_stream(gateway)
     if gateway.broker.away:
-        raise BrokerAway
+        raise BrokerUnavailable
     return Stream(gateway, gateway.queue_feed.frames(exchange.is_still_allowed))
 
 
@@ -78,14 +78,14 @@ async def declare_queue(exchange: Current, name: Segment) -> Response:
     """Declare a queue, so that it accepts actions before any pool has come."""
     template = parse_body(await exchange.body(), exchange.gateway.limits)
     if not isinstance(template, dict):
-        raise Invalid(Fault("", "a template is a JSON object"))
+        raise Invalid(FieldError("", "a template is a JSON object"))
     if template and not template.keys() & {"@type", "type", "@graph"}:
         template = {"@type": name} | template
     try:
         if template and (own_name := queue_name(template)) != name:
-            raise Invalid(Fault("/@type", f"this template belongs at /queues/{own_name}"))
+            raise Invalid(FieldError("/@type", f"this template belongs at /queues/{own_name}"))
     except SetupError as error:
-        raise Invalid(Fault("", str(error))) from None
+        raise Invalid(FieldError("", str(error))) from None
     call = calls.DeclareQueue(name, dumps(template) if template else None)
     return json_answer(await exchange.ask(call, calls.Json))
 

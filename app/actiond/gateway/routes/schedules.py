@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Response
 from pydantic import AfterValidator
 
-from actiond.gateway.answers import json_answer
-from actiond.gateway.routes.declaring import (
+from actiond.gateway.http.responses import json_answer
+from actiond.gateway.routes.common import (
     NO_CONTENT,
     Current,
     Segment,
@@ -16,8 +16,8 @@ from actiond.gateway.routes.declaring import (
     only_query,
     ref,
 )
+from actiond.model.errors import FieldError, Invalid
 from actiond.model.jsontext import escaped, parse_body
-from actiond.model.problems import Fault, Invalid
 from actiond.model.schedule import parse_schedule
 from actiond.wire import calls
 
@@ -46,7 +46,7 @@ async def list_schedules(exchange: Current) -> Response:
 async def put_schedule(exchange: Current, name: Name) -> Response:
     """Make or replace a schedule. Sending the same one again changes nothing."""
     if len(name) > _LONGEST_NAME:
-        raise Invalid(Fault("/name", f"path parameter: at most {_LONGEST_NAME} characters"))
+        raise Invalid(FieldError("/name", f"path parameter: at most {_LONGEST_NAME} characters"))
     schedule = parse_schedule(parse_body(await exchange.body(), exchange.gateway.limits))
     return json_answer(await exchange.ask(calls.PutSchedule(name, schedule), calls.Json))
 

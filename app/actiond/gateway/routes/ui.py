@@ -5,8 +5,8 @@ from pathlib import Path
 from fastapi import Request, Response
 from starlette.staticfiles import StaticFiles
 
-from actiond.gateway.answers import JsonText
-from actiond.gateway.routes.declaring import Current, new_router
+from actiond.gateway.http.responses import JsonText
+from actiond.gateway.routes.common import Current, new_router
 from actiond.model.jsontext import dumps
 
 router = new_router("service")

@@ -1,0 +1,1 @@
+"""What happens to one action, from its acceptance to its outcome."""

@@ -1,0 +1,126 @@
+"""Accepts admitted actions, all of a batch or none."""
+
+from msgspec import Struct
+
+from actiond.broker.actions.batch import Batch, Entry, Sender
+from actiond.broker.ledger import Ledger
+from actiond.model.action.files import BLOB_PATH
+from actiond.model.action.ids import iri_for, new_id
+from actiond.model.action.record import Record
+from actiond.model.action.submission import Submission
+from actiond.model.admission.admit import admit
+from actiond.model.errors import Invalid
+from actiond.model.jsontext import Document
+
+
+class Accepted(Struct, gc=False):
+    record: Record
+    duplicate: bool
+    status: str | None = None  # as just announced
+
+
+class Intake:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self._store = ledger.store
+
+    def admitted(self, document: Document) -> Submission:
+        action_type = self.ledger.queues.catalog.type_for(document)
+        return admit(document, action_type, action_id=new_id(), limits=self.ledger.options.limits)
+
+    def submit(self, sender: Sender, document: Document) -> Record:
+        """For an action that came through no gateway."""
+        return self.accept(self.check(sender, [self.admitted(document)], [""]))[0].record
+
+    def check(self, sender: Sender, submissions: list[Submission], places: list[str]) -> Batch:
+        """A batch that `accept` cannot refuse. `places` has the pointer of each submission."""
+        batch = Batch(sender, list(map(Entry, submissions, places)))
+        for entry in batch.entries:
+            self._match_id(batch, entry)
+            if entry.is_new:
+                self._check_references(batch, entry)
+        for rule in self.ledger.rules_for["check"]:
+            rule.check(batch)
+        if batch.faults:
+            raise Invalid(*batch.faults)
+        return batch
+
+    def _match_id(self, batch: Batch, entry: Entry) -> None:
+        submission = entry.submission
+        first = batch.by_iri.setdefault(submission.iri, entry)
+        digest = first.submission.digest
+        if first is not entry:
+            entry.same_as = first
+        elif not (batch.sender.first_try and submission.iri == iri_for(submission.id)):
+            for record, its_digest in self._store.actions.named(submission.iri):
+                if record.owner == batch.sender.owner:
+                    entry.record, digest = record, its_digest
+        if digest != submission.digest:
+            advice = "resend it as it was, or use a new @id"
+            batch.fault(entry, "/@id", f"an action with other content has this @id: {advice}")
+
+    def _check_references(self, batch: Batch, entry: Entry) -> None:
+        sender, submission = batch.sender, entry.submission
+        for blob_id in submission.blobs:
+            if not (
+                any(blob.id == blob_id for blob in sender.uploads)
+                or self._store.files.get(blob_id, None if sender.operator else sender.owner)
+            ):
+                url = BLOB_PATH + blob_id
+                batch.fault(entry, "", f"no file is stored at {url}: upload it with POST /blobs")
+        if submission.queue not in self.ledger.queues.by_name:
+            batch.fault(entry, "/@type", f"the queue {submission.queue} no longer exists")
+
+    def accept(self, batch: Batch) -> list[Accepted]:
+        accepted, fresh = [], []
+        for entry in batch.entries:
+            submission = entry.submission
+            if known := entry.original.record:
+                if entry.is_alias:
+                    self._store.actions.add_name(submission.iri, known, submission.digest)
+                # With its own id, the gateway resent it and the client has yet to hear.
+                accepted.append(Accepted(known, known.id != submission.id))
+            else:
+                entry.record = self.add(batch.sender, submission)
+                fresh.append(Accepted(entry.record, False))
+                accepted.append(fresh[-1])
+        added = [each.record for each in fresh]
+        for rule in self.ledger.rules_for["accepted"]:
+            rule.accepted(batch, added)
+        for each in fresh:
+            each.status = self.ledger.announce(each.record)
+        return accepted
+
+    def add(self, sender: Sender, submission: Submission) -> Record:
+        store, now, dispatch = self._store, self.ledger.clock.now, submission.dispatch
+        store.last_seq += 1
+        record = Record(
+            store.last_seq,
+            submission.id,
+            submission.iri,
+            submission.queue,
+            submission.digest,
+            submitted_at=now,
+            phase="ready",
+            ready_at=dispatch.start_after(now) if dispatch else now,
+            owner=sender.owner,
+            type=submission.type,
+            agent=submission.agent,
+            parent=sender.parent,
+            has_start_time=submission.has_start_time,
+            has_end_time=submission.has_end_time,
+            given=submission.given,
+            dispatch=dispatch,
+            key=submission.key,
+            blockers=len(dispatch.after) if dispatch else 0,
+            retry_of=sender.retry_of,
+            trace=sender.trace,
+        )
+        for blob in sender.uploads:
+            store.files.add(blob, sender.owner, now)
+        for blob_id in submission.blobs:
+            store.files.use(blob_id, record.seq)
+        self.ledger.add(record, submission.body)
+        if submission.secrets:
+            store.actions.set_secrets(record, submission.secrets)
+        return record

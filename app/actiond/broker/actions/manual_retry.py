@@ -1,0 +1,239 @@
+"""Retries a failed or canceled action at a client's request, by submitting a copy of it.
+
+A final status never changes, so the work goes on in a new action. Unless the client asks for a
+fresh start, the copy resumes: it has the original's idempotency key and saved state, and it waits
+for what the original waited for. Every refusal comes before the first change to the store.
+"""
+
+import hashlib
+import json
+from typing import Any
+
+from actiond.broker.actions.batch import Sender
+from actiond.broker.actions.children import REFUSED
+from actiond.broker.actions.intake import Accepted, Intake
+from actiond.broker.rules.dependencies import Dependencies
+from actiond.model.action.dispatch import parse_dispatch
+from actiond.model.action.files import blobs_named_in
+from actiond.model.action.ids import iri_for, new_id
+from actiond.model.action.lifecycle import STATUS
+from actiond.model.action.record import Record
+from actiond.model.action.secret_inputs import revealed
+from actiond.model.action.submission import Submission
+from actiond.model.admission.admit import admit
+from actiond.model.errors import FieldError, Invalid, RequestError
+from actiond.model.jsontext import Document, canonical, dumps, unescaped
+
+_RETRYABLE = ("failed", "canceled")
+
+
+class ManualRetry:
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        self._ledger = intake.ledger
+        self._store = intake.ledger.store
+
+    def retry(
+        self, record: Record, copy_id: str, asker: Sender, changes: Document, *, fresh: bool
+    ) -> Accepted:
+        """`changes` are merged into the input."""
+        actions = self._store.actions
+        if record.phase not in _RETRYABLE:
+            status = STATUS[record.phase]
+            raise RequestError(
+                409, f"only a failed or canceled action can be retried; this is {status}"
+            )
+        request = _digest_of_request(changes, fresh)
+        if record.retried_as and (copy := actions.by_id(record.retried_as)):
+            if request != record.retry_request:
+                raise RequestError(
+                    409,
+                    f"it was already retried, with another body or `fresh`, as /actions/{copy.id}: "
+                    "retry that action if it fails",
+                )
+            return Accepted(copy, duplicate=copy.id != copy_id)
+        if actions.by_id(copy_id):
+            raise RequestError(
+                409, f"another action has the id {copy_id}: choose a new one for the copy"
+            )
+        if not fresh:
+            self._check_resumable(record)
+        # Whoever asks, a copy names nothing that its owner could not.
+        is_operators = asker.operator and asker.owner == record.owner
+        sender = Sender(record.owner, is_operators, retry_of=record.iri)
+        copy = self._submit_copy(record, copy_id, sender, changes)
+        record.retry_request = request
+        to_resume = [] if fresh else [(record, copy)]
+        while to_resume:
+            to_resume += self._resume(*to_resume.pop())
+        return Accepted(copy, duplicate=False)
+
+    def _check_resumable(self, record: Record) -> None:
+        """Refuse if a handler would resume without the actions that it waited for."""
+        to_check = [record]
+        while to_check:
+            parent = to_check.pop()
+            needs = self._needs_of(parent)
+            if parent.deferred and len(needs) != parent.dependencies:
+                reason = "the actions that it waited for are no longer stored"
+                raise RequestError(409, f"it cannot resume, as {reason}: retry with ?fresh=true")
+            if any(need.cancel_requested and need.ended_at is None for need in needs):
+                raise RequestError(
+                    409, "its children are still stopping: retry once they have ended"
+                )
+            to_check += [need for need in needs if self._runs_again(need, parent)]
+
+    def _submit_copy(
+        self, record: Record, copy_id: str, sender: Sender, changes: Document
+    ) -> Record:
+        if changes:
+            submission = self._changed_copy(record, copy_id, sender, changes)
+        else:
+            submission = self._exact_copy(record, copy_id, sender)
+        [accepted] = self._intake.accept(self._intake.check(sender, [submission], [""]))
+        record.retried_as, record.retry_request = copy_id, None
+        self._store.actions.save(record)
+        return accepted.record
+
+    def _exact_copy(self, record: Record, copy_id: str, sender: Sender) -> Submission:
+        if not self._has_queue(record):
+            raise RequestError(
+                409, "no queue takes this action as it is: send corrections as the body"
+            )
+        actions, dispatch = self._store.actions, self._dispatch_of_copy(record, sender)
+        body = dumps(json.loads(actions.body(record)) | {"@id": iri_for(copy_id)})
+        return Submission(
+            copy_id,
+            iri_for(copy_id),
+            record.queue,
+            body,
+            record.digest,
+            record.type,
+            record.agent,
+            record.key,
+            None if dispatch is None else parse_dispatch(dispatch, self._ledger.policy(record)),
+            blobs_named_in(body),
+            record.has_start_time,
+            record.has_end_time,
+            record.given,
+            actions.secrets(record),
+        )
+
+    def _changed_copy(
+        self, record: Record, copy_id: str, sender: Sender, changes: Document
+    ) -> Submission:
+        if "@id" in changes:
+            raise Invalid(FieldError("/@id", "cannot be chosen, as a retry gets an @id of its own"))
+        actions, catalog = self._store.actions, self._ledger.queues.catalog
+        original = json.loads(revealed(actions.body(record), actions.secrets(record)))
+        del original["@id"]
+        if (dispatch := self._dispatch_of_copy(record, sender)) is not None:
+            original["dispatch"] = dispatch
+        document = _merged(original, changes)
+        action_type = catalog.types.get(record.queue) if self._has_queue(record) else None
+        return admit(
+            document,
+            action_type or catalog.type_for(document),
+            action_id=copy_id,
+            limits=self._ledger.options.limits,
+        )
+
+    def _has_queue(self, record: Record) -> bool:
+        return record.digest != REFUSED and record.queue in self._ledger.queues.by_name
+
+    def _dispatch_of_copy(self, record: Record, sender: Sender) -> Document | None:
+        """Leave out a delay that was served, and a deadline that would end the copy at once."""
+        if (dispatch := record.dispatch) is None:
+            return None
+        sent: Document = json.loads(dispatch.sent)
+        sent.pop("delay", None)
+        if dispatch.expires is not None and dispatch.expires <= self._ledger.clock.now:
+            del sent["expires"]
+        if dispatch.after:
+            found = [self._store.find(iri, sender.owner, sender.operator) for iri in dispatch.after]
+            sent["after"] = [
+                unescaped(self._latest_copy(need).iri if need else iri)
+                for iri, need in zip(dispatch.after, found, strict=True)
+            ]
+        return sent
+
+    def _latest_copy(self, record: Record) -> Record:
+        while record.retried_as and (copy := self._store.actions.by_id(record.retried_as)):
+            record = copy
+        return record
+
+    def _needs_of(self, record: Record) -> list[Record]:
+        """Return what its last `Defer(after=…)` named, as far as that is still stored."""
+        seqs = self._store.dependencies.needs_of(record.seq) if record.deferred else []
+        needs = [need for need in map(self._store.actions.by_seq, seqs) if need]
+        return needs if record.checkpointed_since_defer else list(map(self._latest_copy, needs))
+
+    def _runs_again(self, need: Record, parent: Record) -> bool:
+        """A child that did not complete is retried too, unless its parent has acted on that."""
+        return (
+            need.phase in _RETRYABLE
+            and need.parent == parent.iri
+            and not parent.checkpointed_since_defer
+            and self._has_queue(need)
+        )
+
+    def _resume(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
+        """Return each child that was retried with it, and that child's copy."""
+        store, ledger = self._store, self._ledger
+        copy.idempotency_key = record.idempotency_key or record.id
+        copy.refused_ids = record.refused_ids
+        store.actions.save(copy)
+        if (state := store.actions.state(record)) is not None:
+            store.set_state(copy, state)
+        children = self._wait_for_the_same(record, copy) if record.deferred else []
+        is_deferred_by_time = record.attempt > 0 and record.delayed_for == "time"
+        if is_deferred_by_time:
+            copy.ready_at = max(copy.ready_at, record.ready_at)
+        if record.deferred or (is_deferred_by_time and record.ready_at > ledger.clock.now):
+            ledger.wait(copy)
+            ledger.announce(copy)
+        return children
+
+    def _wait_for_the_same(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
+        needs, children = [], []
+        for need in self._needs_of(record):
+            if self._runs_again(need, record):
+                if (latest := self._latest_copy(need)) is need:  # It may be listed twice.
+                    latest = self._retry_child(need, copy)
+                    children += [(need, latest)] if latest is not need else []
+                need = latest
+            needs.append(need)
+        if children:
+            next_ids = dumps([unescaped(child.iri) for _, child in children])
+            self._store.actions.set_next_ids(copy, next_ids)
+        copy.deferred_at = self._ledger.clock.now
+        copy.checkpointed_since_defer = record.checkpointed_since_defer
+        self._ledger.rule(Dependencies).link(copy, needs)
+        return children
+
+    def _retry_child(self, child: Record, parent: Record) -> Record:
+        """Return the copy, or the child itself if its options are no longer valid."""
+        sender = Sender(child.owner, False, parent=parent.iri, retry_of=child.iri, internal=True)
+        try:
+            return self._submit_copy(child, new_id(), sender, {})
+        except RequestError:
+            return child
+
+
+def _digest_of_request(changes: Document, fresh: bool) -> str | None:
+    if not (changes or fresh):
+        return None
+    return hashlib.sha256(canonical([changes, fresh]).encode()).hexdigest()
+
+
+def _merged(original: Any, changes: Any) -> Any:
+    """Apply a JSON Merge Patch (RFC 7386), in which a null removes a property."""
+    if not isinstance(changes, dict):
+        return changes
+    merged = dict(original) if isinstance(original, dict) else {}
+    for name, change in changes.items():
+        if change is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = _merged(merged.get(name), change)
+    return merged

@@ -1,0 +1,1 @@
+"""The gateways, pools and workers that are connected, and what their messages do."""

@@ -1,0 +1,65 @@
+"""Decides whether the broker will work with a peer, and tells one that it will not."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import asdict
+
+from actiond.model.errors import SetupError
+from actiond.model.jsonld import checked_queue_name
+from actiond.model.jsontext import clipped, quoted
+from actiond.model.templates.built_in import BUILT_IN
+from actiond.model.templates.policy import MAX_COUNT, make_policy
+from actiond.wire import work
+from actiond.wire.session import Hello, Message, Ping, Rejection
+
+_ID = re.compile(r"[!-~]{1,200}")
+
+
+def vet_pool(hello: work.PoolHello) -> None:
+    """Raises SetupError. Templates and schemas are checked when they are compiled."""
+    _vet_id("PoolHello.pool", hello.pool)
+    for index, definition in enumerate(hello.definitions):
+        try:
+            if definition.name not in BUILT_IN:
+                checked_queue_name(definition.name)
+            make_policy(asdict(definition.policy))
+        except SetupError as error:
+            raise SetupError(f"PoolHello.definitions[{index}]: {error}") from None
+
+
+def vet_worker(hello: work.WorkerHello) -> None:
+    """Raises SetupError."""
+    _vet_id("WorkerHello.pool", hello.pool)
+    _vet_id("WorkerHello.worker", hello.worker)
+    for queue, count in hello.concurrency.items():
+        if not 1 <= count <= MAX_COUNT:
+            wanted = f"from 1 to {MAX_COUNT}, not {count}"
+            raise SetupError(f"WorkerHello.concurrency of {quoted(queue)} must be {wanted}")
+
+
+def _vet_id(field: str, text: str) -> None:
+    if not _ID.fullmatch(text):
+        raise SetupError(f"{field} must be 1 to 200 visible ASCII characters: {quoted(text, 40)}")
+
+
+def registered_only(concurrency: dict[str, int], pool: work.PoolHello | None) -> dict[str, int]:
+    """Raises SetupError if none is left. A worker started after a code change may know of more."""
+    if pool is None:  # it has yet to say hello
+        return concurrency
+    names = {definition.name for definition in pool.definitions}
+    if names.isdisjoint(concurrency):
+        named = quoted(list(concurrency))
+        raise SetupError(f"WorkerHello.concurrency has no queue that its pool registered: {named}")
+    return {name: count for name, count in concurrency.items() if name in names}
+
+
+def rejection(reason: object) -> Rejection:
+    return Rejection(clipped(str(reason), 4000))
+
+
+def refuse_stray(send: Callable[[Message], None], message: Message, role: str) -> None:
+    """For a message that the listener of this role does not know."""
+    if not isinstance(message, Ping | Hello):
+        name = type(message).__name__
+        send(rejection(f"type: a {role} cannot send {name}; each role needs its own socket"))

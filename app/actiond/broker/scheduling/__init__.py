@@ -1,0 +1,1 @@
+"""Decides which action runs next, on which worker, and for how long."""

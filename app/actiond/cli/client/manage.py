@@ -1,0 +1,100 @@
+"""The commands that read and steer actions and queues."""
+
+from typing import Annotated
+
+import typer
+
+from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
+from actiond.cli.options.groups import option, with_groups
+from actiond.model.jsontext import Document, dumps
+
+commands = typer.Typer()
+
+Queue = Annotated[str, typer.Argument(help="A queue's name, which is its action type.")]
+
+
+@commands.command("list", rich_help_panel=PANEL)
+@with_groups
+def list_actions(
+    remote: Remote,
+    status: Annotated[str | None, option("waiting, active, completed, failed or canceled.")] = None,
+    type: Annotated[str | None, option("An action type.")] = None,
+    agent: Annotated[str | None, option("An agent's @id.")] = None,
+    parent: Annotated[str | None, option("The id of a parent action.")] = None,
+    limit: Annotated[int, option("Most actions to show.", min=1)] = 50,
+    json: Json = False,
+) -> None:
+    """List actions, newest first. With --json, each is a line."""
+    from actiond.cli.client.tables import print_actions
+
+    status = "potential" if status == "waiting" else status
+    with remote.client() as client:
+        found = client.actions(limit=limit, status=status, type=type, agent=agent, parent=parent)
+        if json:
+            for handle in found:
+                print(dumps(handle.action))
+        else:
+            print_actions(handle.action for handle in found)
+
+
+@commands.command(rich_help_panel=PANEL)
+@with_groups
+def get(remote: Remote, action: ActionId, json: Json = False) -> None:
+    """Show one action, with its result or its error."""
+    from actiond.cli.client.tables import print_action
+
+    with remote.client() as client:
+        document = client.get(action).action
+    print(dumps(document)) if json else print_action(document)
+
+
+@commands.command(rich_help_panel=PANEL)
+@with_groups
+def cancel(
+    remote: Remote,
+    action: ActionId,
+    force: Annotated[
+        bool, typer.Option("--force", help="Kill its handler now, past a veto.", show_envvar=False)
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Cancel an action. One that runs is "canceling" until its handler stops."""
+    from actiond.cli.client.tables import print_actions
+
+    with remote.client() as client:
+        document = client.get(action).cancel(force=force)
+    print(dumps(document)) if json else print_actions([document])
+
+
+@commands.command(rich_help_panel=PANEL)
+@with_groups
+def queues(remote: Remote, json: Json = False) -> None:
+    """Show the figures of every queue. With --json, each is a line."""
+    with remote.client() as client:
+        _show_queues(client.queues(), json)
+
+
+@commands.command(rich_help_panel=PANEL)
+@with_groups
+def pause(remote: Remote, queue: Queue, json: Json = False) -> None:
+    """Start no more of a queue's actions. It still accepts them, and running ones go on."""
+    with remote.client() as client:
+        _show_queues([client.pause(queue)], json)
+
+
+@commands.command(rich_help_panel=PANEL)
+@with_groups
+def resume(remote: Remote, queue: Queue, json: Json = False) -> None:
+    """Start a paused queue's actions again."""
+    with remote.client() as client:
+        _show_queues([client.resume(queue)], json)
+
+
+def _show_queues(found: list[Document], as_json: bool) -> None:
+    from actiond.cli.client.tables import print_queues
+
+    if as_json:
+        for queue in found:
+            print(dumps(queue))
+    else:
+        print_queues(found)

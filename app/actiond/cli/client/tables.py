@@ -1,0 +1,110 @@
+"""Actions and queues, laid out for people. Cells are `Text`, so nothing in them is markup."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from actiond.cli.client.terminal import harmless, one_line
+from actiond.model.action import lifecycle
+from actiond.model.jsontext import Document
+
+_STATUSES = {
+    lifecycle.POTENTIAL: ("waiting", "yellow"),
+    lifecycle.ACTIVE: ("active", "cyan"),
+    lifecycle.COMPLETED: ("completed", "green"),
+    lifecycle.FAILED: ("failed", "red"),
+    lifecycle.CANCELED: ("canceled", "magenta"),
+}
+_COUNTS = ("waiting", "delayed", "active", "workers", "completed", "failed", "canceled")
+_SHOWN_APART = ("@context", "@id", "@type", "actionStatus", "execution", "error", "result")
+
+
+def status_of(action: Document) -> Text:
+    word, style = _STATUSES[action["actionStatus"]]
+    execution = action["execution"]
+    if word == "active" and execution.get("cancelRequested"):
+        word = "canceling"
+    elif word == "active" and "progress" in execution:
+        word += f" {execution['progress']:.0f}%"
+    elif "waitingFor" in execution:
+        word += f": {execution['waitingFor']}"
+    return Text(one_line(word), style)
+
+
+def print_actions(actions: Iterable[Document]) -> None:
+    rows: list[list[Any]] = []
+    for action in actions:
+        execution = action["execution"]
+        age = datetime.now(UTC) - datetime.fromisoformat(execution["submitTime"])
+        rows.append(
+            [execution["id"], execution["queue"], status_of(action), _span(age.total_seconds())]
+        )
+    _print_table(("id", "type", "status", "age"), rows, texts=3)
+
+
+def print_queues(queues: Iterable[Document]) -> None:
+    rows = [
+        [
+            Text.assemble(one_line(queue["name"]), (" (paused)" * queue["paused"], "yellow")),
+            *(f"{queue[name]:,}" for name in _COUNTS),
+            _span(queue["oldestWaitingSeconds"] or 0) if queue["waiting"] else "-",
+        ]
+        for queue in queues
+    ]
+    _print_table(("queue", *_COUNTS, "oldest"), rows, texts=1)
+
+
+def print_action(action: Document) -> None:
+    execution, error = action["execution"], action.get("error", {})
+    facts = {
+        "id": execution["id"],
+        "@id": action["@id"],
+        "type": execution["queue"],
+        "status": status_of(action),
+        **{
+            name: execution.get(name)
+            for name in ("attempt", "parent", "next", "retryOf", "retriedAs")
+        },
+        **{name: execution.get(name) for name in ("cancelRefused", "notBefore", "submitTime")},
+    }
+    own = [(name, value) for name, value in action.items() if name not in _SHOWN_APART]
+    outcome = [("result", action.get("result")), *((f"error.{k}", error[k]) for k in error)]
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", overflow="fold", max_width=24)
+    table.add_column(overflow="fold")
+    for name, value in [*facts.items(), *own, *outcome]:
+        if value is not None and name != "error.@type":
+            table.add_row(_cell(name), value if isinstance(value, Text) else Text(text_of(value)))
+    Console().print(table)
+
+
+def text_of(value: Any) -> str:
+    is_text = isinstance(value, str)
+    return harmless(value if is_text else json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def _print_table(headings: Iterable[str], rows: list[list[Any]], texts: int) -> None:
+    """The first `texts` columns are words, and the rest figures."""
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
+    for place, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if place < texts else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    # A cut id or name is of no use, so a narrow terminal wraps the lines instead.
+    Console(width=10_000).print(table)
+
+
+def _cell(value: object) -> Text:
+    return value if isinstance(value, Text) else Text(one_line(value))
+
+
+def _span(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f}{unit}"
+    return f"{max(seconds, 0):.0f}s"

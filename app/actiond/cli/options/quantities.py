@@ -1,0 +1,40 @@
+"""Sizes and durations as people type them."""
+
+import math
+import re
+from contextlib import suppress
+
+import typer
+
+from actiond.model.action.dispatch import parse_duration
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", re.IGNORECASE)
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+
+
+def size(value: str | int) -> int:
+    """`500000`, `500kB` or `2GiB`, in bytes."""
+    match = _SIZE.fullmatch(str(value).strip())
+    if not match:
+        raise typer.BadParameter(f"{value!r} is not a size: write bytes, or 500kB, 64MiB, 2GiB")
+    number, prefix, binary = match.groups()
+    power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
+    return int(float(number) * (1024 if binary else 1000) ** power)
+
+
+def duration(value: str) -> float:
+    """`90s`, `12h`, `7d`, `P7D` or `forever`, in seconds."""
+    text = value.strip()
+    if text.lower() == "forever":
+        return math.inf
+    with suppress(ValueError):
+        float(text)
+        raise typer.BadParameter(f"{value!r} needs a unit: write 90s, 12h, 7d or forever")
+    match = _DURATION.fullmatch(text)
+    try:
+        return parse_duration(float(match[1]) * _SECONDS[match[2][0]] if match else text)
+    except ValueError:
+        raise typer.BadParameter(
+            f"{value!r} is not a duration of up to 100 years: write 90s, 12h, 7d or forever"
+        ) from None

@@ -1,0 +1,196 @@
+"""The client that carries plans out on an asyncio loop."""
+
+import asyncio
+import threading
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import AsyncExitStack, aclosing
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, cast
+
+import httpx
+from httpx_sse import EventSource
+
+from actiond.client import reading, submitting, transfers
+from actiond.client.documents import Submittable
+from actiond.client.effects import (
+    Emit,
+    Pause,
+    Plan,
+    Read,
+    Send,
+    Step,
+    T,
+    UseDisk,
+    advance,
+    emitting,
+)
+from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
+from actiond.client.following import BaseHandle, Event
+from actiond.model.jsontext import Document
+
+
+class AsyncClient:
+    """`Client`, with each method awaited, or iterated by `async for`."""
+
+    def __init__(
+        self, url: str, api_key: str | None = None, *, patience: float = DEFAULT_PATIENCE
+    ) -> None:
+        self._endpoint = Endpoint(url, api_key, patience)
+        self._http = httpx.AsyncClient(**self._endpoint.http_options)
+        self.url = self._endpoint.url
+
+    async def submit(self, action: Submittable, /, **properties: Any) -> "AsyncHandle":
+        plan = submitting.submit(self._endpoint, action, properties)
+        return AsyncHandle(self, await self._run(plan))
+
+    async def submit_form(
+        self, action: Submittable, fields: Iterable[submitting.Field]
+    ) -> "AsyncHandle":
+        plan = submitting.submit(self._endpoint, action, {}, fields)
+        return AsyncHandle(self, await self._run(plan))
+
+    async def submit_many(self, actions: Iterable[Mapping[str, Any]]) -> list["AsyncHandle"]:
+        accepted = await self._run(submitting.submit_many(self._endpoint, actions))
+        return [AsyncHandle(self, action) for action in accepted]
+
+    async def get(self, action_id: str) -> "AsyncHandle":
+        return AsyncHandle(self, await self._run(reading.get(self._endpoint, action_id)))
+
+    def actions(
+        self, *, limit: int | None = None, **filters: str | None
+    ) -> AsyncGenerator["AsyncHandle", None]:
+        handle = partial(AsyncHandle, self)
+        return self._follow(reading.actions(self._endpoint, filters, limit, handle))
+
+    async def upload(self, path: transfers.Location) -> Document:
+        return cast(Document, await self._run(transfers.upload(self._endpoint, path)))
+
+    async def download(self, media: Mapping[str, Any] | str, to: transfers.Location = ".") -> Path:
+        return await self._run(transfers.download(self._endpoint, media, to))
+
+    async def queues(self) -> list[Document]:
+        return await self._run(reading.queues(self._endpoint))
+
+    async def pause(self, queue: str) -> Document:
+        return await self._run(reading.switch(self._endpoint, queue, "pause"))
+
+    async def resume(self, queue: str) -> Document:
+        return await self._run(reading.switch(self._endpoint, queue, "resume"))
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _run(self, plan: Plan[T]) -> T:
+        (value,) = [each async for each in self._follow(emitting(plan))]
+        return cast(T, value)
+
+    async def _follow(self, plan: Plan[None]) -> AsyncGenerator[Any, None]:
+        outcome: Any = None
+        async with aclosing(Stepper(plan)) as stepper, AsyncExitStack() as connection:
+            while step := await stepper.advance(outcome):
+                outcome = None
+                try:
+                    match step:
+                        case Send():
+                            await connection.aclose()
+                            outcome, body = await self._send(step, connection)
+                        case Read():
+                            outcome = await anext(body, None)
+                        case Pause():
+                            await asyncio.sleep(step.seconds)
+                        case Emit():
+                            yield step.value
+                except httpx.RequestError as error:
+                    outcome = error
+
+    async def _send(self, step: Send, connection: AsyncExitStack) -> tuple[httpx.Response, Any]:
+        response = await self._http.send(step.request, stream=True)
+        connection.push_async_callback(response.aclose)
+        if step.reading == "whole" or response.status_code != 200:
+            await response.aread()
+        is_sse = step.reading == "events"
+        body: Any = EventSource(response).aiter_sse() if is_sse else response.aiter_bytes()
+        return response, await connection.enter_async_context(aclosing(body))
+
+
+class AsyncHandle(BaseHandle):
+    """`Handle`, for an `AsyncClient`."""
+
+    def __init__(self, client: AsyncClient, action: Document) -> None:
+        super().__init__(client._endpoint, action)
+        self._client = client
+
+    def events(self) -> AsyncGenerator[Event, None]:
+        return self._client._follow(self._events())
+
+    async def result(self, timeout: float | None = None) -> Any:
+        return await self._client._run(self._result(timeout))
+
+    async def cancel(self, *, force: bool = False) -> Document:
+        return await self._client._run(self._cancel(force))
+
+    async def retry(
+        self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False
+    ) -> "AsyncHandle":
+        return AsyncHandle(self._client, await self._client._run(self._retry(changes, fresh)))
+
+
+_READ_SIZE = 1024 * 1024
+
+
+class Stepper:
+    def __init__(self, plan: Plan[None]) -> None:
+        self._plan = plan
+        self._uses_disk = False
+        self._lock = threading.Lock()  # a thread goes on after the task that awaits it is canceled
+
+    async def advance(self, outcome: Any) -> Step | None:
+        step = await self._do(lambda: advance(self._plan, outcome))
+        if isinstance(step, UseDisk):
+            self._uses_disk = True
+        elif isinstance(step, Send) and self._uses_disk:
+            old = step.request
+            body = _Body(cast(Iterable[bytes], old.stream), self)
+            request = httpx.Request(
+                old.method, old.url, headers=old.headers, stream=body, extensions=old.extensions
+            )
+            return Send(request, step.reading)
+        return step
+
+    async def aclose(self) -> None:
+        closing = self._do(self._plan.close)
+        await (asyncio.shield(closing) if self._uses_disk else closing)
+
+    async def _do(self, work: Callable[[], T]) -> T:
+        return await asyncio.to_thread(self._in_turn, work) if self._uses_disk else work()
+
+    def _in_turn(self, work: Callable[[], T]) -> T:
+        with self._lock:
+            return work()
+
+
+class _Body(httpx.AsyncByteStream):
+    """httpx's own multipart body reads its files on the loop."""
+
+    def __init__(self, content: Iterable[bytes], stepper: Stepper) -> None:
+        self._content = content
+        self._stepper = stepper
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        chunks = iter(self._content)
+        while block := await self._stepper._do(lambda: _next_block(chunks)):
+            yield block
+
+
+def _next_block(chunks: Iterator[bytes]) -> bytes:
+    block = bytearray()
+    while len(block) < _READ_SIZE and (chunk := next(chunks, None)) is not None:
+        block += chunk
+    return bytes(block)

@@ -1,0 +1,134 @@
+"""The client that carries plans out in the caller's thread."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, cast
+
+import httpx
+from httpx_sse import EventSource
+
+from actiond.client import reading, submitting, transfers
+from actiond.client.documents import Submittable
+from actiond.client.effects import Emit, Pause, Plan, Read, Send, T, advance, emitting
+from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
+from actiond.client.following import BaseHandle, Event
+from actiond.model.jsontext import Document
+
+
+class Client:
+    """A client of the service at `url`. It rides through outages of up to `patience` seconds."""
+
+    def __init__(
+        self, url: str, api_key: str | None = None, *, patience: float = DEFAULT_PATIENCE
+    ) -> None:
+        self._endpoint = Endpoint(url, api_key, patience)
+        self._http = httpx.Client(**self._endpoint.http_options)
+        self.url = self._endpoint.url
+
+    def submit(self, action: Submittable, /, **properties: Any) -> "Handle":
+        """Submit a document, or an action of a function or type. A `Path` in it is uploaded."""
+        return Handle(self, self._run(submitting.submit(self._endpoint, action, properties)))
+
+    def submit_form(self, action: Submittable, fields: Iterable[submitting.Field]) -> "Handle":
+        """Submit `(dotted name, text or Path)` pairs, which the type's schema converts."""
+        return Handle(self, self._run(submitting.submit(self._endpoint, action, {}, fields)))
+
+    def submit_many(self, actions: Iterable[Mapping[str, Any]]) -> list["Handle"]:
+        """Submit documents in batches of up to 1,000, each stored whole or not at all."""
+        accepted = self._run(submitting.submit_many(self._endpoint, actions))
+        return [Handle(self, action) for action in accepted]
+
+    def get(self, action_id: str) -> "Handle":
+        """The action with this `execution.id` or `@id`."""
+        return Handle(self, self._run(reading.get(self._endpoint, action_id)))
+
+    def actions(self, *, limit: int | None = None, **filters: str | None) -> Iterator["Handle"]:
+        """Actions, newest first, by `status`, `type`, `agent` or `parent`, a page at a time."""
+        return self._follow(reading.actions(self._endpoint, filters, limit, partial(Handle, self)))
+
+    def upload(self, path: transfers.Location) -> Document:
+        """Store a file, and return its MediaObject."""
+        return cast(Document, self._run(transfers.upload(self._endpoint, path)))
+
+    def download(self, media: Mapping[str, Any] | str, to: transfers.Location = ".") -> Path:
+        """Save a MediaObject as the file `to`, or as a new file in that folder."""
+        return self._run(transfers.download(self._endpoint, media, to))
+
+    def queues(self) -> list[Document]:
+        return self._run(reading.queues(self._endpoint))
+
+    def pause(self, queue: str) -> Document:
+        return self._run(reading.switch(self._endpoint, queue, "pause"))
+
+    def resume(self, queue: str) -> Document:
+        return self._run(reading.switch(self._endpoint, queue, "resume"))
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, plan: Plan[T]) -> T:
+        (value,) = self._follow(emitting(plan))
+        return cast(T, value)
+
+    def _follow(self, plan: Plan[None]) -> Generator[Any, None, None]:
+        outcome: Any = None
+        body: Iterator[Any] = iter(())
+        with closing(plan), ExitStack() as connection:
+            while step := advance(plan, outcome):
+                outcome = None
+                try:
+                    match step:
+                        case Send():
+                            connection.close()
+                            outcome = self._http.send(step.request, stream=True)
+                            connection.callback(outcome.close)
+                            if step.reading == "whole" or outcome.status_code != 200:
+                                outcome.read()
+                            is_sse = step.reading == "events"
+                            body = (
+                                EventSource(outcome).iter_sse() if is_sse else outcome.iter_bytes()
+                            )
+                        case Read():
+                            outcome = next(body, None)
+                        case Pause():
+                            time.sleep(step.seconds)
+                        case Emit():
+                            yield step.value
+                except httpx.RequestError as error:
+                    outcome = error
+
+
+class Handle(BaseHandle):
+    """One action on the service."""
+
+    def __init__(self, client: Client, action: Document) -> None:
+        super().__init__(client._endpoint, action)
+        self._client = client
+
+    def events(self) -> Generator[Event, None, None]:
+        """Each event once, from the first to the final status. It reconnects by itself."""
+        return self._client._follow(self._events())
+
+    def result(self, timeout: float | None = None) -> Any:
+        """Wait for the `result`. Raises `ActionFailed`, `ActionCanceled` or `TimeoutError`."""
+        return self._client._run(self._result(timeout))
+
+    def cancel(self, *, force: bool = False) -> Document:
+        """Ask for it to stop, and return the action. `force` kills its handler, past a veto."""
+        return self._client._run(self._cancel(force))
+
+    def retry(self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False) -> "Handle":
+        """Submit a copy of a failed or canceled action, which resumes from its saved state.
+
+        `changes` are merged into its input. With `fresh`, the copy starts over.
+        """
+        return Handle(self._client, self._client._run(self._retry(changes, fresh)))

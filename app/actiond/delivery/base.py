@@ -1,0 +1,38 @@
+"""What the built-in workers share."""
+
+import asyncio
+
+import httpx
+
+from actiond.delivery.settings import inherited_settings
+from actiond.model.jsontext import Document
+from actiond.model.templates.built_in import DELIVERY_POLICY
+from actiond.outbound.client import Outbound
+from actiond.sdk.worker import AsyncWorker
+
+_DOWN = (502, 503, 504)  # what a proxy says for a host that is down
+_PAUSE_SECONDS = 0.25
+
+
+class NotAccepted(Exception):
+    """The host is up, but did not take this request."""
+
+
+def to_retry(response: httpx.Response, reason: str) -> Exception:
+    return ConnectionError(reason) if response.status_code in _DOWN else NotAccepted(reason)
+
+
+class DeliveryWorker(AsyncWorker):
+    concurrency = DELIVERY_POLICY.concurrency  # the broker knows the rest of the policy
+
+    async def setup(self) -> None:
+        self.settings = inherited_settings()
+        self.outbound = Outbound(self.settings.allow_host)
+
+    async def on_failed(self, error: BaseException, action: Document) -> None:
+        # Keeping the receiver's slot paces a dead host's backlog, which would take a whole core.
+        if isinstance(error, ConnectionError):
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def handle_exit(self, error: BaseException | None) -> None:
+        await self.outbound.aclose()

@@ -1,0 +1,1 @@
+"""Decides who is calling, and whether they may."""

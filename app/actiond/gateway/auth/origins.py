@@ -1,0 +1,69 @@
+"""Which web pages may call the service."""
+
+import re
+from functools import lru_cache
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from actiond.model.errors import RequestError
+from actiond.wire.transport.addresses import is_loopback
+
+_HOST = re.compile(rb"(?:\[([^\]]*)\]|([^:]*))(?::\d*)?")
+_ORIGIN_OF_URL = re.compile(rb"[^/]*//[^/]*")
+_NO_KEYS = "this service has no API key, so it answers local programs and its own pages only"
+_ADMIT = "Admit a page with --cors ORIGIN; `*` needs a key"
+
+
+def with_cors(app: ASGIApp, origins: tuple[str, ...]) -> ASGIApp:
+    if not origins:
+        return app
+    return CORSMiddleware(
+        app,
+        allow_origins=origins,
+        allow_methods=["*"],
+        allow_headers=["*"],
+        allow_private_network=True,
+        expose_headers=["Location", "Retry-After", "ETag", "Content-Disposition", "Content-Range"],
+    )
+
+
+class PageGuard:
+    """With no key to ask for, this keeps out the pages that the user's browser happens to show."""
+
+    def __init__(self, origins: tuple[str, ...]) -> None:
+        # With no key, "*" would make an operator of every site that the user visits.
+        self._admitted = {origin.encode() for origin in origins if origin != "*"}
+
+    def check(self, headers: dict[bytes, bytes]) -> None:
+        self.check_names(headers)
+        if headers.get(b"sec-fetch-site", b"none") in (b"none", b"same-origin"):
+            return
+        # A picture or a link sends no Origin.
+        referrer = _ORIGIN_OF_URL.match(headers.get(b"referer", b""))
+        if not self._admits(headers.get(b"origin") or (referrer[0] if referrer else b"")):
+            detail = f"another site made this request (Sec-Fetch-Site): {_NO_KEYS}. {_ADMIT}"
+            raise RequestError(403, detail)
+
+    def check_names(self, headers: dict[bytes, bytes]) -> None:
+        host = headers.get(b"host", b"localhost")
+        if not _names_this_machine(host):
+            raise RequestError(
+                403,
+                f"the Host header is not localhost or a loopback address: {_NO_KEYS}. "
+                "Set ACTIOND_API_KEY to serve other names",
+            )
+        origin = headers.get(b"origin")
+        if origin is None or origin.lower().partition(b"://")[2] == host.lower():
+            return
+        if not self._admits(origin):
+            raise RequestError(403, f"the Origin header names another site: {_NO_KEYS}. {_ADMIT}")
+
+    def _admits(self, origin: bytes) -> bool:
+        return origin in self._admitted
+
+
+@lru_cache(maxsize=16)
+def _names_this_machine(host: bytes) -> bool:
+    match = _HOST.fullmatch(host)
+    return match is not None and is_loopback((match[1] or match[2] or b"").decode("latin-1"))

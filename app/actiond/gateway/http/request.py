@@ -1,0 +1,146 @@
+"""One HTTP request, and what its headers ask for."""
+
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable
+from functools import lru_cache
+from typing import TypeVar
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope
+
+from actiond.gateway.auth.principal import Principal, redacted
+from actiond.gateway.http.shortcuts import arrived_body
+from actiond.gateway.state import Gateway
+from actiond.model.action.rendering import with_execution
+from actiond.model.errors import RequestError
+from actiond.wire import calls
+from actiond.wire.session import Message
+
+JSON = "application/json"
+JSON_LD = "application/ld+json"
+EVENT_STREAM = "text/event-stream"
+HTML = "text/html"
+
+_WAIT = re.compile(rb'(?:^|,)\s*wait\s*=\s*"?(\d+(?:\.\d+)?)"?\s*(?:$|[,;])', re.IGNORECASE)
+_QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
+# Not any value: some Java clients put their charset in Content-Encoding.
+_COMPRESSION = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
+_AHEAD_OF_JSON = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # blanks, and byte order marks
+
+AnswerT = TypeVar("AnswerT", bound=Message)
+
+
+class RequestContext:
+    __slots__ = ("accepted", "caller", "gateway", "headers", "query", "receive")
+
+    caller: Principal  # set once access is granted; never for a public route
+
+    def __init__(self, gateway: Gateway, scope: Scope, receive: Receive) -> None:
+        self.gateway = gateway
+        self.receive = receive
+        self.query: bytes = scope["query_string"]
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        if len(self.headers) < len(scope["headers"]):
+            self.headers = {}
+            for name, value in scope["headers"]:  # repeated lines are one list
+                earlier = self.headers.get(name, value)
+                self.headers[name] = value if earlier == value else earlier + b"," + value
+        # The kind of answer that `Accept` likes best, if it names one that is served here.
+        self.accepted = _best_accepted(self.headers.get(b"accept", b""))
+
+    def ask(self, call: calls.Call, expected: type[AnswerT]) -> Awaitable[AnswerT]:
+        return self.gateway.broker.ask(call, self.caller, expected)
+
+    def is_still_allowed(self) -> bool:
+        """For a request that lasts: its key may have been revoked meanwhile."""
+        return self.gateway.access.still_admits(self.caller)
+
+    def shown(self, view: calls.ActionView) -> str:
+        """The action as this caller is to see it."""
+        caller = self.caller
+        document = redacted(view.document, caller.audience)
+        added = ',"duplicate":true' if view.duplicate else ""
+        if caller.key and caller.action is None and view.owner == caller.owner:
+            token = self.gateway.access.tokens.issue(caller, view.id, time.time())
+            added += f',"token":"{token}"' if token else ""
+        return with_execution(document, added[1:]) if added else document
+
+    def header(self, name: bytes) -> str | None:
+        value = self.headers.get(name)
+        return value.decode("latin-1") if value else None
+
+    def wait_seconds(self, default: float = 0.0) -> float:
+        """`Prefer: wait`. As with any preference, one that cannot be read is ignored."""
+        prefer = self.headers.get(b"prefer")
+        if prefer is not None:
+            if match := _WAIT.search(prefer):
+                default = float(match[1])
+            elif b"respond-async" in prefer:
+                default = 0.0
+        return default and min(default, self.gateway.limits.max_wait)
+
+    def check_size(self, size: int, what: str, limit: str) -> None:
+        limits = self.gateway.limits
+        if size > getattr(limits, limit):
+            raise RequestError(
+                413, f"{what} is over the limit in bytes of {limits.describe(limit)}"
+            )
+
+    @property
+    def declared_size(self) -> int:
+        return int(self.headers.get(b"content-length", 0))
+
+    async def body(self, *, may_be_batch: bool = False) -> bytes:
+        if b"content-encoding" in self.headers:
+            self._check_uncompressed()
+        most = self.gateway.limits.max_action_size
+        if not may_be_batch and (whole := arrived_body(self.receive, most)) is not None:
+            return whole
+        what, limit = (
+            ("the batch", "max_batch_size") if may_be_batch else ("the action", "max_action_size")
+        )
+        declared = self.declared_size
+        if not may_be_batch or declared > most:
+            self.check_size(declared, "the body" if may_be_batch else what, limit)
+        body = bytearray()
+        more = True
+        while more:
+            chunk, more = await self._next_chunk()
+            body += chunk
+            if may_be_batch and (first := chunk.lstrip(_AHEAD_OF_JSON)[:1]):
+                may_be_batch = False
+                if first != b"[":
+                    what, limit = "the action", "max_action_size"
+            self.check_size(max(declared, len(body)), what, limit)
+        return bytes(body)
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        self._check_uncompressed()
+        more = True
+        while more:
+            chunk, more = await self._next_chunk()
+            yield chunk
+
+    def _check_uncompressed(self) -> None:
+        if found := _COMPRESSION.search(self.headers.get(b"content-encoding", b"")):
+            detail = f"the body has Content-Encoding: {found[0].decode()}; send it uncompressed"
+            raise RequestError(415, detail)
+
+    async def _next_chunk(self) -> tuple[bytes, bool]:
+        message = await self.receive()
+        if message["type"] != "http.request":
+            raise ClientDisconnect
+        return message["body"], message["more_body"]
+
+
+@lru_cache(maxsize=64)
+def _best_accepted(accept: bytes) -> str | None:
+    best, best_quality = None, 0.0
+    for entry in accept.decode("latin-1").lower().split(","):
+        kind = entry.partition(";")[0].strip()
+        match = _QUALITY.search(entry)
+        quality = float(match[1]) if match else 1.0
+        if kind in (JSON, JSON_LD, EVENT_STREAM, HTML) and quality > best_quality:
+            best, best_quality = kind, quality
+    return best

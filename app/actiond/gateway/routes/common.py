@@ -1,0 +1,110 @@
+"""What a route declares itself with."""
+
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, Path, Request, params
+from fastapi.routing import APIRoute
+from pydantic import AfterValidator
+from starlette.responses import Response
+
+from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext
+from actiond.gateway.http.responses import PROBLEM
+from actiond.gateway.submit.multipart import MULTIPART
+from actiond.model.errors import FieldError, Invalid, RequestError, suggest
+from actiond.model.jsontext import Document, escaped, pointer
+
+EXCHANGE = "actiond.exchange"  # its key in the ASGI scope
+BINARY = {"type": "string", "format": "binary"}
+MULTIPART_FORM = MULTIPART.decode()
+
+
+async def _exchange(request: Request) -> RequestContext:
+    exchange: RequestContext = request.scope[EXCHANGE]
+    return exchange
+
+
+Current = Annotated[RequestContext, Depends(_exchange)]
+Segment = Annotated[str, AfterValidator(unquote)]
+
+
+async def _action_in_reach(
+    exchange: Current,
+    action: Annotated[Segment, Path(alias="id", description="The action's `execution.id`.")],
+) -> str:
+    if exchange.caller.action not in (None, action):
+        raise RequestError(404, f"no action has the id {escaped(action)[:200]}")
+    return escaped(action)
+
+
+ActionId = Annotated[str, Depends(_action_in_reach)]
+# Only a route that declares this is open to an action token.
+TAKES_TOKEN: Document = {"security": [{"bearer": []}, {"token": []}]}
+
+
+def only_query(*names: str) -> list[params.Depends]:
+    """For a route that changes something: a parameter such as `dry_run` must not be ignored."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in names:
+                hint = suggest(name, names) if names else "this request takes none"
+                raise Invalid(FieldError(pointer(name), f"query parameter: is unknown; {hint}"))
+
+    return [Depends(check)]
+
+
+def ref(name: str) -> Document:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def json_of(description: str, schema: Document, *, linked: bool = False) -> Document:
+    kinds = (JSON, JSON_LD) if linked else (JSON,)
+    return {"description": description, "content": {kind: {"schema": schema} for kind in kinds}}
+
+
+def json_body(schema: Document, *, required: bool = True) -> Document:
+    return {"requestBody": {"required": required, "content": {JSON: {"schema": schema}}}}
+
+
+def stream_of(description: str, schema: Document) -> Document:
+    # Generators read a stream either as text or event by event.
+    either = {"anyOf": [schema, {"type": "string"}]}
+    return {"description": description, "content": {EVENT_STREAM: {"schema": either}}}
+
+
+def action_responses(schema: Document) -> dict[int | str, Any]:
+    location = {"Location": {"description": "The action's URL.", "schema": {"type": "string"}}}
+    return {
+        status: json_of(description, schema, linked=True) | {"headers": location}
+        for status, description in (
+            ("200", "The action has ended: completed, failed or canceled."),
+            ("202", "The action is stored, and has not ended."),
+        )
+    }
+
+
+def header_parameter(name: str, description: str) -> Document:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
+
+
+PREFER = header_parameter(
+    "Prefer", "`wait=N` holds the answer until the action ends or N seconds pass."
+)
+NO_CONTENT: dict[int | str, Any] = {204: {"description": "It is gone."}}
+_PROBLEM = {"description": "A problem.", "content": {PROBLEM: {"schema": ref("Problem")}}}
+PROBLEMS: dict[int | str, Any] = {"4XX": _PROBLEM, "503": _PROBLEM}
+
+
+def new_router(tag: str) -> APIRouter:
+    return APIRouter(
+        tags=[tag],
+        responses=PROBLEMS,
+        default_response_class=Response,
+        generate_unique_id_function=_operation_id,
+    )
+
+
+def _operation_id(route: APIRoute) -> str:
+    first, *rest = route.name.split("_")
+    return first + "".join(word.title() for word in rest)

@@ -1,0 +1,62 @@
+"""The latest queue figures, for those who follow them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+import msgspec
+
+from actiond.gateway.auth.principal import OPERATOR
+from actiond.gateway.broker_client import BrokerClient
+from actiond.model.jsontext import dumps
+from actiond.wire import calls
+
+_SECONDS_BETWEEN_CHANGES = 0.1
+
+
+def figures_text(figures: calls.QueueStats | list[calls.QueueStats]) -> str:
+    return dumps(msgspec.to_builtins(figures))
+
+
+class QueueFeed:
+    def __init__(self, broker: BrokerClient) -> None:
+        self._broker = broker
+        self._followers: set[asyncio.Event] = set()
+        self._frame = b""
+        self._closed = False
+
+    def update(self, queues: calls.Queues) -> None:
+        self._frame = f"event: change\ndata: {figures_text(queues.queues)}\n\n".encode()
+        self.wake()
+
+    def watch(self) -> None:
+        """Ask for the figures now and on each change, if anyone follows them."""
+        if self._followers:
+            self._broker.tell(calls.GetQueues(watch=True), OPERATOR)
+
+    def close(self) -> None:
+        self._closed = True
+        self.wake()
+
+    async def frames(self, is_allowed: Callable[[], bool]) -> AsyncIterator[bytes]:
+        changed = asyncio.Event()
+        self._followers.add(changed)
+        self.watch()
+        sent = b""
+        try:
+            while not self._closed:
+                await changed.wait()
+                changed.clear()
+                if not is_allowed():
+                    return
+                if self._frame != sent:
+                    sent = self._frame
+                    yield sent
+                    await asyncio.sleep(_SECONDS_BETWEEN_CHANGES)
+        finally:
+            self._followers.remove(changed)
+            if not self._followers:
+                self._broker.tell(calls.GetQueues(watch=False), OPERATOR)
+
+    def wake(self) -> None:
+        for changed in self._followers:
+            changed.set()

@@ -1,0 +1,190 @@
+"""Event streams: replayed from the store, then followed live, with no gap and no repeat."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
+
+from sse_starlette import EventSourceResponse
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from actiond.gateway.http.request import EVENT_STREAM, RequestContext
+from actiond.gateway.sse.subscriptions import Frame, Subscription, frame_of
+from actiond.gateway.state import Gateway
+from actiond.model.errors import RequestError
+from actiond.model.jsontext import dumps
+from actiond.wire import calls
+
+_RETRY_SECONDS = 0.25
+_UNKNOWN = -1
+
+
+def position_in(text: str) -> int:
+    """An event id as a client sent it; negative if it cannot be one."""
+    text = text.strip()
+    return int(text) if text.isascii() and text.isdigit() and len(text) <= 18 else _UNKNOWN
+
+
+def check_room_for_stream(gateway: Gateway) -> None:
+    if gateway.open_streams >= gateway.limits.max_streams:
+        limit = gateway.limits.describe("max_streams")
+        raise RequestError(503, f"this gateway is at its limit of open streams, {limit}")
+
+
+@contextmanager
+def counted_as_stream(gateway: Gateway) -> Iterator[None]:
+    gateway.open_streams += 1
+    try:
+        yield
+    finally:
+        gateway.open_streams -= 1
+
+
+class Stream(Response):
+    """Sends frames as Server-Sent Events, and counts toward the limit while it does."""
+
+    def __init__(self, gateway: Gateway, frames: AsyncIterator[bytes]) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self._frames = frames
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with counted_as_stream(self._gateway):
+            await self._respond(scope, receive, send)
+
+    async def _respond(
+        self, scope: Scope, receive: Receive, send: Send, headers: Mapping[str, str] | None = None
+    ) -> None:
+        # The grace lets a stream that is being read end cleanly at shutdown.
+        events = EventSourceResponse(
+            self._frames, headers=headers, sep="\n", shutdown_grace_period=0.5
+        )
+        await events(scope, receive, send)
+
+
+class EventStream(Stream):
+    """The events of one action or of many, after `position`, or from the usual start if None."""
+
+    def __init__(
+        self,
+        exchange: RequestContext,
+        wanted: calls.Filter,
+        position: int | None,
+        submitted_at: str | None = None,
+    ) -> None:
+        super().__init__(exchange.gateway, self._all_frames())
+        self._exchange = exchange
+        self._filter = wanted
+        self._cursor = position or 0
+        self._from_now = position is None and wanted.action is None
+        self._submitted_at = submitted_at
+        self._watching: calls.Watching | None = None
+        self._subscription: Subscription
+        self._ended = False
+
+    async def _respond(
+        self, scope: Scope, receive: Receive, send: Send, headers: Mapping[str, str] | None = None
+    ) -> None:
+        topics = self._gateway.topics
+        with topics.subscribe(self._filter, self._exchange.caller) as self._subscription:
+            if self._submitted_at:  # it is stored, so no outage may turn this into an error
+                headers = {"location": self._submitted_at}
+            else:
+                self._watching = await self._watch()
+                if self._is_past_the_end(self._watching):
+                    return await Response(status_code=204)(scope, receive, send)
+            await super()._respond(scope, receive, send, headers)
+
+    async def _watch(self) -> calls.Watching:
+        self._subscription.stale = False
+        return await self._exchange.ask(self._subscription.watch, calls.Watching)
+
+    def _is_past_the_end(self, watching: calls.Watching) -> bool:
+        return watching.final is not None and self._cursor >= watching.final
+
+    def _goes_on(self) -> bool:
+        return not (self._ended or self._gateway.closing) and self._exchange.is_still_allowed()
+
+    async def _all_frames(self) -> AsyncIterator[bytes]:
+        while self._goes_on():
+            try:
+                watching, self._watching = self._watching or await self._watch(), None
+                if self._is_past_the_end(watching):
+                    return
+                if opening := self._find_place(watching):
+                    yield opening
+                more = self._cursor < watching.head
+                while more and self._goes_on():
+                    text, more = await self._read_page()
+                    if text:
+                        yield text
+                    del text  # a page may be megabytes, and the stream may then idle for hours
+            except RequestError as refusal:
+                if refusal.status != 503:
+                    return  # the action has been removed
+                self._subscription.invalidate()
+                await asyncio.sleep(_RETRY_SECONDS)
+                continue
+            if watching.final is not None:
+                return
+            while not self._ended and not self._subscription.stale:
+                if text := self._unsent(await self._subscription.take()):
+                    yield text
+
+    async def _read_page(self) -> tuple[bytes, bool]:
+        page = await self._exchange.ask(calls.ReadEvents(self._filter, self._cursor), calls.Events)
+        audience = self._exchange.caller.audience
+        text = self._unsent([frame_of(event, audience) for event in page.events])
+        self._cursor = max(self._cursor, page.through)
+        return text, page.more
+
+    def _find_place(self, watching: calls.Watching) -> bytes:
+        """Move the cursor to a place that the store knows, and say so to the client."""
+        unknown = not 0 <= self._cursor <= watching.head
+        if self._filter.action is not None:
+            if not unknown:
+                return b""
+            self._cursor = 0
+            return _reset(0, "the position is unknown; the action's events follow from the first")
+        if self._from_now:
+            self._from_now, self._cursor = False, watching.head
+        elif unknown:
+            self._cursor = watching.head
+            return _reset(self._cursor, "the position is unknown; events follow from now")
+        elif self._cursor < watching.forgotten:
+            self._cursor = watching.forgotten
+            return _reset(self._cursor, "some events after the position are no longer kept")
+        return b"id: %d\n\n" % self._cursor
+
+    def _unsent(self, frames: list[Frame]) -> bytes:
+        texts: list[bytes] = []
+        for frame in frames:
+            if 0 < frame.id <= self._cursor:
+                texts.clear()  # live-only events older than a replayed one are out of date
+                continue
+            texts.append(frame.text)
+            self._cursor = frame.id or self._cursor
+            if frame.final and self._filter.action is not None:
+                self._ended = True
+                break
+        return b"".join(texts)
+
+
+async def resume_submit(exchange: RequestContext, last_event_id: str) -> Response:
+    """An EventSource repeats its request to reconnect, which must not submit again."""
+    position = position_in(last_event_id)
+    if position == 0:
+        return Response(status_code=204)
+    if position > 0:
+        try:
+            found = await exchange.ask(calls.FindByEvent(position), calls.Actions)
+            return EventStream(exchange, calls.Filter(action=found.actions[0].id), position)
+        except RequestError as refusal:
+            if refusal.status != 404:
+                raise
+    reset = _reset(0, "no stored event has this Last-Event-ID; nothing was submitted")
+    return Response(reset, media_type=EVENT_STREAM, headers={"cache-control": "no-store"})
+
+
+def _reset(position: int, reason: str) -> bytes:
+    return f"id: {position}\nevent: reset\ndata: {dumps({'description': reason})}\n\n".encode()

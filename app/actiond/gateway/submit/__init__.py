@@ -1,0 +1,1 @@
+"""Reads a submitted action from a request, and passes it to the broker."""

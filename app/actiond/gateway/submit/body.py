@@ -1,0 +1,102 @@
+"""Reads the body of a submit that is not multipart: JSON, or a form."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import parse_qs
+
+from actiond.model.errors import RequestError
+from actiond.model.jsontext import advice_for, parse_body
+from actiond.model.limits import Limits
+from actiond.model.routing.entry_point import EntryPoint
+
+MAX_FIELDS = 1_000
+
+_BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
+_LONGEST_TOKEN = len("-Infinity")
+_JSON_LINES = re.compile(rb"\{.*\}\s*\n\{")
+_FORM_FIELD = re.compile(rb"[\w.@%-]+=")
+_read_value = json.JSONDecoder().raw_decode
+
+
+def json_document(body: bytes, limits: Limits, entry_point: EntryPoint | None) -> Any:
+    if len(body) > limits.max_action_size:
+        _check_batch_outline(body, limits)
+    try:
+        return parse_body(body, limits)
+    except RequestError as refusal:
+        if refusal.status == 400 and (advice := _advice(body, entry_point)):
+            raise RequestError(400, f"{refusal.detail}. {advice}") from None
+        raise
+
+
+def _advice(body: bytes, entry_point: EntryPoint | None) -> str | None:
+    """What to do, if the body is plainly something other than faulty JSON."""
+    if _JSON_LINES.match(body):
+        return "Send several actions to POST /actions as one array, not one on each line"
+    if _FORM_FIELD.match(body) and not body.startswith(b"sep="):  # Excel starts a CSV file so.
+        return "Send a form's fields as multipart/form-data, as `curl -F name=value` does"
+    if entry_point and b"{" not in body[:16] and (files := entry_point.action_type.file_properties):
+        return f"Send a file as multipart/form-data, as `curl -F {next(iter(files))}=@FILE` does"
+    return advice_for(body.decode(json.detect_encoding(body), "replace"))
+
+
+def batch_too_long(limits: Limits) -> RequestError:
+    return RequestError(
+        413, f"the batch is over the limit in actions of {limits.describe('max_batch')}"
+    )
+
+
+def _check_batch_outline(body: bytes, limits: Limits) -> None:
+    """Refuse too many actions, or too large a one, before all are parsed at 30 times their size."""
+    most = limits.max_action_size
+    if sum(map(body.count, b",[{")) <= most // 2:  # no more values than one action may have
+        return
+    text, position = body.decode(json.detect_encoding(body), "replace"), 0
+    for index in range(limits.max_batch + 1):
+        if not (gap := _BEFORE_AN_ITEM.match(text, position)):
+            return
+        try:
+            end = _end_of_action(text, gap.end(), most)
+        except (ValueError, RecursionError):
+            return  # the full parse stops here too, and explains
+        if end is None:
+            limit = limits.describe("max_action_size")
+            raise RequestError(413, f"/{index}: the action is over the limit in bytes of {limit}")
+        position = end
+    raise batch_too_long(limits)
+
+
+def _end_of_action(text: str, start: int, most: int) -> int | None:
+    """None if it has over `most` bytes. Indentation does not count, so only marks are counted."""
+    size = most
+    while True:
+        window = text[start : start + size]
+        try:
+            return start + _read_value(window)[1]
+        except json.JSONDecodeError as error:
+            ran_out = error.pos > size - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+            if not ran_out or len(window) < size:
+                raise
+        if sum(map(window.count, ",[{")) >= most:
+            return None
+        size *= 2
+
+
+def form_fields(body: bytes) -> dict[str, list[str]]:
+    text = utf8_text(body, "the form").strip()
+    if text.startswith("{"):
+        raise RequestError(400, "this EntryPoint takes a form; send JSON as application/json")
+    try:
+        return parse_qs(text, keep_blank_values=True, errors="strict", max_num_fields=MAX_FIELDS)
+    except UnicodeDecodeError:
+        raise RequestError(400, "a percent-encoded value in the form is not UTF-8") from None
+    except ValueError:
+        raise RequestError(413, f"the form is over the limit of {MAX_FIELDS} fields") from None
+
+
+def utf8_text(raw: bytes, what: str) -> str:
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise RequestError(400, f"{what} is not UTF-8 text, at byte {error.start}") from None

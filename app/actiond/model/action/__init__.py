@@ -1,0 +1,1 @@
+"""One action: its phases, its stored record and how clients see it."""

@@ -1,0 +1,174 @@
+"""The options that a client sets on one action, under `dispatch`."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from actiond.model.errors import FieldError, Invalid, suggest
+from actiond.model.hosts import host_fault, receiver_of
+from actiond.model.jsonld import as_list, bare
+from actiond.model.jsontext import (
+    MAX_INDEX_TEXT,
+    Document,
+    as_number,
+    dumps,
+    escaped,
+    pointer,
+    quoted,
+    unescaped,
+)
+from actiond.model.limits import Limits
+from actiond.model.templates.policy import MAX_COUNT, MAX_SECONDS, Policy
+
+_MAX_PRIORITY = 2**63 - 1
+_LAST_TIME = 32_503_680_000  # the year 3000
+_WEEKS = re.compile(r"P([0-9]{1,9})W")
+# Python would read the "10.30" of a time of day as 0.3 seconds past ten.
+_FRACTION_TOO_EARLY = re.compile(r"(?<![0-9]{6})(?<!:[0-9]{2}:[0-9]{2})[.,]")
+
+
+class Dispatch(Struct, frozen=True, omit_defaults=True):
+    """Times are Unix times, durations are seconds, and strings are `jsontext.escaped`."""
+
+    sent: str  # the JSON to echo
+    priority: int = 0
+    delay: float | None = None
+    not_before: float | None = None
+    expires: float | None = None
+    dedup_key: str | None = None
+    key: str | None = None
+    retries: int | None = None
+    timeout: float | None = None
+    after: tuple[str, ...] = ()
+    callback: str | None = None
+
+    def start_after(self, submitted_at: float) -> float:
+        return max(submitted_at + (self.delay or 0), self.not_before or 0)
+
+
+def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
+    """The options that a client sent. One that is null is not set."""
+    if not isinstance(value, dict):
+        raise Invalid(FieldError("/dispatch", 'must be an object, such as {"priority": 5}'))
+    fields: dict[str, Any] = {}
+    faults = []
+    for key, given in value.items():
+        if key not in _OPTIONS:
+            faults.append(
+                FieldError(pointer("dispatch", key), f"is unknown; {suggest(key, _OPTIONS)}")
+            )
+            if len(faults) > 100:
+                break
+        elif given is not None:
+            field, parse, _ = _OPTIONS[key]
+            try:
+                fields[field] = parse(given)
+            except ValueError as error:
+                echo = "" if key == "callback" else f", not {quoted(given)}"  # it may hold a secret
+                faults.append(FieldError(f"/dispatch/{key}", f"{error}{echo}"))
+    for key, most in (("retries", policy.retries), ("timeout", policy.timeout)):
+        if most is not None and fields.get(key, 0) > most:
+            detail = f"may lower this type's {key} of {most}, but not raise it"
+            faults.append(FieldError(f"/dispatch/{key}", detail))
+    if faults:
+        raise Invalid(*faults)
+    return Dispatch(dumps(value), **fields)
+
+
+def callback_faults(dispatch: Dispatch, limits: Limits) -> list[FieldError]:
+    fault = dispatch.callback and host_fault(unescaped(dispatch.callback), limits.allow_host)
+    return [FieldError("/dispatch/callback", fault)] if fault else []
+
+
+def _integer(value: Any, least: int, most: int) -> int:
+    number = as_number(value)
+    if number is None or not least <= number <= most or number % 1:
+        raise ValueError(f"must be an integer from {least} to {most}")
+    return int(number)
+
+
+def parse_duration(value: Any) -> float:
+    seconds = as_number(value)
+    if seconds is None:
+        if isinstance(value, str) and (weeks := _WEEKS.fullmatch(value)):
+            value = f"P{7 * int(weeks[1])}D"
+        try:
+            seconds = msgspec.convert(value, timedelta).total_seconds()
+        except (msgspec.ValidationError, UnicodeError):
+            raise ValueError(
+                'must be seconds, or an ISO 8601 duration such as "PT5M" without months or years'
+            ) from None
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise ValueError("must be from 0 seconds to 100 years")
+    return float(seconds)
+
+
+def _timeout(value: Any) -> float:
+    if not (seconds := parse_duration(value)):
+        raise ValueError("must be above 0 seconds")
+    return seconds
+
+
+def _time(value: Any) -> float:
+    try:
+        moment = datetime.fromisoformat(value.upper())
+        if _FRACTION_TOO_EARLY.search(value):
+            raise ValueError
+    except (AttributeError, ValueError):
+        raise ValueError('must be an ISO 8601 time such as "2027-01-05T10:00:00Z"') from None
+    if moment.tzinfo is None:
+        raise ValueError("is ambiguous without a time zone: it must end in Z or an offset (+01:00)")
+    if not 0 <= moment.timestamp() < _LAST_TIME:
+        raise ValueError("must be in the years 1970 to 2999")
+    return moment.timestamp()
+
+
+def _name(value: Any) -> str:
+    text = str(value) if type(value) is int else value
+    if not isinstance(text, str) or not 0 < len(escaped(text)) <= MAX_INDEX_TEXT:
+        raise ValueError(f"must be a string of 1 to {MAX_INDEX_TEXT} characters as ASCII JSON")
+    return escaped(text)
+
+
+def _ids(value: Any) -> tuple[str, ...]:
+    try:
+        return tuple(_name(bare(item)) for item in as_list(value))
+    except ValueError as error:
+        raise ValueError(f"must list the @ids of actions, and each {error}") from None
+
+
+def _callback(value: Any) -> str:
+    if not isinstance(value, str) or " " in value or not receiver_of(value):
+        raise ValueError("must be an http:// or https:// URL")
+    return _name(value)
+
+
+_INTEGER = {"type": "integer"}
+_TEXT = {"type": "string"}
+_TIME = {"type": "string", "format": "date-time"}
+_DURATION = {"type": ["number", "string"], "description": "Seconds, or an ISO 8601 duration."}
+
+# Each key's field in `Dispatch`, its parser and its published schema.
+_OPTIONS: dict[str, tuple[str, Callable[[Any], Any], Document]] = {
+    "priority": ("priority", lambda n: _integer(n, -_MAX_PRIORITY, _MAX_PRIORITY), _INTEGER),
+    "delay": ("delay", parse_duration, _DURATION),
+    "notBefore": ("not_before", _time, _TIME),
+    "expires": ("expires", _time, _TIME),
+    "dedupKey": ("dedup_key", _name, _TEXT),
+    "key": ("key", _name, _TEXT),
+    "retries": ("retries", lambda n: _integer(n, 0, MAX_COUNT), _INTEGER),
+    "timeout": ("timeout", _timeout, _DURATION),
+    "after": ("after", _ids, {"type": "array", "items": _TEXT}),
+    "callback": ("callback", _callback, _TEXT),
+}
+
+DISPATCH_SCHEMA: Document = {
+    "type": "object",
+    "description": "When and how the action runs.",
+    "properties": {key: schema for key, (_, _, schema) in _OPTIONS.items()},
+    "additionalProperties": False,
+}

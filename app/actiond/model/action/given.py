@@ -1,0 +1,62 @@
+"""Which of a function's inputs a client gave, and whether another version of it takes them.
+
+An action can outlive the code that admitted it. Its record keeps these paths, so that no later
+handler runs it with one of the client's values dropped.
+"""
+
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from actiond.model.errors import FieldError, Invalid, suggest
+from actiond.model.jsontext import Document, loads, pointer
+from actiond.model.schema.marks import EXTRA_MARK
+from actiond.model.schema.shape import Shape, shape_of
+
+# Each path leads from a parameter to one of its fields. List indexes are left out.
+Given: TypeAlias = tuple[tuple[str, ...], ...]
+
+_ANY_KEY = "*"  # This step stands for every key of a dict.
+
+
+def given_in(action: Document, parameters: Shape) -> Given:
+    """Return the path of each declared parameter and field that the action has."""
+    paths: dict[tuple[str, ...], None] = {}
+
+    def visit(value: Any, shape: Shape, path: tuple[str, ...], outer: tuple[Shape, ...]) -> None:
+        if shape.is_file or not shape.types or shape in outer:
+            return  # A recursive model would only repeat the fields that were seen above it.
+        if isinstance(value, list):
+            for item in value:
+                if isinstance(item, dict | list):
+                    visit(item, shape.items, path, (*outer, shape))
+            return
+        for name, member in value.items():
+            step = name if name in shape.names else _ANY_KEY
+            if name in shape.names:
+                paths[(*path, name)] = None
+            if isinstance(member, dict | list):
+                visit(member, shape.child(name), (*path, step), (*outer, shape))
+
+    visit(action, parameters, (), ())
+    return tuple(paths)
+
+
+@lru_cache(maxsize=1024)
+def why_not_taken(given: Given, input_schema: str | None) -> str | None:
+    """Say which of the given values a function with this schema would drop, if any."""
+    schema = loads(input_schema or "{}")
+    if schema.get(EXTRA_MARK) == "keep":
+        return None
+    parameters = shape_of(schema)
+    faults: dict[FieldError, None] = {}
+    for path in given:
+        shape = parameters
+        for depth, name in enumerate(path, 1):
+            shape = shape.innermost
+            if shape.is_model and name != _ANY_KEY and name not in shape.names:
+                hint = f"; {suggest(name, shape.names)}" if shape.names else ""
+                detail = f"was sent, but the handler no longer takes it{hint}"
+                faults[FieldError(pointer(*path[:depth]), detail)] = None
+                break
+            shape = shape.child(name)
+    return Invalid(*faults).detail if faults else None

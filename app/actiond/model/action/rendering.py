@@ -1,0 +1,87 @@
+"""Writes an action as clients see it, by joining text: a body is never parsed again."""
+
+from functools import lru_cache
+
+from actiond.model.action.ids import iri_for
+from actiond.model.action.lifecycle import STATUS
+from actiond.model.action.record import Record
+from actiond.model.jsontext import Document, dumps, escaped
+from actiond.model.timestamps import timestamp
+
+_escaped_name = lru_cache(maxsize=1024)(escaped)
+
+
+def with_status(body: str, status: str) -> str:
+    return f"{body[:-1]},{status}}}"
+
+
+def with_execution(document: str, members: str) -> str:
+    """Add JSON members to `execution`, which `status_members` writes last."""
+    return f"{document[:-2]},{members}}}}}"
+
+
+def status_members(record: Record, holdup: str, next_ids: str | None, keep: float | None) -> str:
+    """The JSON members that the service adds to a body. `holdup` is why its queue starts none."""
+    phase, action_id, ended_at = record.phase, record.id, record.ended_at
+    dispatch = f'"dispatch":{record.dispatch.sent},' if record.dispatch else ""
+    start = end = error = progress = outlook = ""
+    if record.started_at is not None and not record.has_start_time:
+        start = f',"startTime":"{timestamp(record.started_at)}"'
+    if record.error:
+        error = f',"error":{record.error}'
+    if record.progress is not None:
+        progress = f',"progress":{record.progress:g}'
+    if ended_at is not None:
+        if not record.has_end_time:
+            end = f',"endTime":"{timestamp(ended_at)}"'
+        if keep is not None:
+            outlook = f',"keptUntil":"{timestamp(ended_at + keep)}"'
+    elif phase != "active":
+        outlook = f',"waitingFor":"{_waiting_for(record, holdup)}"'
+        if phase == "delayed":
+            outlook += f',"notBefore":"{timestamp(record.ready_at)}"'
+    rest = ""
+    if record.cancel_requested:
+        rest += ',"cancelRequested":true'
+    if record.cancel_refused is not None:
+        rest += f',"cancelRefused":"{record.cancel_refused}"'
+    if record.parent:
+        rest += f',"parent":"{record.parent}"'
+    if next_ids:
+        rest += f',"next":{next_ids}'
+    if record.retry_of:
+        rest += f',"retryOf":"{record.retry_of}"'
+    if record.retried_as:
+        rest += f',"retriedAs":"{iri_for(record.retried_as)}"'
+    if record.callback:
+        rest += f',"callback":{record.callback}'
+    return (
+        f'{dispatch}"actionStatus":"{STATUS[phase]}"{start}{end}{error},"execution":{{'
+        f'"id":"{action_id}","url":"/actions/{action_id}",'
+        f'"eventsUrl":"/actions/{action_id}/events","queue":"{_escaped_name(record.queue)}",'
+        f'"attempt":{record.attempt},"submitTime":"{timestamp(record.submitted_at)}"'
+        f"{progress}{outlook}{rest}}}"
+    )
+
+
+def _waiting_for(record: Record, holdup: str) -> str:
+    match record.phase:
+        case "blocked":
+            return "actions"
+        case "delayed":
+            return record.delayed_for
+        case "parked":
+            return "resume" if holdup == "resume" else "limit"
+        case "assigned":
+            return "worker"
+        case _:
+            return holdup
+
+
+def without_stack(error: Document) -> Document:
+    """For a handler, which may well copy another action's error into a result that clients read."""
+    return {name: value for name, value in error.items() if name != "stack"}
+
+
+def error_json(name: str, description: str) -> str:
+    return dumps({"@type": "Error", "name": name, "description": description})

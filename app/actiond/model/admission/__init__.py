@@ -1,0 +1,1 @@
+"""Turns what a client sent into a valid action."""

@@ -1,0 +1,1 @@
+"""The URLs at which actions are submitted."""

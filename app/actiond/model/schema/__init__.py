@@ -1,0 +1,1 @@
+"""Reads JSON Schemas, and validates values against them."""

@@ -1,0 +1,1 @@
+"""Action types, as pools define them."""

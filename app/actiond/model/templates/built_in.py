@@ -1,0 +1,18 @@
+"""The service's own queues, which no client can see or submit to."""
+
+from actiond.model.jsontext import dumps
+from actiond.model.templates.definition import Definition
+from actiond.model.templates.policy import Policy
+
+CALLBACK_QUEUE = "actiond.callback"  # its actions are hidden too
+FORWARD_QUEUE = "actiond.forward"
+UNKNOWN_QUEUE = "actiond.unknown"  # Next actions of no known type are recorded here, as Failed.
+
+# Twelve waits double from 1 s, and 23 more of an hour make up the day. The key is the receiver,
+# so that a slow one takes only a few of the places.
+DELIVERY_POLICY = Policy(retries=35, concurrency=512, limit_per_key=8)
+
+BUILT_IN = {
+    name: Definition(name, dumps({"@type-input": "required"}), policy=DELIVERY_POLICY)
+    for name in (CALLBACK_QUEUE, FORWARD_QUEUE)
+}

@@ -1,0 +1,58 @@
+"""Mistakes that leave a template readable, but useless.
+
+They are looked for where it is written. A stored template must open, even with one.
+"""
+
+import re
+
+from actiond.model.action.dispatch import parse_dispatch
+from actiond.model.admission.unknown_names import SCHEMA_ORG_NAMES
+from actiond.model.errors import Invalid, SetupError, is_near_miss, is_same_word, suggest
+from actiond.model.jsonld import as_list, open_template
+from actiond.model.jsontext import Document, quoted
+from actiond.model.routing.entry_point import read_target
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.policy import KEY_VARIABLE
+
+_HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+/")  # which reads as a scheme that is not served
+
+
+def refuse_mistakes(action_type: ActionType) -> None:
+    template, spelling = open_template(action_type.template)
+    for target in as_list(template["target"]):
+        if (stated := read_target(target, spelling)) and _HOST_AND_PORT.match(stated.url):
+            raise SetupError(f"the target {quoted(stated.url)} needs http://, or only its path")
+    key = action_type.policy.key or ""
+    for variable in KEY_VARIABLE.findall(key):
+        if variable.partition(".")[0] == "dispatch":
+            raise SetupError(f"key {key!r} cannot read `dispatch`: omit key to use dispatch.key")
+        _refuse_unknown(f"key {key!r}", tuple(variable.split(".")), action_type)
+    for entry_point in action_type.entry_points if action_type.extra == "refuse" else ():
+        for parameter in entry_point.parameters:
+            _refuse_unknown(f"the target {entry_point}", parameter.path, action_type)
+    inherited: Document = {}
+    action_type.inputs.fill_in(inherited)
+    if inherited.get("dispatch") is not None:
+        try:
+            parse_dispatch(inherited["dispatch"], action_type.policy)
+        except Invalid as invalid:
+            raise SetupError(f"its template would refuse every action: {invalid.detail}") from None
+
+
+def _refuse_unknown(where: str, path: tuple[str, ...], action_type: ActionType) -> None:
+    """Refuse a path that no action can have, or that is a slip for a declared one."""
+    for depth, name in enumerate(path):
+        shape, described = (
+            action_type.shape.at(path[:depth]).one,
+            action_type.inputs.at(path[:depth]),
+        )
+        known = shape.names | set(described.children if described else ())
+        if name in known or name.startswith("@") or ":" in name:
+            continue
+        is_standard = not depth and name in SCHEMA_ORG_NAMES
+        is_slip = is_same_word if is_standard else is_near_miss
+        is_closed = shape.is_closed if depth else action_type.extra == "refuse" and not is_standard
+        candidates = known if depth else action_type.input_names
+        if is_closed or any(is_slip(name, each) for each in candidates):
+            hint = f"; {suggest(name, candidates)}" if candidates else ""
+            raise SetupError(f"{where} names {name!r}, which is not an input{hint}")

@@ -1,0 +1,97 @@
+"""The rules that an action type sets for its own attempts and queue."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from actiond.model.errors import SetupError, suggest
+from actiond.model.jsontext import as_number, has_surrogate
+
+MAX_COUNT = 2**31 - 1
+MAX_SECONDS = 100 * 365 * 86400
+KEY_VARIABLE = re.compile(r"\{([^{}\s]+)\}")
+_RATE = re.compile(r"\s*([0-9]{1,9})\s*/\s*([smh])\s*")
+_PERIODS = {"s": 1.0, "m": 60.0, "h": 3600.0}
+
+
+class Policy(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    retries: int = 0
+    backoff: float = 1.0
+    max_backoff: float = 3600.0
+    redeliveries: int = 3
+    timeout: float | None = None
+    idle_timeout: float | None = None
+    cancel_grace: float = 5.0
+    concurrency: int = 1
+    object_types: tuple[str, ...] = ()
+    limit: int | None = None
+    limit_per_key: int | None = None
+    key: str | None = None
+    rate: str | None = None
+    cron: str | None = None
+    timezone: str | None = None
+
+
+POLICY_OPTIONS: tuple[str, ...] = Policy.__struct_fields__
+
+
+def make_policy(options: Mapping[str, object]) -> Policy:
+    """The policy that a user's options state. An option that is None keeps its default."""
+    for name in options:
+        if name not in POLICY_OPTIONS:
+            raise SetupError(f"unknown option {name!r}; {suggest(name, POLICY_OPTIONS)}")
+    policy = Policy(
+        **{name: _checked(name, value) for name, value in options.items() if value is not None}
+    )
+    if policy.rate is not None:
+        parse_rate(policy.rate)
+    if policy.key is not None and not _names_properties(policy.key):
+        raise SetupError(f"key must name properties as in '{{customer}}', not {policy.key!r}")
+    return policy
+
+
+@cache
+def parse_rate(rate: str) -> tuple[int, float]:
+    """`"10/m"` as (10, 60.0): so many starts in so many seconds."""
+    match = _RATE.fullmatch(rate)
+    if not match or not int(match[1]):
+        raise SetupError(f"rate must be like '10/s', '10/m' or '10/h', at least 1, not {rate!r}")
+    return int(match[1]), _PERIODS[match[2]]
+
+
+def _names_properties(key: str) -> bool:
+    """With no variable, every action would have one key, and a limit per key would hold for all."""
+    literal, variables = KEY_VARIABLE.subn("", key)
+    return variables > 0 and not re.search("[{}]", literal)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and value != "" and not has_surrogate(value)
+
+
+def _checked(name: str, value: object) -> Any:
+    if name in ("retries", "redeliveries", "concurrency", "limit", "limit_per_key"):
+        least = 0 if name in ("retries", "redeliveries") else 1
+        if type(value) is int and least <= value <= MAX_COUNT:
+            return value
+        wanted = f"an integer from {least} to {MAX_COUNT}"
+    elif name in ("backoff", "max_backoff", "cancel_grace", "timeout", "idle_timeout"):
+        may_be_zero = not name.endswith("timeout")
+        seconds = None if isinstance(value, str) else as_number(value)
+        if seconds is not None and 0 <= seconds <= MAX_SECONDS and (seconds or may_be_zero):
+            return float(seconds)
+        wanted = f"a number of seconds, {'from' if may_be_zero else 'above'} 0 up to 100 years"
+    elif name == "object_types":
+        names = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        names = [names] if isinstance(names, str) else names
+        if isinstance(names, list | tuple) and all(map(_is_text, names)):
+            return tuple(names)
+        wanted = "a list of type names, such as ['ImageObject']"
+    elif _is_text(value):
+        return value
+    else:
+        wanted = "a string that is not empty"
+    raise SetupError(f"{name} must be {wanted}, not {value!r}")

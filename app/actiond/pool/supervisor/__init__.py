@@ -1,0 +1,1 @@
+"""A pool's supervisor, which runs no user code and manages the worker processes."""

@@ -1,0 +1,1 @@
+"""A worker process, which imports the target and runs its handlers."""

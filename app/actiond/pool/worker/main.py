@@ -1,0 +1,191 @@
+"""A worker process: import the target, set up, and run assignments until it retires."""
+
+import actiond.sdk.lean  # noqa: F401
+
+# isort: split
+import os
+import select
+import socket
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from actiond.blobs import join_blobs
+from actiond.model.errors import SetupError
+from actiond.outbound.download import download
+from actiond.pool import control
+from actiond.pool.worker.assignment import Assignment
+from actiond.pool.worker.django_connections import (
+    FreshConnectionExecutor,
+    await_with_own_connections,
+    call_with_fresh_connections,
+)
+from actiond.pool.worker.session import Desk
+from actiond.pool.worker.sigterm import handle_sigterm
+from actiond.pool.worker.subprocesses import Household, mark_subprocesses
+from actiond.pool.worker.thread_loop import restore_event_loop
+from actiond.process.tree import LINEAGE, kill_lineage
+from actiond.sdk.loading.config import read_config, unread_tables
+from actiond.sdk.loading.discovery import handlers_of
+from actiond.sdk.loading.registry import HandlerRegistry
+from actiond.sdk.running.forks import ExitIfForked
+from actiond.sdk.running.loop import Loop, run_here
+from actiond.sdk.running.runtime import Runtime
+from actiond.sdk.worker import overrides
+from actiond.telemetry.logs import configure_logging, log_error
+from actiond.telemetry.tracing import start_tracing
+from actiond.wire import work
+from actiond.wire.session import PING_SECONDS, Greeting
+from actiond.wire.transport.leader_connection import LeaderConnection
+
+_HANDLE_EXIT_SECONDS = 30.0
+_SHUTDOWN_SECONDS = 2.0  # for `atexit`, and threads that a handler left running
+
+
+class WorkerProcess:
+    def __init__(self, launch: control.Launch) -> None:
+        os.set_inheritable(launch.control, False)
+        os.set_inheritable(launch.slate, False)
+        self._launch = launch
+        self._lineage = os.environ[LINEAGE]
+        self._control = control.Control(socket.socket(fileno=launch.control))
+        self._loop = Loop(FreshConnectionExecutor)
+        self._roster = HandlerRegistry(self._loop)
+        self._terminated = False
+
+    def run(self) -> int:
+        """Returns the exit status."""
+        try:
+            config = read_config(self._launch.options.config)
+            handlers = handlers_of(self._launch.options.target)
+        except SetupError as error:
+            self._control.send(control.Unusable(str(error).encode(errors="replace").decode()))
+            return 1
+        classes = {each.owner for each in handlers if each.owner}
+        has_setup = any(overrides(each, "setup") for each in classes)
+        unread = unread_tables(config, {each.__name__ for each in classes})
+        definitions = [each.definition for each in handlers]
+        self._control.send(control.Imported(definitions, has_setup, unread))
+        self._loop.attempts_at_once = max(each.policy.concurrency for each in definitions)
+        try:
+            with ExitIfForked():
+                self._roster.set_up(handlers, config)
+        except BaseException as error:
+            log_error("setup failed", error)
+            self._exit(error)
+            return 1
+        start_tracing()
+        self._control.send(control.Prepared())
+        self._exit(self._serve())
+        return 0
+
+    def _serve(self) -> BaseException | None:
+        self._household = Household(self._lineage)
+        mark_subprocesses()
+        handle_sigterm(self._retire_on_sigterm)
+        concurrency = {
+            queue: performer.handler.definition.policy.concurrency
+            for queue, performer in self._roster.bound_handlers.items()
+        }
+        link = LeaderConnection(self._launch.options.broker, self._launch.options.curve)
+        self._desk: Desk[Assignment] = Desk(self._launch, link, concurrency, self._on_greeting)
+        self._threads = ThreadPoolExecutor(max(concurrency.values()), "handler")
+        threading.Thread(target=self._listen, args=[link], daemon=True).start()
+        while assignment := self._desk.next(self._make_assignment):
+            self._begin(assignment)
+        return self._desk.error
+
+    def _make_assignment(self, assign: work.Assign) -> Assignment:
+        performer = self._roster.bound_handlers[assign.queue]
+        return Assignment(assign, performer, self._host, self._desk, self._household)
+
+    def _begin(self, assignment: Assignment) -> None:
+        """Each attempt has its own copy of the context variables, so none sees another's."""
+        performer = assignment.performer
+        is_here = assignment.assign.concurrency == 1 and not performer.handler.is_async
+        if performer.on_active or not is_here:
+            self._desk.flush()  # the last `Ended` cannot wait for this attempt's `Began`
+        if is_here:
+            copy_context().run(_run_on_this_thread, assignment, hold_ending=True)
+        elif performer.handler.is_async:
+            attempt = await_with_own_connections(assignment.run())
+            self._loop.submit(attempt).add_done_callback(_crash_if_failed)
+        else:
+            future = self._threads.submit(copy_context().run, _run_on_this_thread, assignment)
+            future.add_done_callback(_crash_if_failed)
+
+    def _on_greeting(self, greeting: Greeting) -> None:
+        limits, scratch = self._launch.options.limits, Path(self._launch.scratch)
+        self._host = Runtime(limits, join_blobs(greeting.blobs), scratch, self._loop, download)
+        self._control.send(control.Greeted())
+
+    def _listen(self, link: LeaderConnection) -> None:
+        poller = select.poll()
+        poller.register(link.fileno(), select.POLLIN)
+        poller.register(self._control.fileno(), select.POLLIN)
+        ready: dict[int, int] = {}
+        try:
+            while not self._control.hung_up:
+                self._desk.tend()
+                if link.fileno() in ready:
+                    self._desk.rest()
+                ready = dict(poller.poll(1000 * PING_SECONDS / 2))
+                if (
+                    self._control.fileno() in ready and self._control.receive()
+                ) or self._terminated:
+                    self._desk.retire()
+        except BaseException as error:
+            _crash(error)
+        # The supervisor is dead. Its guardian does this too, unless it was killed with it.
+        kill_lineage(self._lineage, sessions=[os.getpid()])
+        os._exit(1)
+
+    def _retire_on_sigterm(self, *_: object) -> None:
+        """Some service managers signal every process, and not only the supervisor."""
+        self._terminated = True
+
+    def _exit(self, error: BaseException | None) -> None:
+        _exit_after(max(_HANDLE_EXIT_SECONDS, self._launch.options.drain), status=1)
+        self._roster.exit(error)
+
+
+def _run_on_this_thread(assignment: Assignment, *, hold_ending: bool = False) -> None:
+    restore_event_loop()
+    call_with_fresh_connections(run_here, assignment.run(hold_ending=hold_ending))
+
+
+def _exit_after(seconds: float, *, status: int) -> None:
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), os._exit, [status])
+    timer.daemon = True
+    timer.start()
+
+
+def _crash_if_failed(future: Future[None]) -> None:
+    if error := future.exception():
+        _crash(error)
+
+
+def _crash(error: BaseException) -> NoReturn:
+    """Dying has the actions redelivered, where going on could leave them Active for ever."""
+    log_error("worker broke", error)
+    os._exit(1)
+
+
+def main() -> NoReturn:
+    launch = msgspec.json.decode(sys.argv.pop(), type=control.Launch)
+    configure_logging(launch.options.log_format)
+    try:
+        status = WorkerProcess(launch).run()
+    except BaseException as error:
+        _crash(error)
+    _exit_after(_SHUTDOWN_SECONDS, status=status)
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

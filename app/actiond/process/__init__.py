@@ -1,0 +1,1 @@
+"""Starting, restarting and killing the processes of a service."""

@@ -1,0 +1,1 @@
+"""Turns Python values into the JSON of inputs, results and saved state."""

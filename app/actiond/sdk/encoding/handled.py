@@ -1,0 +1,52 @@
+"""The action that a handler returns: which of it counts, and whether it fits its schema."""
+
+from typing import Any
+
+from actiond.model.action.lifecycle import FAILED
+from actiond.model.errors import Invalid
+from actiond.model.jsonld import ADDED_BY_SERVICE, TIMES
+from actiond.model.jsontext import Document
+from actiond.model.templates.action_type import ActionType
+from actiond.sdk.errors import Abort, InvalidResult
+
+_FIXED = ("@id", "@type", "agent")
+
+
+def as_action(returned: Any) -> Document:
+    if not isinstance(returned, dict):
+        raise InvalidResult(
+            f"handle_action returned a {type(returned).__name__}: return None, or the "
+            "handled action, such as {**action, 'result': …}"
+        )
+    return returned
+
+
+def handlers_part(
+    handled: Document, submitted: Document, client_times: tuple[str, ...]
+) -> Document:
+    """The handled action without what the service owns, and with what no handler may change."""
+    if handled.get("actionStatus") == FAILED:
+        raise _abort_for(handled.get("error") or f"the handler returned {FAILED}")
+    part = {"@context": submitted["@context"]} if "@context" in submitted else {}
+    part.update(handled)
+    for name in ADDED_BY_SERVICE + TIMES:
+        part.pop(name, None)
+    for name in _FIXED + client_times:
+        if name in submitted:
+            part[name] = submitted[name]
+        else:
+            part.pop(name, None)
+    return part
+
+
+def _abort_for(error: Any) -> Abort:
+    if not isinstance(error, dict):
+        return Abort(str(error))
+    return Abort(
+        str(error.get("description") or error.get("name") or error), error.get("errorCode")
+    )
+
+
+def check_output(handled: Document, action_type: ActionType) -> None:
+    if faults := action_type.output_faults(handled):
+        raise InvalidResult(f"the result does not fit its schema: {Invalid(*faults).detail}")

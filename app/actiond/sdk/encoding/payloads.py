@@ -1,0 +1,116 @@
+"""Results, states and streamed chunks as JSON within the limits, or an error that names one."""
+
+import json
+import math
+from typing import Any
+
+from actiond.model.jsontext import Document, dumps_checked, text_too_deep
+from actiond.model.limits import Limits
+from actiond.sdk.encoding.encoder import Encoder, OutOfRoom, Saver
+from actiond.sdk.errors import InvalidResult, OutputTooLarge, describe
+
+_SMALL_AND_JSON = frozenset({int, bool, type(None)})
+
+
+def encode_if_plain(handled: Document, submitted: str, limits: Limits) -> str | None:
+    """The quick way, for what is made of JSON's own types and so would read back as it is."""
+    try:
+        is_plain = _room_after(handled, limits.max_result_size + len(submitted)) >= 0
+        return dumps_checked(handled) if is_plain else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _room_after(value: Any, room: int) -> int:
+    """Negative if it is surely too large, or not plain. A subclass is not: encoders differ."""
+    if type(value) is dict:
+        for name in value:
+            if type(name) is not str:
+                return -1
+        value = value.values()
+    elif type(value) is not list:
+        return room if type(value) is float and math.isfinite(value) else -1
+    if (room := room - len(value)) < 0:
+        return room
+    for member in value:
+        if type(member) is str:
+            room -= len(member)
+        elif type(member) not in _SMALL_AND_JSON and (room := _room_after(member, room)) < 0:
+            break
+    return room
+
+
+def encode_result(handled: Document, submitted: str, files: Saver, limits: Limits) -> str:
+    try:
+        return _encode(handled, files, limits, "result", limits.max_result_size + len(submitted))
+    except OutOfRoom:
+        raise _too_large("result", limits) from None
+
+
+def check_result(handled: Document, text: str, submitted: str, limits: Limits) -> None:
+    most = limits.max_result_size
+    if len(text) > most and (
+        _size(handled.get("result")) > most or _size(handled) > most + len(submitted)
+    ):
+        raise _too_large("result", limits)
+    # The result's own depth is what counts, and the action around it adds one.
+    if text_too_deep(text, limits.max_depth + 1, handled):
+        raise _too_deep("result", limits)
+
+
+def encode_state(state: Any, files: Saver, limits: Limits) -> str:
+    most = limits.max_result_size
+    try:
+        text = _encode_nested(state, files, limits, "state", most)
+    except OutOfRoom:
+        raise _too_large("state", limits) from None
+    if len(text) > most and _size(json.loads(text)) > most:
+        raise _too_large("state", limits)
+    return text
+
+
+def encode_chunk(chunk: Any, files: Saver, limits: Limits) -> str:
+    try:
+        return _encode_nested(chunk, files, limits, "chunk", limits.max_output_size)
+    except OutOfRoom:
+        raise too_much_output(limits) from None
+
+
+def too_much_output(limits: Limits) -> OutputTooLarge:
+    limit = limits.describe("max_output_size")
+    return OutputTooLarge(f"its streamed output is over the limit in bytes of {limit}")
+
+
+def _encode_nested(value: Any, files: Saver, limits: Limits, what: str, room: int) -> str:
+    text = _encode(value, files, limits, what, room)
+    if text_too_deep(text, limits.max_depth):
+        raise _too_deep(what, limits)
+    return text
+
+
+def _encode(value: Any, files: Saver, limits: Limits, what: str, room: int) -> str:
+    try:
+        return Encoder(files, room).encode(value)
+    except RecursionError:
+        raise _too_deep(what, limits) from None
+    except OSError as error:
+        raise InvalidResult(f"a file in the {what} cannot be stored: {error}") from error
+    except (TypeError, ValueError) as error:
+        raise InvalidResult(f"the {what} is not JSON: {describe(error)}") from error
+
+
+def _too_large(what: str, limits: Limits) -> InvalidResult:
+    return InvalidResult(
+        f"the {what} is larger, in bytes, than {limits.describe('max_result_size')}: "
+        f"write it to a file and put the Path in the {what}"
+    )
+
+
+def _too_deep(what: str, limits: Limits) -> InvalidResult:
+    limit = limits.describe("max_depth")
+    return InvalidResult(f"the {what} is nested too deeply: the limit is {limit}")
+
+
+def _size(value: Any) -> int:
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return len(text.encode(errors="replace"))

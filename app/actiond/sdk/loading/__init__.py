@@ -1,0 +1,1 @@
+"""Imports a target, and turns its functions and classes into handlers."""

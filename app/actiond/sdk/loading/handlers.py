@@ -1,0 +1,195 @@
+"""Making a handler, with its definition, from a decorated function or a worker class."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from inspect import iscoroutinefunction
+from typing import Any
+
+from actiond.model.errors import SetupError, folded, is_near_miss
+from actiond.model.jsonld import queue_name
+from actiond.model.jsontext import Document, dumps
+from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.definition import Definition
+from actiond.model.templates.lint import refuse_mistakes
+from actiond.model.templates.policy import POLICY_OPTIONS, Policy, make_policy
+from actiond.sdk.context import AsyncContext, BaseContext, Context
+from actiond.sdk.decorator import Declaration, declaration_of
+from actiond.sdk.loading.signature import Signature
+from actiond.sdk.worker import BaseWorker, overrides
+
+_ASYNC_CONCURRENCY = 10
+_TARGET = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(\S+)\s*")
+
+
+@dataclass(frozen=True)
+class Handler:
+    label: str  # as messages name it
+    definition: Definition
+    action_type: ActionType
+    function: Callable[..., Any]
+    is_async: bool
+    context: type[BaseContext]
+    signature: Signature | None  # None for `handle_action`
+    owner: type[BaseWorker] | None = None
+    attribute: str = ""  # the method's name in its owner
+
+
+def function_handler(function: Callable[..., Any]) -> Handler:
+    declaration = declaration_of(function)
+    if declaration is None:
+        raise SetupError(f"{function!r} is not a handler: decorate it with @action")
+    if not hasattr(function, "__name__"):
+        raise SetupError(f"{function!r} has no name: put @action on a function that calls it")
+    return _decorated(function, declaration, None, function.__name__)
+
+
+def class_handlers(owner: type[BaseWorker]) -> list[Handler]:
+    with _blaming(owner.__name__):
+        _refuse_misspelt_options(owner)
+    handlers = [
+        _decorated(getattr(owner, name), declaration, owner, name)
+        for name, declaration in _declarations(owner).items()
+    ]
+    if not handlers or hasattr(owner, "template") or overrides(owner, "handle_action"):
+        handlers.append(_templated(owner))
+    return handlers
+
+
+def is_complete(owner: type[BaseWorker]) -> bool:
+    stated = hasattr(owner, "template") and overrides(owner, "handle_action")
+    return stated or bool(_declarations(owner))
+
+
+def _declarations(owner: type[BaseWorker]) -> dict[str, Declaration]:
+    found = {name: declaration_of(getattr(owner, name, None)) for name in dir(owner)}
+    return {name: declaration for name, declaration in found.items() if declaration}
+
+
+def _decorated(
+    function: Callable[..., Any],
+    declaration: Declaration,
+    owner: type[BaseWorker] | None,
+    attribute: str,
+) -> Handler:
+    label = f"{owner.__name__}.{attribute}" if owner else attribute
+    with _blaming(label):
+        takes_self = owner is not None and inspect.isfunction(
+            inspect.getattr_static(owner, attribute)
+        )
+        signature = Signature(function, skip_first=takes_self, extra=declaration.extra)
+        template = _template_for(function, declaration) | signature.annotations()
+        definition = Definition(
+            name=queue_name(template),
+            template=dumps(template),
+            input_schema=dumps(signature.input_schema),
+            result_schema=dumps(signature.result_schema) if signature.result_schema else None,
+            policy=_policy(function, owner, declaration.policy),
+        )
+        return _handler(label, definition, function, signature, owner, attribute)
+
+
+def _templated(owner: type[BaseWorker]) -> Handler:
+    with _blaming(owner.__name__):
+        template = getattr(owner, "template", None)
+        if not isinstance(template, dict):
+            raise SetupError("give it a `template` dict, or decorate a method with @action")
+        if not overrides(owner, "handle_action"):
+            raise SetupError("it has a template, so it needs a handle_action(self, action, ctx)")
+        try:
+            text = dumps(template)
+        except (TypeError, ValueError) as error:
+            raise SetupError(f"its template is not JSON: {error}") from None
+        function = owner.handle_action  # type: ignore[attr-defined]
+        definition = Definition(queue_name(template), text, policy=_policy(function, owner, {}))
+        return _handler(owner.__name__, definition, function, None, owner, "handle_action")
+
+
+def _handler(
+    label: str,
+    definition: Definition,
+    function: Callable[..., Any],
+    signature: Signature | None,
+    owner: type[BaseWorker] | None,
+    attribute: str,
+) -> Handler:
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise SetupError("a handler cannot yield: return its result, or stream with ctx.output")
+    action_type = ActionType(definition)
+    refuse_mistakes(action_type)
+    is_async = iscoroutinefunction(function)
+    # A decorator may be of the other kind, and it is the function within that uses the context.
+    context = AsyncContext if iscoroutinefunction(inspect.unwrap(function)) else Context
+    return Handler(
+        label, definition, action_type, function, is_async, context, signature, owner, attribute
+    )
+
+
+def _template_for(function: Callable[..., Any], declaration: Declaration) -> Document:
+    if not isinstance(declaration.type, str | None):
+        raise SetupError(f"the type must be a string, not {declaration.type!r}")
+    template: Document = {"@type": declaration.type or _type_for(function.__name__)}
+    if description := inspect.getdoc(function):
+        template["description"] = description
+    if declaration.target is not None:
+        route = isinstance(declaration.target, str) and _TARGET.fullmatch(declaration.target)
+        if not route:
+            raise SetupError(f'write the target as "POST /path", not {declaration.target!r}')
+        method = (route[1] or "POST").upper()
+        template["target"] = {"@type": "EntryPoint", "httpMethod": method, "urlTemplate": route[2]}
+    return template
+
+
+def _type_for(function_name: str) -> str:
+    words = "".join(word[:1].upper() + word[1:] for word in function_name.split("_"))
+    return words.removesuffix("Action") + "Action"
+
+
+def _policy(
+    function: Callable[..., Any], owner: type[BaseWorker] | None, given: dict[str, Any]
+) -> Policy:
+    options: dict[str, Any] = (
+        {"concurrency": _ASYNC_CONCURRENCY} if iscoroutinefunction(function) else {}
+    )
+    for name in POLICY_OPTIONS:
+        if hasattr(owner, name) and not callable(getattr(owner, name)):
+            options[name] = getattr(owner, name)
+    return make_policy(options | given)
+
+
+def _refuse_misspelt_options(owner: type[BaseWorker]) -> None:
+    """Private names, constants such as `TIMEOUT`, methods and properties are the class's own."""
+    unset = [option for option in POLICY_OPTIONS if not hasattr(owner, option)]
+    for name in dir(owner):
+        if name.startswith("_") or name.isupper() or name in POLICY_OPTIONS:
+            continue
+        value = inspect.getattr_static(owner, name, None)
+        if value is None or callable(value) or hasattr(type(value), "__get__"):
+            continue
+        for option in unset:
+            # `rates = {"EUR": 1.1}` is near `rate`, but its value shows that it is something else.
+            if folded(name) == folded(option) or (
+                is_near_miss(name, option) and _fits(option, value)
+            ):
+                raise SetupError(
+                    f"the attribute {name!r} is not an option; did you mean {option!r}? "
+                    f"If it is your own, call it _{name}"
+                )
+
+
+def _fits(option: str, value: object) -> bool:
+    try:
+        make_policy({option: value})
+    except SetupError:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise SetupError(f"{label}: {error}") from error

@@ -1,0 +1,89 @@
+"""The handlers of one process, with the worker instances that they belong to."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from actiond.sdk.loading.config import Config
+from actiond.sdk.loading.handlers import Handler
+from actiond.sdk.running.invoker import Invoker
+from actiond.sdk.running.loop import Loop
+from actiond.sdk.worker import BaseWorker, overrides
+from actiond.telemetry.logs import log_error
+
+Hook = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class BoundHandler:
+    """A handler that is ready to call. A hook that its class leaves out is None."""
+
+    handler: Handler
+    function: Hook
+    caller: Invoker
+    on_active: Hook | None = None
+    on_completed: Hook | None = None
+    on_cancel_request: Hook | None = None
+    on_failed: Hook | None = None
+
+    @cached_property
+    def has_hooks(self) -> bool:
+        return any((self.on_active, self.on_completed, self.on_cancel_request, self.on_failed))
+
+
+class HandlerRegistry:
+    def __init__(self, loop: Loop) -> None:
+        self.bound_handlers: dict[str, BoundHandler] = {}  # by queue
+        self._loop = loop
+        self._workers: dict[type[BaseWorker], BaseWorker] = {}
+
+    def set_up(
+        self, handlers: Iterable[Handler], config: Config, instances: Iterable[BaseWorker] = ()
+    ) -> None:
+        """Make one instance of each class, unless it is given, and run its `setup`."""
+        given = {type(instance): instance for instance in instances}
+        for handler in handlers:
+            caller = Invoker(self._loop, is_async=handler.is_async)
+            if handler.owner is None:
+                performer = BoundHandler(handler, handler.function, caller)
+            else:
+                worker = self._workers.get(handler.owner) or self._hire(
+                    handler.owner, config, given.get(handler.owner)
+                )
+                performer = BoundHandler(
+                    handler,
+                    getattr(worker, handler.attribute),
+                    caller,
+                    on_active=_hook(worker, "on_active"),
+                    on_completed=_hook(worker, "on_completed"),
+                    on_cancel_request=_hook(worker, "on_cancel_request"),
+                    on_failed=_hook(worker, "on_failed"),
+                )
+            self.bound_handlers[handler.definition.name] = performer
+
+    def exit(self, error: BaseException | None) -> None:
+        """Run each `handle_exit`, last set up first."""
+        for worker in reversed(self._workers.values()):
+            if hook := _hook(worker, "handle_exit"):
+                try:
+                    self._loop.resolve(hook(error))
+                except BaseException as fault:
+                    log_error("handle_exit raised", fault)
+
+    def _hire(
+        self, owner: type[BaseWorker], config: Config, instance: BaseWorker | None
+    ) -> BaseWorker:
+        worker = instance or owner.__new__(owner)  # so that `__init__` can read its config
+        if owner.__name__ in config or not hasattr(worker, "config"):
+            worker.config = config.get(owner.__name__, {})
+        if instance is None:
+            owner.__init__(worker)
+        self._workers[owner] = worker
+        if setup := _hook(worker, "setup"):
+            self._loop.resolve(setup())
+        return worker
+
+
+def _hook(worker: BaseWorker, name: str) -> Hook | None:
+    return getattr(worker, name) if overrides(type(worker), name) else None

@@ -1,0 +1,116 @@
+"""Runs one part in this process. Each imports only what it needs, to keep its memory small."""
+
+import actiond.sdk.lean  # noqa: F401
+
+# isort: split
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import msgspec
+import structlog
+
+from actiond.broker.options import BrokerOptions
+from actiond.gateway.options import GatewayOptions
+from actiond.model.errors import SetupError
+from actiond.pool.options import PoolOptions
+from actiond.telemetry.logs import configure_logging
+
+SETUP_FAILED = os.EX_CONFIG
+
+OptionsT = TypeVar("OptionsT")
+
+
+class ComponentSpec(msgspec.Struct):
+    """What `serve` tells a part, as one line on its standard input."""
+
+    options: msgspec.Raw
+    log_format: str
+    private_folder: str | None
+    listener: int | None = None
+
+
+def run_broker(
+    options: BrokerOptions,
+    start_companion: Callable[[str], Callable[[], None]] | None = None,
+    announce: bool = True,
+) -> None:
+    """`start_companion` is given the address, and returns what stops the companion."""
+    from actiond.broker.server import BrokerServer
+
+    server = BrokerServer(options)
+    stop_companion = start_companion(server.url) if start_companion else None
+
+    def stop() -> None:
+        if stop_companion:
+            stop_companion()  # while its last outcomes can still be stored
+        server.stop()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: threading.Thread(target=stop).start())
+    if announce:
+        structlog.get_logger().info("broker ready", url=server.url, data=str(options.data))
+    gc.set_threshold(50_000, 20, 100)
+    server.run()
+
+
+def run_gateway(options: GatewayOptions, listener: socket.socket) -> None:
+    from actiond.gateway import server
+
+    server.run_gateway(options, listener)
+
+
+def run_pool(options: PoolOptions, start_threads: Callable[[], object] = bool) -> None:
+    from actiond.pool.supervisor import main as supervisor
+
+    supervisor.run_pool(options, start_threads)
+
+
+def exit_with(error: Exception) -> NoReturn:
+    print(f"actiond: {error}", file=sys.stderr)
+    sys.exit(SETUP_FAILED)
+
+
+def _run_under_serve(command: str) -> None:
+    # An unbuffered copy, so that no thread holds the lock of sys.stdin when the process exits.
+    lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    orders = msgspec.json.decode(lifeline.readline(), type=ComponentSpec)
+    configure_logging(orders.log_format)
+
+    def end_with_serve() -> None:
+        lifeline.read()
+        if orders.private_folder:
+            shutil.rmtree(orders.private_folder, ignore_errors=True)
+        os._exit(1)
+
+    def options(kind: type[OptionsT]) -> OptionsT:
+        return msgspec.json.decode(orders.options, type=kind, dec_hook=lambda _, text: Path(text))
+
+    watch_serve = threading.Thread(target=end_with_serve, daemon=True).start
+    if command == "broker":
+        watch_serve()
+        run_broker(options(BrokerOptions), announce=False)
+    elif command == "gateway":
+        watch_serve()
+        run_gateway(options(GatewayOptions), socket.socket(fileno=orders.listener))
+    else:
+        run_pool(options(PoolOptions), watch_serve)
+
+
+def main() -> None:
+    try:
+        _run_under_serve(sys.argv[1])
+    except SetupError as error:
+        exit_with(error)
+
+
+if __name__ == "__main__":
+    main()

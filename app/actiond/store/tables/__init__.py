@@ -1,0 +1,1 @@
+"""The SQL of each table, which both databases run."""

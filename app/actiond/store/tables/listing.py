@@ -1,0 +1,112 @@
+"""Finds the newest actions that match, always along an index."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from actiond.model.action.lifecycle import STATUS
+from actiond.model.action.record import Record
+from actiond.model.jsontext import escaped
+from actiond.model.templates.built_in import CALLBACK_QUEUE
+from actiond.store.database import Database, Row
+
+
+@dataclass(frozen=True)
+class Selection:
+    """None matches anything."""
+
+    owner: str | None = None
+    action: int | None = None
+    type: str | None = None
+    agent: str | None = None
+    parent: str | None = None
+    status: str | None = None
+
+    def matches(self, record: Record) -> bool:
+        return (
+            self.owner in (None, record.owner)
+            and self.action in (None, record.seq)
+            and (self.type is None or self.type in (record.type, escaped(record.queue)))
+            and self.agent in (None, record.agent)
+            and self.parent in (None, record.parent)
+            and self.status in (None, STATUS[record.phase])
+        )
+
+
+def newest(database: Database, selection: Selection, before: int, limit: int) -> list[int]:
+    """The `seq` of matching actions below `before`, highest first."""
+    runs = []
+    for queue, phase, other_type in _index_ranges(database, selection):
+        wanted = {
+            "seq": selection.action,
+            "owner": selection.owner,
+            "type": other_type,
+            "parent": selection.parent,
+            "agent": selection.agent,
+        }
+        scope = {} if queue is None else {"queue": queue, "phase": phase}
+        given = {column: value for column, value in wanted.items() if value is not None}
+        runs.append(_Search(database, scope, given).newest(before, limit))
+    return list(islice(heapq.merge(*runs, reverse=True), limit))
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Each of the `given` columns has an index of its own, within a queue and phase.
+
+    Any one may hold a million rows of other owners, and all lists and replays share one thread. So
+    it goes down in stretches, each along the index that has the fewest rows there.
+    """
+
+    database: Database
+    scope: Mapping[str, object]
+    given: Mapping[str, object]
+
+    def newest(self, before: int, limit: int) -> list[int]:
+        found: list[int] = []
+        stretch = limit
+        while before > 0 and len(found) < limit:
+            column, lowest = self._sparsest(before, stretch)
+            # The `|| ''` keeps the planner off the other indexes.
+            equal = {c if c == column else f"{c} || ''": v for c, v in self.given.items()}
+            found += self._read(equal, range(lowest, before), limit - len(found))
+            before, stretch = lowest, stretch * 2
+        return found
+
+    def _sparsest(self, before: int, stretch: int) -> tuple[str | None, int]:
+        """The column whose next `stretch` rows reach lowest, and the `seq` that they reach."""
+        indexed = [column for column, value in self.given.items() if value != ""]
+        if len(indexed) < 2 or "seq" in indexed:
+            return next(iter(indexed), None), 0
+        reach = {}
+        for column in indexed:
+            last = self._read({column: self.given[column]}, range(before), 1, skip=stretch - 1)
+            if not last:
+                return column, 0
+            reach[column] = last[0]
+        return min(reach.items(), key=lambda pair: pair[1])
+
+    def _read(self, equal: dict[str, object], seqs: range, limit: int, skip: int = 0) -> list[int]:
+        equal = {**equal, **self.scope}
+        terms = [*(f"{column} = ?" for column in equal), "seq >= ?", "seq < ?"]
+        if not self.scope:
+            terms.append(f"queue <> '{CALLBACK_QUEUE}'")
+        if equal.get("owner"):
+            terms.append("owner <> ''")  # as its partial index is declared
+        condition = " AND ".join(terms)
+        rows = self.database.read(
+            f"SELECT seq FROM actions WHERE {condition} ORDER BY seq DESC LIMIT ? OFFSET ?",
+            (*equal.values(), seqs.start, seqs.stop, limit, skip),
+        )
+        return [seq for (seq,) in rows]
+
+
+def _index_ranges(database: Database, selection: Selection) -> Iterator[Row]:
+    """Each queue and phase to look in, with the type to look for if it is not the queue's."""
+    if selection == Selection():
+        yield None, None, None
+        return
+    for queue, phase in database.read("SELECT queue, phase FROM counts WHERE actions > 0"):
+        if queue != CALLBACK_QUEUE and selection.status in (None, STATUS[phase]):
+            yield queue, phase, None if selection.type == escaped(queue) else selection.type

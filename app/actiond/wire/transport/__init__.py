@@ -1,0 +1,1 @@
+"""The ZeroMQ sockets that carry the messages."""

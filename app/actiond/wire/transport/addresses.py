@@ -1,0 +1,43 @@
+"""Which addresses stay on this machine."""
+
+import ipaddress
+
+from actiond.model.errors import SetupError
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def uses_curve(url: str) -> bool:
+    """Whether keys apply to it, if there are any. File permissions guard an IPC socket."""
+    return url.startswith("tcp://")
+
+
+def check_url(url: str, *, secured: bool) -> None:
+    """Without CURVE the wire is open to all who reach it, so it must not leave the machine."""
+    if url.startswith("ipc://"):
+        return
+    if not url.startswith("tcp://"):
+        raise SetupError(f"{url} is not a ZeroMQ address: write tcp://127.0.0.1:5570 or ipc://PATH")
+    host = url.removeprefix("tcp://").rpartition(":")[0].strip("[]")
+    if not host:
+        raise SetupError(f"{url} needs a host and a port, as in tcp://127.0.0.1:5570")
+    if not (secured or is_loopback(host)):
+        raise SetupError(
+            f"{url} is beyond loopback, so it needs keys: "
+            "make them with `actiond curve FOLDER`, and add --curve FILE"
+        )
+
+
+def is_open_to_local_users(url: str, *, secured: bool) -> bool:
+    """An abstract socket, `ipc://@NAME`, has no file whose permissions could guard it."""
+    return url.startswith("ipc://@") or (uses_curve(url) and not secured)
+
+
+def local_url(bound: str) -> str:
+    """Where this machine reaches a socket that may listen on every interface."""
+    return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")

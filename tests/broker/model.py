@@ -1,0 +1,162 @@
+"""A rig whose commits can fail, and which notes what its peers were told and did."""
+
+import json
+import math
+from collections import Counter
+from contextlib import suppress
+
+from actiond.broker.engine import Engine
+from actiond.broker.peers.pools import LOST_SECONDS
+from actiond.model.errors import RequestError
+from actiond.store.database import StoreUnavailable
+from actiond.wire import calls, work
+from tests.broker.harness import Gateway, Harness, definition, shown
+
+KEEP, LIMIT, LIMIT_PER_KEY, RATE = 40, 2, 1, 2
+DEFINITIONS = (
+    definition("QuickAction", retries=1, cancel_grace=2),
+    definition("LimitedAction", limit=LIMIT, concurrency=2, retries=2, timeout=8, redeliveries=1),
+    definition("KeyedAction", limit_per_key=LIMIT_PER_KEY, concurrency=2, retries=1),
+    definition("RatedAction", rate=f"{RATE}/s", concurrency=3, idle_timeout=6, redeliveries=0),
+)
+
+
+def id_of(assign):
+    return json.loads(assign.action)["execution"]["id"]
+
+
+class Watcher(Gateway):
+    """Watches every action, anew in each session."""
+
+    def hello(self, session):
+        return [*super().hello(session), calls.Request(0, calls.Watch(1, calls.Filter()))]
+
+
+class World(Harness):
+    def __init__(self, folder):
+        self.commits_until_failure = None
+        self.pools = []
+        self.frozen_at = {}  # by pool; one that has vanished stays here
+        self.missed_from = {}  # by pool: how much it had heard when it froze
+        self.accepted = {}  # execution.id to @id
+        self.deleted = set()
+        self.done = {}  # execution.id to the token of the attempt that completed it
+        self.assigned = {}  # token to its time and assignment
+        self.could_begin_until = {}  # by token, for a RatedAction: as far as the broker knows
+        super().__init__(folder, keep=KEEP)
+        self.watcher = Watcher(self)
+
+    def open_database(self):
+        database = super().open_database()
+        commit, changes = database.commit, [database.connection.total_changes]
+
+        def commit_or_fail():
+            changes.append(database.connection.total_changes)
+            if changes.pop(0) != changes[0] and self.commits_until_failure is not None:
+                self.commits_until_failure -= 1
+                if self.commits_until_failure < 0:
+                    self.commits_until_failure = None
+                    raise StoreUnavailable("the disk is full")
+            commit()
+            self.note_rated_assignments(database)
+
+        database.commit = commit_or_fail
+        return database
+
+    def note_rated_assignments(self, database):
+        sql = "SELECT record FROM actions WHERE queue = 'RatedAction' AND phase = 'assigned'"
+        tokens = [json.loads(row)["holder"]["token"] for (row,) in database.connection.execute(sql)]
+        earlier = {token: min(at, self.now) for token, at in self.could_begin_until.items()}
+        self.could_begin_until = earlier | dict.fromkeys(tokens, math.inf)
+
+    def turn(self):
+        try:
+            super().turn()
+        except StoreUnavailable:
+            self.database.rollback()
+            self.engine = Engine(self.database, self.options, self.now)
+            self.jump(0)
+
+    def deliver(self, address, message):
+        if isinstance(message, work.Assign):
+            assert message.token not in self.assigned, "a token was given out twice"
+            self.assigned[message.token] = (self.now, message)
+        super().deliver(address, message)
+
+    def call(self, call, **caller):
+        """Resent if a failed commit took it, as a gateway does."""
+        with suppress(KeyError):
+            return super().call(call, **caller)
+        return super().call(call, **caller)
+
+    def attempt(self, call):
+        """None if it is refused, which any call about a random action may be."""
+        try:
+            return self.call(call)
+        except RequestError as refusal:
+            assert refusal.status in (404, 409, 422), refusal
+
+    def accept(self, call):
+        if answer := self.attempt(call):
+            self.accepted |= {view.id: shown(view)["@id"] for view in answer.actions}
+
+    def add_pool(self, workers):
+        self.pools.append(pool := self.pool(*DEFINITIONS, workers=0))
+        for _ in range(workers):
+            pool.add_worker()
+
+    @property
+    def workers(self):
+        return [worker for pool in self.pools for worker in pool.workers]
+
+    @property
+    def awake(self):
+        return [worker for worker in self.workers if not worker.frozen]
+
+    @property
+    def busy(self):
+        return [worker for worker in self.awake if worker.running]
+
+    def is_cut_off(self, pool):
+        return self.now - self.frozen_at.get(pool, self.now) > LOST_SECONDS - 0.01
+
+    def running(self):
+        """Each attempt that runs, but in a pool that is cut off."""
+        workers = [worker for worker in self.workers if not self.is_cut_off(worker.pool)]
+        return [assign for worker in workers for assign in worker.running.values()]
+
+    def freeze(self, pool):
+        self.frozen_at[pool], self.missed_from[pool] = self.now, len(pool.heard)
+        pool.freeze()
+
+    def thaw(self, pool):
+        del self.frozen_at[pool]
+        pool.freeze(False)
+        for message in pool.heard[self.missed_from[pool] :]:
+            if isinstance(message, work.Recall):
+                pool.hear(message)
+        self.jump(0)
+        self.obey_kills()
+        for worker in pool.workers:
+            worker.begin_what_fits()
+        self.turn()
+
+    def obey_kills(self):
+        for worker in self.awake:
+            if work.Kill(worker.id) in worker.pool.heard:
+                worker.die(deliberate=True)
+                worker.pool.add_worker()
+
+    def complete(self, worker, seconds):
+        token, assign = next(iter(worker.running.items()))
+        if not any(stop.token == token for stop in worker.got(work.Stop)):
+            assert self.done.setdefault(id_of(assign), token) == token, "it completed twice"
+        worker.end(seconds=seconds)
+
+    def rows(self):
+        sql = "SELECT id, queue, phase, record FROM actions"
+        return {row[0]: json.loads(row[3]) for row in self.database.connection.execute(sql)}
+
+    def counted(self):
+        sql = "SELECT queue, phase, count(*) FROM actions GROUP BY queue, phase"
+        return Counter({(q, phase): n for q, phase, n in self.database.connection.execute(sql)})
