@@ -1,8 +1,5 @@
 """Runs one part in this process. Each imports only what it needs, to keep its memory small."""
 
-import actiond.sdk.lean  # noqa: F401
-
-# isort: split
 import gc
 import os
 import shutil

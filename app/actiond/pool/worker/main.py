@@ -1,8 +1,5 @@
 """A worker process: import the target, set up, and run assignments until it retires."""
 
-import actiond.sdk.lean  # noqa: F401
-
-# isort: split
 import os
 import select
 import socket
