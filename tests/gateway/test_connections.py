@@ -1,4 +1,4 @@
-"""Requests that share a connection, and so its task and its timer."""
+"""Requests that share a connection, and the limits on them."""
 
 import asyncio
 import json
@@ -15,8 +15,8 @@ import uvicorn
 import uvloop
 from uvicorn.server import ServerState
 
-from actiond.gateway.http.protocol import MAX_HEAD, HttpProtocol
 from actiond.gateway.http.responses import JsonText
+from actiond.gateway.http.uvicorn_limits import MAX_HEAD, HttpProtocol
 from tests.support.service import Http, free_port, wait_until
 
 IDLE_SECONDS = 0.2
@@ -86,22 +86,6 @@ def test_a_connection_is_closed_only_once_it_has_been_idle():
             await reader.readuntil(b"{}")
             assert await reader.read() == b""
             assert time.monotonic() - start > 2.9 * IDLE_SECONDS
-
-    uvloop.run(run())
-
-
-def test_a_connections_task_serves_each_request_and_ends_with_it():
-    async def run():
-        async with connected() as (state, reader, writer):
-            tasks = set()
-            for _ in range(3):
-                writer.write(b"GET /0 HTTP/1.1\r\n\r\n")
-                await reader.readuntil(b"{}")
-                tasks |= state.tasks
-            [task] = tasks
-            writer.close()
-            await task
-            assert not state.connections
 
     uvloop.run(run())
 

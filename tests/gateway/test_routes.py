@@ -117,6 +117,6 @@ def test_the_docs_page_loads_everything_from_this_host(http):
 
 
 def test_a_gateway_starts_without_what_it_may_never_use():
-    names = ("prometheus_client", "pydantic.v1", "watchfiles", "httpx")
+    names = ("prometheus_client", "httpx")
     code = f"import sys, actiond.gateway.server; print([n for n in {names} if sys.modules.get(n)])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

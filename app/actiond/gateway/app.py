@@ -38,7 +38,8 @@ class GatewayApp(FastAPI):
             routes=list(ROUTES),
             openapi_url=None,
             redirect_slashes=False,
-            # Its spans would record query strings, and so action tokens.
+            # FastAPI's own spans would record query strings, which may hold access tokens.
+            # Releases that make no spans accept this argument as one of their `**extra`.
             telemetry={"tracing": False, "metrics": False, "logs": False},
         )
         self.add_api_route("/openapi.json", _openapi_document)

@@ -1,8 +1,5 @@
 """Runs the gateway under uvicorn until it is told to stop."""
 
-import actiond.gateway.lean  # noqa: F401
-
-# isort: split
 import gc
 import resource
 import signal
@@ -15,7 +12,7 @@ import uvloop
 
 from actiond.gateway.app import GatewayApp
 from actiond.gateway.auth.origins import with_cors
-from actiond.gateway.http.protocol import HttpProtocol
+from actiond.gateway.http.uvicorn_limits import HttpProtocol
 from actiond.gateway.options import GatewayOptions
 from actiond.gateway.state import Gateway
 from actiond.model.errors import SetupError

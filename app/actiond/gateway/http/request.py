@@ -10,7 +10,6 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
 from actiond.gateway.auth.principal import Principal, redacted
-from actiond.gateway.http.shortcuts import arrived_body
 from actiond.gateway.state import Gateway
 from actiond.model.action.rendering import with_execution
 from actiond.model.errors import RequestError
@@ -95,8 +94,6 @@ class RequestContext:
         if b"content-encoding" in self.headers:
             self._check_uncompressed()
         most = self.gateway.limits.max_action_size
-        if not may_be_batch and (whole := arrived_body(self.receive, most)) is not None:
-            return whole
         what, limit = (
             ("the batch", "max_batch_size") if may_be_batch else ("the action", "max_action_size")
         )

@@ -3,11 +3,10 @@
 import asyncio
 from http import HTTPStatus
 
+import structlog
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
 
 from actiond.gateway.http.request import JSON, JSON_LD, RequestContext
-from actiond.gateway.http.shortcuts import send_in_one_write
 from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, dumps
 from actiond.wire.calls import ActionView, Json
@@ -19,6 +18,8 @@ _HEADERS_BY_STATUS = {
     429: (b"retry-after", b"1"),
     503: (b"retry-after", b"1"),
 }
+
+log = structlog.get_logger()
 
 
 class JsonText(Response):
@@ -33,10 +34,6 @@ class JsonText(Response):
             (b"content-type", media_type.encode()),
             (b"content-length", b"%d" % len(self.body)),
         ]
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not send_in_one_write(send, self.status_code, self.raw_headers, bytes(self.body)):
-            await super().__call__(scope, receive, send)
 
 
 def linked_data(
@@ -64,6 +61,12 @@ def problem(refusal: RequestError) -> Response:
     if header := _HEADERS_BY_STATUS.get(refusal.status):
         response.raw_headers.append(header)
     return response
+
+
+def storage_error(what: str, error: OSError) -> RequestError:
+    """Log the full error, and return one for the client that names no path or S3 address."""
+    log.error(what, reason=str(error))
+    return RequestError(503, f"{what}: {error.strerror}")
 
 
 def location_of(view: ActionView) -> str:

@@ -3,18 +3,18 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from functools import partial
-from typing import Annotated, Any
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from email.utils import formatdate
+from typing import Annotated
+from urllib.parse import quote
 
-from fastapi import Path, Query, Response
-from starlette.responses import FileResponse
-from starlette.types import Message, Receive, Scope, Send
+import anyio
+from fastapi import Depends, Path, Query, Response
 
-from actiond.blobs import BlobBucket, BlobFolder, BlobsUnavailable
-from actiond.blobs.bucket import BucketReader
-from actiond.gateway.http.responses import linked_data, problem
+from actiond.blobs import BlobBucket, BlobFolder
+from actiond.gateway.http.download import Download, Reader, parse_ranges
+from actiond.gateway.http.responses import linked_data, problem, storage_error
 from actiond.gateway.routes.common import (
     BINARY,
     MULTIPART_FORM,
@@ -24,7 +24,7 @@ from actiond.gateway.routes.common import (
     new_router,
     ref,
 )
-from actiond.gateway.submit.multipart import Upload, is_multipart, storage_refusal
+from actiond.gateway.submit.multipart import Upload, is_multipart
 from actiond.model.action.files import BLOB_ID, BLOB_PATH
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsontext import dumps, unescaped
@@ -63,6 +63,12 @@ async def upload_file(
     return response
 
 
+async def _exit_stack() -> AsyncIterator[AsyncExitStack]:
+    """Yield a stack that FastAPI closes once the response has been sent."""
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
 @router.head("/blobs/{id}", include_in_schema=False, openapi_extra=TAKES_TOKEN)
 @router.get(
     "/blobs/{id}",
@@ -73,7 +79,11 @@ async def upload_file(
     },
     openapi_extra=TAKES_TOKEN,
 )
-async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="id")]) -> Response:
+async def download_file(
+    exchange: Current,
+    blob_id: Annotated[str, Path(alias="id")],
+    stack: Annotated[AsyncExitStack, Depends(_exit_stack)],
+) -> Response:
     """A stored file. `{id}` is the end of its `contentUrl`."""
     missing = RequestError(404, f"there is no file at {BLOB_PATH}{blob_id}")
     if not BLOB_ID.fullmatch(blob_id):
@@ -93,76 +103,39 @@ async def download_file(exchange: Current, blob_id: Annotated[str, Path(alias="i
     if cached == "*" or headers["etag"] in cached:
         return Response(status_code=304, headers=headers)
     try:
-        download = await _find(exchange.gateway.blobs, blob.id)
+        reader, stat = await _open(exchange.gateway.blobs, blob.id, stack)
     except FileNotFoundError:
         raise missing from None
     except OSError as error:
-        raise storage_refusal("the file cannot be read", error) from None
+        raise storage_error("the file cannot be read", error) from None
     media_type = unescaped(blob.encoding_format)
     if not _FIT_FOR_A_HEADER.fullmatch(media_type):  # a handler may have set any text
         media_type = "application/octet-stream"
-    return download(
-        headers=headers,
-        media_type=media_type,
-        filename=unescaped(blob.name).encode(errors="replace").decode(),
-        content_disposition_type="inline",
-    )
+    headers["accept-ranges"] = "bytes"
+    headers["last-modified"] = formatdate(stat.st_mtime, usegmt=True)
+    headers["content-disposition"] = _content_disposition(unescaped(blob.name))
+    wanted = exchange.header(b"range")
+    if exchange.header(b"if-range") not in (None, headers["etag"], headers["last-modified"]):
+        wanted = None
+    try:
+        ranges = parse_ranges(wanted, stat.st_size) if wanted else []
+    except RequestError as error:
+        response = problem(error)
+        response.headers["content-range"] = f"bytes */{stat.st_size}"
+        return response
+    return Download(reader, stat.st_size, ranges, headers, media_type)
 
 
-async def _find(blobs: BlobFolder | BlobBucket, blob_id: str) -> Callable[..., Response]:
+async def _open(
+    blobs: BlobFolder | BlobBucket, blob_id: str, stack: AsyncExitStack
+) -> tuple[Reader, os.stat_result]:
     if isinstance(blobs, BlobBucket):
-        found = await blobs.stat(blob_id)
-        return partial(_BucketDownload, blobs.reader(blob_id), stat_result=found)
+        return blobs.reader(blob_id), await blobs.stat(blob_id)
     path = await asyncio.to_thread(blobs.path, blob_id)
-    return partial(_Download, path, stat_result=await asyncio.to_thread(path.stat))
+    file = await stack.enter_async_context(await anyio.open_file(path, "rb"))
+    return file, await asyncio.to_thread(path.stat)
 
 
-class _Download(FileResponse):
-    """Answers a bad `Range` with a problem, where Starlette sends plain text."""
-
-    chunk_size = 256 * 1024
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_unless_refusal(message: Message) -> None:
-            if message.get("status") in (400, 416):
-                detail = f"the Range is malformed, or outside the file's {size} bytes"
-                raise RequestError(message["status"], detail)
-            await send(message)
-
-        size = self.headers["content-length"]
-        try:
-            await super().__call__(scope, receive, send_unless_refusal)
-        except RequestError as refusal:
-            response = problem(refusal)
-            response.headers["content-range"] = f"bytes */{size}"
-            await response(scope, receive, send)
-
-
-class _BucketDownload(_Download):
-    """Gives Starlette an object in place of a file, so that both stores answer ranges alike."""
-
-    def __init__(self, reader: BucketReader, **options: Any) -> None:
-        super().__init__("", **options)
-        self._reader = reader
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Holds the headers until there are bytes, so that a failed first read is a 503."""
-        held: list[Message] = []
-
-        async def send_with_body(message: Message) -> None:
-            held.append(message)
-            while message["type"] == "http.response.body" and held:
-                await send(held.pop(0))
-
-        try:
-            await super().__call__(scope, receive, send_with_body)
-        except BlobsUnavailable as error:
-            refusal = storage_refusal("the file cannot be read", error)
-            if not held:
-                raise  # which cuts the connection short of its Content-Length
-            await problem(refusal)(scope, receive, send)
-
-    @asynccontextmanager
-    async def _open_file(self) -> AsyncIterator[tuple[Any, os.stat_result]]:
-        assert self.stat_result
-        yield self._reader, self.stat_result
+def _content_disposition(name: str) -> str:
+    quoted = quote(name, errors="replace")
+    return f'inline; filename="{name}"' if quoted == name else f"inline; filename*=utf-8''{quoted}"

@@ -8,13 +8,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 
-import structlog
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from actiond.blobs import BlobWriter
 from actiond.gateway.http.request import RequestContext
+from actiond.gateway.http.responses import storage_error
 from actiond.gateway.submit.body import MAX_FIELDS, utf8_text
 from actiond.gateway.submit.part_headers import Part, part_of
 from actiond.model.action.files import Blob
@@ -28,8 +28,6 @@ _BYTES = "application/octet-stream"
 _SAYS_NOTHING = (_BYTES, "application/x-www-form-urlencoded")  # the defaults of curl
 # Its own, so that uploads which wait for S3 hold up nothing else.
 _THREADS = ThreadPoolExecutor(64, "upload")
-
-log = structlog.get_logger()
 
 
 def is_multipart(exchange: RequestContext) -> bool:
@@ -113,7 +111,7 @@ class Upload:
         except BaseException as error:
             await self.discard()
             if isinstance(error, OSError):
-                raise storage_refusal("the upload cannot be stored", error) from None
+                raise storage_error("the upload cannot be stored", error) from None
             if isinstance(error, asyncio.CancelledError) and self._exchange.gateway.closing:
                 raise RequestError(503, "the gateway is stopping; send the upload again") from None
             if isinstance(error, FormParserError):
@@ -191,12 +189,6 @@ class Upload:
         name = name if name.strip(". ") else "upload"
         blob = writer.finish(name, _media_type(self._part.content_type, name))
         self.files.append((self._part.name, blob))
-
-
-def storage_refusal(what: str, error: OSError) -> RequestError:
-    """Paths and S3's addresses go to the log, and not to the client."""
-    log.error(what, reason=str(error))
-    return RequestError(503, f"{what}: {error.strerror}")
 
 
 def _media_type(content_type: bytes, name: str) -> str:
