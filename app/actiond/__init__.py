@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-# Loaded on first use, so that the parts which run no handler do not pay for pydantic.
+# Each name is imported on first use, so that components without handlers do not load pydantic.
 _MODULES = {
     "Abort": "sdk.errors",
     "ActionCanceled": "client.errors",
@@ -27,46 +27,30 @@ _MODULES = {
     "action": "sdk.decorator",
 }
 
-__all__ = [
-    "Abort",
-    "ActionCanceled",
-    "ActionFailed",
-    "AsyncClient",
-    "AsyncContext",
-    "AsyncHandle",
-    "AsyncWorker",
-    "Canceled",
-    "Client",
-    "ClientError",
-    "Context",
-    "Defer",
-    "File",
-    "Handle",
-    "MediaObject",
-    "ProgressEvent",
-    "ServiceError",
-    "ServiceUnreachable",
-    "Worker",
-    "action",
-]
 
 if TYPE_CHECKING:
-    from actiond.client.aio import AsyncClient, AsyncHandle
-    from actiond.client.errors import (
-        ActionCanceled,
-        ActionFailed,
-        ClientError,
-        ServiceError,
-        ServiceUnreachable,
-    )
-    from actiond.client.sync import Client, Handle
-    from actiond.sdk.context import AsyncContext, Context
-    from actiond.sdk.decorator import action
-    from actiond.sdk.errors import Abort, Canceled, Defer
-    from actiond.sdk.files import File, MediaObject
-    from actiond.sdk.progress import ProgressEvent
-    from actiond.sdk.worker import AsyncWorker, Worker
+    from actiond.client.aio import AsyncClient as AsyncClient
+    from actiond.client.aio import AsyncHandle as AsyncHandle
+    from actiond.client.errors import ActionCanceled as ActionCanceled
+    from actiond.client.errors import ActionFailed as ActionFailed
+    from actiond.client.errors import ClientError as ClientError
+    from actiond.client.errors import ServiceError as ServiceError
+    from actiond.client.errors import ServiceUnreachable as ServiceUnreachable
+    from actiond.client.sync import Client as Client
+    from actiond.client.sync import Handle as Handle
+    from actiond.sdk.context import AsyncContext as AsyncContext
+    from actiond.sdk.context import Context as Context
+    from actiond.sdk.decorator import action as action
+    from actiond.sdk.errors import Abort as Abort
+    from actiond.sdk.errors import Canceled as Canceled
+    from actiond.sdk.errors import Defer as Defer
+    from actiond.sdk.files import File as File
+    from actiond.sdk.files import MediaObject as MediaObject
+    from actiond.sdk.progress import ProgressEvent as ProgressEvent
+    from actiond.sdk.worker import AsyncWorker as AsyncWorker
+    from actiond.sdk.worker import Worker as Worker
 else:
+    __all__ = list(_MODULES)
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:

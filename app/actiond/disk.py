@@ -1,4 +1,4 @@
-"""Making what was written private to its user, and able to survive a loss of power."""
+"""Makes files private to their user, and durable across a loss of power."""
 
 import os
 import stat
@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def sync(path: Path) -> None:
-    """A file's bytes, or the names in a folder."""
+    """Flush a file's bytes, or a folder's entries, to the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -16,7 +16,7 @@ def sync(path: Path) -> None:
 
 
 def open_private(path: str, flags: int) -> int:
-    """An `opener` for `open`, with which only this user can read a new file."""
+    """Open a file that only this user can read, if it is new. Pass this to `open` as `opener`."""
     return os.open(path, flags, 0o600)
 
 
@@ -25,7 +25,7 @@ def is_shared(path: Path) -> bool:
 
 
 def make_private(path: Path) -> None:
-    """Take away the rights of other users, if it exists and its mode is ours to change."""
+    """Remove other users' permissions, if the path exists and this user may change its mode."""
     with suppress(FileNotFoundError, PermissionError):
         if is_shared(path):
             path.chmod(stat.S_IMODE(path.stat().st_mode) & ~0o077)

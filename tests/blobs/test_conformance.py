@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from actiond.blobs import open_blobs
-from actiond.blobs.bucket_writer import PART_SIZE
+from actiond.blobs.bucket import PART_SIZE
 from actiond.blobs.store import MARKER
 from actiond.broker.io import blob_cleaner
 from actiond.broker.io.blob_marker import STORE_ID, claim_blobs

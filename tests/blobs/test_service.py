@@ -61,7 +61,7 @@ def test_files_go_through_the_bucket_until_their_action_is_deleted(serve, tmp_pa
 
 
 def test_s3_being_away_is_a_503_and_a_failure_that_names_it(serve, tmp_path):
-    impatient = TASKS + "import actiond.blobs.store\nactiond.blobs.store._PATIENCE_SECONDS = 0.1"
+    impatient = TASKS + "from actiond.blobs import store\nstore._OUTAGE_TIMEOUT_SECONDS = 0.1"
     with s3_server(tmp_path) as s3:
         http = serve_on(serve, tmp_path, s3, impatient).http
         media = http.post("/blobs?name=empty", content=b"").json()

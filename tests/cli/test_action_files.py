@@ -78,6 +78,6 @@ def test_memory_does_not_grow_with_the_file(layout):
 
 
 def test_an_action_with_no_end_is_refused(monkeypatch):
-    monkeypatch.setattr(action_files, "_LARGEST_ACTION", 2**20)
+    monkeypatch.setattr(action_files, "_MAX_ACTION_SIZE", 2**20)
     with pytest.raises(ValueError, match="line 2: this action is over 1 MiB"):
         read(b'{}\n{"a": "' + b"x" * 2**22)

@@ -30,10 +30,10 @@ def actiond(service, monkeypatch, capsys, tmp_path):
     def run(*words, status=0, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["actiond", *words])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as ending:
+        with pytest.raises(SystemExit) as error:
             main()
         printed = capsys.readouterr()
-        assert ending.value.code == status, printed
+        assert error.value.code == status, printed
         return printed
 
     return run
@@ -121,7 +121,7 @@ def test_an_action_that_is_too_large_is_named_by_its_line(actiond, mebibytes):
 
 
 def test_a_batch_with_no_answer_is_not_said_to_be_unsubmitted(actiond, monkeypatch):
-    monkeypatch.setattr(remote, "_PATIENCE", 0)
+    monkeypatch.setattr(remote, "_OUTAGE_TIMEOUT_SECONDS", 0)
     with Site() as site:
         site.route("/actions", (503, {}, b'{"detail": "the broker is away"}'))
         text = "\n".join(delayed(2, "urn:lost")).encode()

@@ -15,9 +15,9 @@ def actiond(monkeypatch, capsys, tmp_path):
 
     def run(*words):
         monkeypatch.setattr(sys, "argv", ["actiond", *words])
-        with pytest.raises(SystemExit) as ending:
+        with pytest.raises(SystemExit) as error:
             main()
-        return ending.value.code, capsys.readouterr()
+        return error.value.code, capsys.readouterr()
 
     return run
 

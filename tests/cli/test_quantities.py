@@ -3,7 +3,7 @@ import math
 import pytest
 import typer
 
-from actiond.cli.options.quantities import duration, size
+from actiond.cli.options.parsers import duration, size
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from actiond.model.errors import RequestError
 from actiond.model.limits import Limits
-from actiond.outbound.client import Outbound, start_of
+from actiond.outbound.client import Outbound, read_body_start
 from actiond.outbound.download import download
 from tests.outbound.site import HANG, redirect, status
 
@@ -20,7 +20,7 @@ def call(url, *sites, method="GET", seconds=10, **options):
             aclosing(Outbound(tuple(site.host for site in sites))) as outbound,
             outbound.request(method, url, seconds=seconds, **options) as response,
         ):
-            return await start_of(response)
+            return await read_body_start(response)
 
     return asyncio.run(run())
 
@@ -45,7 +45,7 @@ def test_a_redirect_to_a_host_that_is_not_allowed_is_refused(site, other, method
 def test_credentials_and_cookies_stay_with_their_host(site, other, userinfo, key):
     site.route("/a", redirect("/b"))
     site.route("/b", (307, {"Location": other.url + "/c", "Set-Cookie": "a=b"}, b""))
-    call(f"http://{userinfo}{site.host}/a", site, other, method="POST", content=b"x", key=key)
+    call(f"http://{userinfo}{site.host}/a", site, other, method="POST", content=b"x", api_key=key)
     wanted = "Bearer word" if key else "Basic bWU6d29yZA=="
     assert [each.headers["Authorization"] for each in site.requests] == [wanted, wanted]
     [last] = other.requests

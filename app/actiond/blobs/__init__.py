@@ -1,4 +1,4 @@
-"""Where the bytes of files live. The broker's store holds their names and references."""
+"""Stores the content of files. The broker's store holds their names and references."""
 
 import structlog
 
@@ -20,12 +20,12 @@ log = structlog.get_logger()
 
 
 def open_blobs(location: str) -> BlobFolder | BlobBucket:
-    """The store at a folder's path or at `s3://bucket/prefix`. Nothing is touched yet."""
+    """Return the blob store at a folder's path or `s3://bucket/prefix`, without accessing it."""
     return BlobBucket(location) if "://" in location else BlobFolder(location)
 
 
 def join_blobs(location: str) -> BlobFolder | BlobBucket:
-    """The store that a broker named. A host that cannot use it still runs actions without files."""
+    """Open the broker's blob store. If this host cannot, warn: actions without files still run."""
     blobs = open_blobs(location)
     try:
         blobs.check_host()

@@ -1,4 +1,4 @@
-"""Files in a local or shared folder, each synced before anyone hears of it."""
+"""Files in a local or shared folder. Each file is synced to disk before its id is given out."""
 
 import os
 import secrets
@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from actiond.blobs.store import MARKER, BlobStore, BlobsUnavailable, BlobWriter, key_of
+from actiond.blobs.store import MARKER, BlobStore, BlobsUnavailable, BlobWriter, object_key_of
 from actiond.disk import is_shared, make_private, open_private, sync
 from actiond.model.action.files import BLOB_ID
 from actiond.model.errors import RequestError, SetupError
@@ -66,7 +66,7 @@ class BlobFolder(BlobStore):
 
     def path(self, blob_id: str) -> Path:
         self.check_host()
-        return self.root / key_of(blob_id)
+        return self.root / object_key_of(blob_id)
 
     def _writer(self, blob_id: str) -> BlobWriter:
         path = self.path(blob_id)
@@ -104,7 +104,7 @@ class BlobFolder(BlobStore):
 
 
 def check_free_space(free: int, limits: Limits) -> None:
-    """Refuse new work that would eat into the space kept for finishing what is accepted."""
+    """Refuse new work if free space is below the reserve that accepted work needs to finish."""
     if free < limits.min_free:
         kept = limits.describe("min_free")
         raise RequestError(

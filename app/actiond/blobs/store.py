@@ -1,4 +1,4 @@
-"""What every blob store does. Its methods block, and raise OSError when they fail."""
+"""The interface of a blob store. Its methods block, and raise OSError when they fail."""
 
 import errno
 import hashlib
@@ -16,10 +16,10 @@ from actiond.model.jsontext import escaped
 from actiond.model.limits import Limits
 from actiond.sdk.running.runtime import Pause
 
-CHUNK = 1024 * 1024
-MARKER = "actiond-store.json"  # beside the files, it says which store records them
-_PATIENCE_SECONDS = 300.0
-_LONGEST_PAUSE = 5.0
+CHUNK_SIZE = 1024 * 1024
+MARKER = "actiond-store.json"  # This file names the store that owns the blobs beside it.
+_OUTAGE_TIMEOUT_SECONDS = 300.0
+_MAX_PAUSE_SECONDS = 5.0
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 class BlobsUnavailable(OSError):
-    """The store cannot be used from here. `strerror` is for clients, and the rest for operators."""
+    """The blob store is unusable. Clients are shown `strerror`, and operators the full text."""
 
     def __init__(self, summary: str, cause: str) -> None:
         super().__init__(errno.EIO, summary)
@@ -38,11 +38,11 @@ class BlobsUnavailable(OSError):
 
 
 class Outage(BlobsUnavailable):
-    """The same request may succeed later."""
+    """A temporary failure: the same request may succeed later."""
 
 
 class BlobWriter(ABC):
-    """One file on its way in. End it with `finish` or `discard`."""
+    """Writes one new file. End it with `finish` or `discard`."""
 
     def __init__(self, blob_id: str) -> None:
         self._id = blob_id
@@ -70,38 +70,38 @@ class BlobWriter(ABC):
 
 
 class BlobStore(ABC):
-    """A file that is not there is a FileNotFoundError. A store that is not there never is."""
+    """A missing file raises FileNotFoundError. A missing store never does."""
 
     location: str
 
     @abstractmethod
     def prepare(self) -> None:
-        """Make it ready for a broker to start on, or raise SetupError."""
+        """Make the blob store ready for a broker to start, or raise SetupError."""
 
     @abstractmethod
     def check_host(self) -> None:
-        """Raise BlobsUnavailable if this host lacks what the store needs. It sends no request."""
+        """Raise BlobsUnavailable if this host lacks what the store needs. Send no request."""
 
     @abstractmethod
     def check_room(self, limits: Limits, coming: int) -> None:
-        """Refuse bytes that there is no room for. It sends no request."""
+        """Raise RequestError if `coming` more bytes would not fit. Send no request."""
 
     def create(self) -> BlobWriter:
         return self._writer(secrets.token_hex(16))
 
     def add(self, source: Path, name: str, encoding_format: str, pause: Pause = time.sleep) -> Blob:
-        """It waits out an outage, as `copy_to` does."""
-        return _through_outage(lambda: self._add(source, name, encoding_format), pause)
+        """Store a copy of a file, retrying through an outage."""
+        return _retry_during_outage(lambda: self._add(source, name, encoding_format), pause)
 
     def copy_to(self, blob_id: str, destination: Path, pause: Pause = time.sleep) -> None:
-        """A copy and not a link, so that a handler cannot change the stored file."""
-        _through_outage(lambda: self._copy_to(blob_id, destination), pause)
+        """Copy a file out, retrying through an outage. A link would let a handler change it."""
+        _retry_during_outage(lambda: self._copy_to(blob_id, destination), pause)
 
     def _add(self, source: Path, name: str, encoding_format: str) -> Blob:
         with source.open("rb") as file:
             writer = self.create()
             try:
-                while chunk := file.read(CHUNK):
+                while chunk := file.read(CHUNK_SIZE):
                     writer.write(chunk)
                 return writer.finish(name, encoding_format)
             except BaseException:
@@ -110,18 +110,18 @@ class BlobStore(ABC):
 
     @abstractmethod
     def remove(self, blob_id: str) -> None:
-        """A file that is already gone is no error."""
+        """Delete a file, if it exists."""
 
     @abstractmethod
     def written_before(self, moment: float, prefix: str) -> Iterator[str]:
-        """The ids of files last written before then. `prefix` is two digits, or "" for all."""
+        """Yield the ids of files older than `moment`. `prefix` is two digits, or "" for all."""
 
     @abstractmethod
     def read_marker(self) -> bytes: ...
 
     @abstractmethod
     def write_marker(self, content: bytes) -> None:
-        """Replace it whole, so that no reader sees a part."""
+        """Replace the marker atomically."""
 
     @abstractmethod
     def _writer(self, blob_id: str) -> BlobWriter: ...
@@ -130,8 +130,8 @@ class BlobStore(ABC):
     def _copy_to(self, blob_id: str, destination: Path) -> None: ...
 
 
-def _through_outage(transfer: Callable[[], T], pause: Pause) -> T:
-    """Repeats the whole transfer. obstore could wait this long itself, but not be stopped."""
+def _retry_during_outage(transfer: Callable[[], T], pause: Pause) -> T:
+    """Retry the whole transfer during an outage. obstore's own retries cannot be canceled."""
     since = None
     while True:
         try:
@@ -141,13 +141,13 @@ def _through_outage(transfer: Callable[[], T], pause: Pause) -> T:
                 since = time.monotonic()
                 log.warning("waiting for the files' store", reason=str(outage))
             waited = time.monotonic() - since
-            if waited >= _PATIENCE_SECONDS:
+            if waited >= _OUTAGE_TIMEOUT_SECONDS:
                 raise
-        pause(min(0.1 + waited / 2, _LONGEST_PAUSE))
+        pause(min(0.1 + waited / 2, _MAX_PAUSE_SECONDS))
 
 
-def key_of(blob_id: str) -> str:
-    """Where a file is, below the store's root."""
+def object_key_of(blob_id: str) -> str:
+    """Return a file's path relative to the blob store's root."""
     if not BLOB_ID.fullmatch(blob_id):
         raise FileNotFoundError(f"{blob_id!r} is not the id of a stored file")
     return f"{blob_id[:2]}/{blob_id}"

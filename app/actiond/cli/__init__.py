@@ -48,11 +48,11 @@ def _own_options(
     pass
 
 
-def _explain(mistake: typer.TyperException) -> None:
-    """One line, in place of Typer's box. A group with no command has printed its help."""
-    if not (message := mistake.format_message().rstrip(".")):
+def _explain(error: typer.TyperException) -> None:
+    """Print a usage error as one line. A group with no command has already printed its help."""
+    if not (message := error.format_message().rstrip(".")):
         return
-    context, parameter = getattr(mistake, "ctx", None), getattr(mistake, "param", None)
+    context, parameter = getattr(error, "ctx", None), getattr(error, "param", None)
     if (variable := getattr(parameter, "envvar", None)) and os.environ.get(variable):
         message += f" ({variable} is set)"
     note(f"{message}; see {context.command_path if context else 'actiond'} --help")
@@ -60,12 +60,12 @@ def _explain(mistake: typer.TyperException) -> None:
 
 def main() -> None:
     fork_if_pid_1()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a result is printed in any locale
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A result must be printable in any locale.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(prog_name="actiond", standalone_mode=False) or 0)
-    except typer.TyperException as mistake:
-        _explain(mistake)
-        sys.exit(mistake.exit_code)
+    except typer.TyperException as error:
+        _explain(error)
+        sys.exit(error.exit_code)
     except (SetupError, RequestError) as error:
         exit_with(error)

@@ -1,4 +1,4 @@
-"""The client that carries plans out on an asyncio loop."""
+"""The asyncio client, which performs the effects of plans on the event loop."""
 
 import asyncio
 import threading
@@ -14,12 +14,12 @@ from httpx_sse import EventSource
 from actiond.client import reading, submitting, transfers
 from actiond.client.documents import Submittable
 from actiond.client.effects import (
+    Effect,
     Emit,
     Pause,
     Plan,
     Read,
     Send,
-    Step,
     T,
     UseDisk,
     advance,
@@ -28,6 +28,8 @@ from actiond.client.effects import (
 from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
 from actiond.client.following import BaseHandle, Event
 from actiond.model.jsontext import Document
+
+_READ_SIZE = 1024 * 1024
 
 
 class AsyncClient:
@@ -61,7 +63,7 @@ class AsyncClient:
         self, *, limit: int | None = None, **filters: str | None
     ) -> AsyncGenerator["AsyncHandle", None]:
         handle = partial(AsyncHandle, self)
-        return self._follow(reading.actions(self._endpoint, filters, limit, handle))
+        return self._drive(reading.actions(self._endpoint, filters, limit, handle))
 
     async def upload(self, path: transfers.Location) -> Document:
         return cast(Document, await self._run(transfers.upload(self._endpoint, path)))
@@ -73,10 +75,10 @@ class AsyncClient:
         return await self._run(reading.queues(self._endpoint))
 
     async def pause(self, queue: str) -> Document:
-        return await self._run(reading.switch(self._endpoint, queue, "pause"))
+        return await self._run(reading.set_queue_state(self._endpoint, queue, "pause"))
 
     async def resume(self, queue: str) -> Document:
-        return await self._run(reading.switch(self._endpoint, queue, "resume"))
+        return await self._run(reading.set_queue_state(self._endpoint, queue, "resume"))
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -88,34 +90,34 @@ class AsyncClient:
         await self.close()
 
     async def _run(self, plan: Plan[T]) -> T:
-        (value,) = [each async for each in self._follow(emitting(plan))]
+        (value,) = [each async for each in self._drive(emitting(plan))]
         return cast(T, value)
 
-    async def _follow(self, plan: Plan[None]) -> AsyncGenerator[Any, None]:
-        outcome: Any = None
-        async with aclosing(Stepper(plan)) as stepper, AsyncExitStack() as connection:
-            while step := await stepper.advance(outcome):
-                outcome = None
+    async def _drive(self, plan: Plan[None]) -> AsyncGenerator[Any, None]:
+        result: Any = None
+        async with aclosing(_PlanRunner(plan)) as runner, AsyncExitStack() as connection:
+            while effect := await runner.advance(result):
+                result = None
                 try:
-                    match step:
+                    match effect:
                         case Send():
                             await connection.aclose()
-                            outcome, body = await self._send(step, connection)
+                            result, body = await self._send(effect, connection)
                         case Read():
-                            outcome = await anext(body, None)
+                            result = await anext(body, None)
                         case Pause():
-                            await asyncio.sleep(step.seconds)
+                            await asyncio.sleep(effect.seconds)
                         case Emit():
-                            yield step.value
+                            yield effect.value
                 except httpx.RequestError as error:
-                    outcome = error
+                    result = error
 
-    async def _send(self, step: Send, connection: AsyncExitStack) -> tuple[httpx.Response, Any]:
-        response = await self._http.send(step.request, stream=True)
+    async def _send(self, effect: Send, connection: AsyncExitStack) -> tuple[httpx.Response, Any]:
+        response = await self._http.send(effect.request, stream=True)
         connection.push_async_callback(response.aclose)
-        if step.reading == "whole" or response.status_code != 200:
+        if effect.reading == "whole" or response.status_code != 200:
             await response.aread()
-        is_sse = step.reading == "events"
+        is_sse = effect.reading == "events"
         body: Any = EventSource(response).aiter_sse() if is_sse else response.aiter_bytes()
         return response, await connection.enter_async_context(aclosing(body))
 
@@ -128,7 +130,7 @@ class AsyncHandle(BaseHandle):
         self._client = client
 
     def events(self) -> AsyncGenerator[Event, None]:
-        return self._client._follow(self._events())
+        return self._client._drive(self._events())
 
     async def result(self, timeout: float | None = None) -> Any:
         return await self._client._run(self._result(timeout))
@@ -142,50 +144,49 @@ class AsyncHandle(BaseHandle):
         return AsyncHandle(self._client, await self._client._run(self._retry(changes, fresh)))
 
 
-_READ_SIZE = 1024 * 1024
+class _PlanRunner:
+    """Resumes a plan on the event loop, or in a thread once the plan has yielded `UseDisk`."""
 
-
-class Stepper:
     def __init__(self, plan: Plan[None]) -> None:
         self._plan = plan
         self._uses_disk = False
-        self._lock = threading.Lock()  # a thread goes on after the task that awaits it is canceled
+        self._lock = threading.Lock()  # A thread keeps running after its task is canceled.
 
-    async def advance(self, outcome: Any) -> Step | None:
-        step = await self._do(lambda: advance(self._plan, outcome))
-        if isinstance(step, UseDisk):
+    async def advance(self, result: Any) -> Effect | None:
+        effect = await self._do(lambda: advance(self._plan, result))
+        if isinstance(effect, UseDisk):
             self._uses_disk = True
-        elif isinstance(step, Send) and self._uses_disk:
-            old = step.request
+        elif isinstance(effect, Send) and self._uses_disk:
+            old = effect.request
             body = _Body(cast(Iterable[bytes], old.stream), self)
             request = httpx.Request(
                 old.method, old.url, headers=old.headers, stream=body, extensions=old.extensions
             )
-            return Send(request, step.reading)
-        return step
+            return Send(request, effect.reading)
+        return effect
 
     async def aclose(self) -> None:
         closing = self._do(self._plan.close)
         await (asyncio.shield(closing) if self._uses_disk else closing)
 
     async def _do(self, work: Callable[[], T]) -> T:
-        return await asyncio.to_thread(self._in_turn, work) if self._uses_disk else work()
+        return await asyncio.to_thread(self._locked, work) if self._uses_disk else work()
 
-    def _in_turn(self, work: Callable[[], T]) -> T:
+    def _locked(self, work: Callable[[], T]) -> T:
         with self._lock:
             return work()
 
 
 class _Body(httpx.AsyncByteStream):
-    """httpx's own multipart body reads its files on the loop."""
+    """Reads a request's body in a thread, because httpx would read its files on the loop."""
 
-    def __init__(self, content: Iterable[bytes], stepper: Stepper) -> None:
+    def __init__(self, content: Iterable[bytes], runner: _PlanRunner) -> None:
         self._content = content
-        self._stepper = stepper
+        self._runner = runner
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         chunks = iter(self._content)
-        while block := await self._stepper._do(lambda: _next_block(chunks)):
+        while block := await self._runner._do(lambda: _next_block(chunks)):
             yield block
 
 

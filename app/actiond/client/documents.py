@@ -47,7 +47,7 @@ def _type_of(handler: Callable[..., Any]) -> str:
 
 
 class _Paths:
-    """Carries paths through the encoder, which would store them at once."""
+    """Replaces paths with placeholders during encoding, so that they can be uploaded later."""
 
     def __init__(self) -> None:
         self._mark = new_id()

@@ -1,4 +1,14 @@
-"""Plans: generators that say what to send and when to wait, and leave the doing to a client."""
+"""Plans and effects, which let the blocking and the asyncio client share all their logic.
+
+Each operation, such as a submit with its retries, is written once, as a plan. A plan is a generator
+that neither uses the network nor sleeps. It yields an effect, such as `Send` or `Pause`, and is
+resumed with the result, or has httpx's error raised at the `yield`. Plans call each other with
+`yield from`.
+
+Each client has one loop, `_drive`, that performs effects: `Client` blocks, and `AsyncClient`
+awaits. Plans do read and write files themselves, so they yield `UseDisk` first, and `AsyncClient`
+then resumes them in a thread.
+"""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -12,18 +22,18 @@ Reading: TypeAlias = Literal["whole", "events", "bytes"]
 
 @dataclass
 class Send:
-    """Gives the response, or raises httpx's error. The body of a 200 may be left for `Read`."""
+    """Send a request and return the response. A 200's body may be left for `Read` to stream."""
 
     request: httpx.Request
     reading: Reading
 
 
 class Read:
-    """Gives the next event or chunk of the last response, or None at its end."""
+    """Return the next event or chunk of the last response, or None at its end."""
 
 
 class UseDisk:
-    """Says that from here on the plan, and the bodies of its requests, wait for files."""
+    """Declare that from now on the plan, and the bodies of its requests, block on files."""
 
 
 @dataclass
@@ -33,23 +43,23 @@ class Pause:
 
 @dataclass
 class Emit:
-    """Hands a value to whoever iterates."""
+    """Yield a value to the caller that iterates over the operation."""
 
     value: Any
 
 
-Step: TypeAlias = Send | Read | UseDisk | Pause | Emit
-Plan: TypeAlias = Generator[Step, Any, T]
+Effect: TypeAlias = Send | Read | UseDisk | Pause | Emit
+Plan: TypeAlias = Generator[Effect, Any, T]
 
 
 def emitting(plan: Plan[Any]) -> Plan[None]:
-    """The plan, with what it returns as its one value."""
+    """Run the plan, and emit its return value."""
     yield Emit((yield from plan))
 
 
-def advance(plan: Plan[None], outcome: Any) -> Step | None:
-    """Tell the plan how its last step went, and get its next, if any."""
+def advance(plan: Plan[None], result: Any) -> Effect | None:
+    """Resume the plan with its last effect's result. Return its next effect, or None at its end."""
     try:
-        return plan.throw(outcome) if isinstance(outcome, Exception) else plan.send(outcome)
+        return plan.throw(result) if isinstance(result, Exception) else plan.send(result)
     except StopIteration:
         return None

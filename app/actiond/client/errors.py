@@ -1,4 +1,4 @@
-"""What the clients raise."""
+"""The exceptions that the clients raise."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ class ClientError(Exception):
     """A request did not succeed. `accepted` has what `submit_many` had stored before it."""
 
     accepted: tuple[Document, ...] = ()
-    _in_doubt = False  # the service may have carried the request out
+    _in_doubt = False  # True if the service may have carried out the request.
 
 
 class ServiceError(ClientError):
@@ -34,10 +34,10 @@ class _Unfinished(Exception):
         self.action = action
         self.error: Document = action.get("error") or {}
 
-    def _describe(self, ending: str) -> str:
+    def _describe(self, outcome: str) -> str:
         cause = [str(self.error[key]) for key in ("name", "description") if self.error.get(key)]
         execution = self.action["execution"]
-        return ": ".join([f"{execution['queue']} {execution['id']} {ending}", *cause])
+        return ": ".join([f"{execution['queue']} {execution['id']} {outcome}", *cause])
 
 
 class ActionFailed(_Unfinished):

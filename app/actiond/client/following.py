@@ -1,4 +1,4 @@
-"""What a handle knows of its action, and the plans that follow it to its end."""
+"""The state that both kinds of handle share, and the plans that follow an action to its end."""
 
 import math
 import time
@@ -10,13 +10,13 @@ from httpx_sse import SSEError
 
 from actiond.client.documents import document_for
 from actiond.client.effects import Emit, Pause, Plan, Read
-from actiond.client.endpoint import Endpoint, Tries
+from actiond.client.endpoint import Endpoint, Retrier
 from actiond.client.errors import ActionCanceled, ActionFailed
 from actiond.client.submitting import text_with_uploads
 from actiond.model.action.lifecycle import CANCELED, COMPLETED, FAILED
 from actiond.model.jsontext import Document
 
-_HOLD_SECONDS = 25
+_LONG_POLL_SECONDS = 25
 _SLACK_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 
@@ -29,7 +29,7 @@ class Event(NamedTuple):
 
 
 class BaseHandle:
-    """`action` is the document as last seen. `duplicate`: the submit found it already there."""
+    """`action` is the last document seen. `duplicate` is true if the action already existed."""
 
     def __init__(self, endpoint: Endpoint, action: Document) -> None:
         self._endpoint = endpoint
@@ -49,61 +49,65 @@ class BaseHandle:
     def finished(self) -> bool:
         return _is_final(self.action)
 
-    def _see(self, action: Document) -> None:
-        if not self.finished:  # a replay begins with earlier statuses
+    def _update(self, action: Document) -> None:
+        if not self.finished:  # A replayed stream begins with earlier statuses.
             kept = {k: v for k, v in self.action["execution"].items() if k == "token"}
             self.action = action | {"execution": kept | action["execution"]}
 
     def _events(self) -> Plan[None]:
-        tries, position = Tries(self._endpoint), ""
+        retrier, position = Retrier(self._endpoint), ""
         while True:
-            # Naming problems gets a 503 in an outage, where a browser gets an empty stream.
+            # Accepting problem+json gets a 503 in an outage, where a browser gets an empty stream.
             headers = {"accept": "text/event-stream, application/problem+json"}
             headers |= {"last-event-id": position} if position else {}
             request = self._endpoint.request("GET", f"{self._path}/events", headers)
-            response = yield from tries.send(request, "events")
+            response = yield from retrier.send(request, "events")
             if response.status_code == 204:
                 return
-            tries.succeeded()
+            retrier.succeeded()
             cause: Exception = EOFError("the stream ended early")
             try:
                 while (frame := (yield Read())) is not None:
-                    # A frame with no id of its own has that of the one before it.
+                    # A frame without an id inherits the previous frame's id.
                     is_stored = frame.id not in ("", position)
                     position = frame.id or position
                     if not frame.data or (frame.event == "status" and not is_stored):
-                        continue  # the Active status is repeated as a sign of life
+                        continue  # The Active status is repeated as a heartbeat.
                     event = Event(frame.event, frame.json())
                     if event.kind == "status":
-                        self._see(event.data)
+                        self._update(event.data)
                     is_last = event.kind == "status" and _is_final(event.data)
                     yield Emit(event)
                     if is_last:
                         return
             except SSEError:
-                raise self._endpoint.stranger(response) from None
+                raise self._endpoint.unexpected_response(response) from None
             except httpx.RequestError as error:
                 cause = error
-            yield from tries.after_break(cause)
+            yield from retrier.after_disconnect(cause)
 
     def _result(self, timeout: float | None) -> Plan[Any]:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         try:
             while not self.finished:
-                yield from self._look(deadline)
+                yield from self._poll(deadline)
         except TimeoutError:
             raise TimeoutError(f"action {self.id} had not ended after {timeout:g} s") from None
         if self.status != COMPLETED:
             raise (ActionFailed if self.status == FAILED else ActionCanceled)(self.action)
         return self.action.get("result")
 
-    def _look(self, deadline: float) -> Plan[None]:
+    def _poll(self, deadline: float) -> Plan[None]:
         left = max(deadline - time.monotonic(), 0)
-        hold = int(min(left, _HOLD_SECONDS))  # `wait` takes whole seconds; the rest is polled
-        silence = min(left + _SLACK_SECONDS, 2 * _HOLD_SECONDS)
-        request = self._endpoint.request("GET", self._path, {"prefer": f"wait={hold}"}, silence)
-        response = yield from Tries(self._endpoint, deadline).send(request)
-        self._see(self._endpoint.json_of(response))
+        wait = int(
+            min(left, _LONG_POLL_SECONDS)
+        )  # `wait` takes whole seconds; polling covers the rest.
+        read_timeout = min(left + _SLACK_SECONDS, 2 * _LONG_POLL_SECONDS)
+        request = self._endpoint.request(
+            "GET", self._path, {"prefer": f"wait={wait}"}, read_timeout
+        )
+        response = yield from Retrier(self._endpoint, deadline).send(request)
+        self._update(self._endpoint.json_of(response))
         if not self.finished:
             if time.monotonic() >= deadline:
                 raise TimeoutError
@@ -111,13 +115,13 @@ class BaseHandle:
 
     def _cancel(self, force: bool) -> Plan[Document]:
         query = "?force=true" if force else ""
-        self._see((yield from self._endpoint.ask("POST", f"{self._path}/cancel{query}")))
+        self._update((yield from self._endpoint.call("POST", f"{self._path}/cancel{query}")))
         return self.action
 
     def _retry(self, changes: Mapping[str, Any] | None, fresh: bool) -> Plan[Document]:
         text = yield from text_with_uploads(self._endpoint, document_for(changes or {}, {}))
         path = f"{self._path}/retry{'?fresh=true' if fresh else ''}"
-        return cast(Document, (yield from self._endpoint.ask("POST", path, content=text)))
+        return cast(Document, (yield from self._endpoint.call("POST", path, content=text)))
 
 
 def _is_final(action: Document) -> bool:

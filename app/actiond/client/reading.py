@@ -10,20 +10,20 @@ from actiond.client.endpoint import Endpoint
 from actiond.client.errors import ServiceError
 from actiond.model.jsontext import Document, quoted
 
-_PAGE = 200
+_PAGE_SIZE = 200
 _EXECUTION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def get(endpoint: Endpoint, action_id: str) -> Plan[Any]:
     if _EXECUTION_ID.fullmatch(action_id):
         try:
-            return (yield from endpoint.ask("GET", f"/actions/{action_id}"))
+            return (yield from endpoint.call("GET", f"/actions/{action_id}"))
         except ServiceError as error:
             if error.status != 404:
                 raise
-    if not action_id:  # as a filter, it would select every action
+    if not action_id:  # An empty filter would select every action.
         raise ValueError("the action's id is empty")
-    page = yield from endpoint.ask("GET", "/actions", params={"id": action_id, "limit": 2})
+    page = yield from endpoint.call("GET", "/actions", params={"id": action_id, "limit": 2})
     if not (found := page["itemListElement"]):
         raise ServiceError(404, f"there is no action {quoted(action_id)}")
     if len(found) > 1:
@@ -38,9 +38,9 @@ def actions(
     handle: Callable[[Document], object],
 ) -> Plan[None]:
     query = {name: value for name, value in filters.items() if value is not None}
-    path = f"/actions?{urlencode({**query, 'limit': min(limit or _PAGE, _PAGE)})}"
+    path = f"/actions?{urlencode({**query, 'limit': min(limit or _PAGE_SIZE, _PAGE_SIZE)})}"
     while path and limit != 0:
-        page = yield from endpoint.ask("GET", path)
+        page = yield from endpoint.call("GET", path)
         found = page["itemListElement"][:limit]
         for action in found:
             yield Emit(handle(action))
@@ -48,8 +48,8 @@ def actions(
 
 
 def queues(endpoint: Endpoint) -> Plan[list[Document]]:
-    return endpoint.ask("GET", "/queues")
+    return endpoint.call("GET", "/queues")
 
 
-def switch(endpoint: Endpoint, queue: str, verb: str) -> Plan[Document]:
-    return endpoint.ask("POST", f"/queues/{quote(queue, safe='')}/{verb}")
+def set_queue_state(endpoint: Endpoint, queue: str, verb: str) -> Plan[Document]:
+    return endpoint.call("POST", f"/queues/{quote(queue, safe='')}/{verb}")

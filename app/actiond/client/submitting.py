@@ -1,4 +1,4 @@
-"""Plans that submit. Each action gets an `@id` first, so sending it again adds nothing."""
+"""Plans that submit actions. Each action gets an `@id` first, so resending it adds no duplicate."""
 
 import itertools
 from collections.abc import Iterable, Mapping
@@ -25,8 +25,8 @@ def submit(
     form: Iterable[Field] = (),
 ) -> Plan[Document]:
     document = document_for(action, properties)
-    own_ids = _identify([document])
-    # A file sent with its action is compared by content, and is not kept if that is refused.
+    own_ids = _assign_ids([document])
+    # An attached file is deduplicated by content, and is discarded if its action is refused.
     attached = [name for name, value in document.items() if _can_attach(name, value)]
     fields = [*form, *((name, document.pop(name)) for name in attached)]
     text = yield from text_with_uploads(endpoint, document)
@@ -41,19 +41,19 @@ def submit_many(endpoint: Endpoint, actions: Iterable[Mapping[str, Any]]) -> Pla
     if isinstance(actions, Mapping | str):
         raise TypeError("submit_many takes a list of actions; give one action to submit")
     documents = [document_for(action, {}) for action in actions]
-    own_ids = _identify(documents)
+    own_ids = _assign_ids(documents)
     documents = yield from _with_uploads(endpoint, documents, {})
     accepted: list[Document] = []
     texts = [dumps_as_sent(document) for document in documents]
-    most = Limits.max_batch
-    while batch := _batch_from(len(accepted), texts, most):
+    batch_size = Limits.max_batch
+    while batch := _batch_from(len(accepted), texts, batch_size):
         try:
             answers = yield from _post(endpoint, f"[{','.join(batch)}]")
         except ClientError as error:
             if len(batch) > 1 and _is_too_large(error):
-                most = len(batch) // 2
+                batch_size = len(batch) // 2
                 continue
-            failure = _counted_from(len(accepted), error)
+            failure = _with_offset(len(accepted), error)
             failure.accepted = tuple(accepted)
             raise failure from None
         accepted += [_as_answered(answer, own_ids) for answer in answers]
@@ -62,7 +62,7 @@ def submit_many(endpoint: Endpoint, actions: Iterable[Mapping[str, Any]]) -> Pla
 
 def _post(endpoint: Endpoint, text: str) -> Plan[Any]:
     headers = _headers() | {"content-type": "application/json"}
-    return endpoint.ask("POST", "/actions", headers=headers, content=text)
+    return endpoint.call("POST", "/actions", headers=headers, content=text)
 
 
 def _headers() -> dict[str, str]:
@@ -70,7 +70,7 @@ def _headers() -> dict[str, str]:
     return {"idempotency-key": new_id()}
 
 
-def _identify(documents: list[Document]) -> set[str]:
+def _assign_ids(documents: list[Document]) -> set[str]:
     unnamed = [each for each in documents if not each.keys() & {"@id", "id", "@graph"}]
     for document in unnamed:
         document["@id"] = iri_for(new_id())
@@ -78,7 +78,7 @@ def _identify(documents: list[Document]) -> set[str]:
 
 
 def _as_answered(action: Document, own_ids: set[str]) -> Document:
-    if action["@id"] in own_ids:  # if it was there already, an earlier try of this call put it
+    if action["@id"] in own_ids:  # Only an earlier try of this call can have stored this id.
         action["execution"].pop("duplicate", None)
     return action
 
@@ -103,22 +103,22 @@ def _with_uploads(endpoint: Endpoint, value: Any, uploaded: dict[Path, Document]
     return value
 
 
-def _batch_from(start: int, texts: list[str], most: int) -> list[str]:
-    batch = texts[start : start + most]
+def _batch_from(start: int, texts: list[str], batch_size: int) -> list[str]:
+    batch = texts[start : start + batch_size]
     sizes = itertools.accumulate(len(text) + 1 for text in batch)
     return batch[: max(sum(size < Limits.max_batch_size for size in sizes), 1)]
 
 
 def _is_too_large(error: ClientError) -> bool:
-    """Whether the batch is past a limit of this service or its proxy, with no action to blame."""
+    """Return whether the batch as a whole, and not one action, exceeds a size limit."""
     return isinstance(error, ServiceError) and error.status == 413 and error.detail[:1] != "/"
 
 
-def _counted_from(start: int, error: ClientError) -> ClientError:
-    """The error, with pointers into the caller's whole list in place of one batch."""
+def _with_offset(start: int, error: ClientError) -> ClientError:
+    """Return the error with pointers into the caller's whole list, not into one batch."""
     if not isinstance(error, ServiceError):
         return error
-    pointer, _, detail = error.detail.partition(": ")  # as a 413 names its action
+    pointer, _, detail = error.detail.partition(": ")  # A 413's detail starts with a pointer.
     faults = []
     for fault in error.faults or [FieldError(pointer, detail)]:
         index, slash, rest = fault.pointer[1:].partition("/")

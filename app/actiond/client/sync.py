@@ -1,4 +1,4 @@
-"""The client that carries plans out in the caller's thread."""
+"""The blocking client, which performs the effects of plans in the caller's thread."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
@@ -19,7 +19,7 @@ from actiond.model.jsontext import Document
 
 
 class Client:
-    """A client of the service at `url`. It rides through outages of up to `patience` seconds."""
+    """A client of the service at `url`. It retries through outages of up to `patience` seconds."""
 
     def __init__(
         self, url: str, api_key: str | None = None, *, patience: float = DEFAULT_PATIENCE
@@ -42,12 +42,12 @@ class Client:
         return [Handle(self, action) for action in accepted]
 
     def get(self, action_id: str) -> "Handle":
-        """The action with this `execution.id` or `@id`."""
+        """Return the action with this `execution.id` or `@id`."""
         return Handle(self, self._run(reading.get(self._endpoint, action_id)))
 
     def actions(self, *, limit: int | None = None, **filters: str | None) -> Iterator["Handle"]:
-        """Actions, newest first, by `status`, `type`, `agent` or `parent`, a page at a time."""
-        return self._follow(reading.actions(self._endpoint, filters, limit, partial(Handle, self)))
+        """Iterate over actions, newest first, filtered by `status`, `type`, `agent` or `parent`."""
+        return self._drive(reading.actions(self._endpoint, filters, limit, partial(Handle, self)))
 
     def upload(self, path: transfers.Location) -> Document:
         """Store a file, and return its MediaObject."""
@@ -61,10 +61,10 @@ class Client:
         return self._run(reading.queues(self._endpoint))
 
     def pause(self, queue: str) -> Document:
-        return self._run(reading.switch(self._endpoint, queue, "pause"))
+        return self._run(reading.set_queue_state(self._endpoint, queue, "pause"))
 
     def resume(self, queue: str) -> Document:
-        return self._run(reading.switch(self._endpoint, queue, "resume"))
+        return self._run(reading.set_queue_state(self._endpoint, queue, "resume"))
 
     def close(self) -> None:
         self._http.close()
@@ -76,35 +76,33 @@ class Client:
         self.close()
 
     def _run(self, plan: Plan[T]) -> T:
-        (value,) = self._follow(emitting(plan))
+        (value,) = self._drive(emitting(plan))
         return cast(T, value)
 
-    def _follow(self, plan: Plan[None]) -> Generator[Any, None, None]:
-        outcome: Any = None
+    def _drive(self, plan: Plan[None]) -> Generator[Any, None, None]:
+        result: Any = None
         body: Iterator[Any] = iter(())
         with closing(plan), ExitStack() as connection:
-            while step := advance(plan, outcome):
-                outcome = None
+            while effect := advance(plan, result):
+                result = None
                 try:
-                    match step:
+                    match effect:
                         case Send():
                             connection.close()
-                            outcome = self._http.send(step.request, stream=True)
-                            connection.callback(outcome.close)
-                            if step.reading == "whole" or outcome.status_code != 200:
-                                outcome.read()
-                            is_sse = step.reading == "events"
-                            body = (
-                                EventSource(outcome).iter_sse() if is_sse else outcome.iter_bytes()
-                            )
+                            result = self._http.send(effect.request, stream=True)
+                            connection.callback(result.close)
+                            if effect.reading == "whole" or result.status_code != 200:
+                                result.read()
+                            is_sse = effect.reading == "events"
+                            body = EventSource(result).iter_sse() if is_sse else result.iter_bytes()
                         case Read():
-                            outcome = next(body, None)
+                            result = next(body, None)
                         case Pause():
-                            time.sleep(step.seconds)
+                            time.sleep(effect.seconds)
                         case Emit():
-                            yield step.value
+                            yield effect.value
                 except httpx.RequestError as error:
-                    outcome = error
+                    result = error
 
 
 class Handle(BaseHandle):
@@ -115,15 +113,15 @@ class Handle(BaseHandle):
         self._client = client
 
     def events(self) -> Generator[Event, None, None]:
-        """Each event once, from the first to the final status. It reconnects by itself."""
-        return self._client._follow(self._events())
+        """Yield each event once, up to the final status. A broken stream is resumed."""
+        return self._client._drive(self._events())
 
     def result(self, timeout: float | None = None) -> Any:
         """Wait for the `result`. Raises `ActionFailed`, `ActionCanceled` or `TimeoutError`."""
         return self._client._run(self._result(timeout))
 
     def cancel(self, *, force: bool = False) -> Document:
-        """Ask for it to stop, and return the action. `force` kills its handler, past a veto."""
+        """Request a cancel, and return the action. `force` kills the handler, despite a veto."""
         return self._client._run(self._cancel(force))
 
     def retry(self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False) -> "Handle":

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import httpx
 
 from actiond.client.effects import Plan, Read, UseDisk
-from actiond.client.endpoint import Endpoint, Tries
+from actiond.client.endpoint import Endpoint, Retrier
 from actiond.model.action.ids import new_id
 
 Location = str | os.PathLike[str]
@@ -23,16 +23,16 @@ def post_form(
     yield UseDisk()
     with ExitStack() as files:
         parts = [(name, _part(value, files)) for name, value in fields]
-        return (yield from endpoint.ask("POST", path, files=parts, **options))
+        return (yield from endpoint.call("POST", path, files=parts, **options))
 
 
 def _part(value: str | Path, files: ExitStack) -> tuple[Any, ...]:
     if isinstance(value, str):
-        return None, value.encode(errors="surrogateescape")  # the service names bad bytes
-    if value.exists() and not value.is_file():  # a pipe could not be sent again
+        return None, value.encode(errors="surrogateescape")  # The service reports invalid bytes.
+    if value.exists() and not value.is_file():  # A pipe could not be read again for a retry.
         raise ValueError(f"{value} is not a regular file, so it cannot be uploaded")
     name = value.name.encode(errors="replace").decode()
-    # With this type, the service goes by the name.
+    # This generic type makes the service infer the real one from the file's name.
     return name, files.enter_context(value.open("rb")), "application/octet-stream"
 
 
@@ -51,17 +51,17 @@ def download(endpoint: Endpoint, media: Mapping[str, Any] | str, to: Location) -
     partial = folder / f".{new_id()}.part"
     try:
         with partial.open("xb") as file:
-            yield from _fill(file, Tries(endpoint), request)
+            yield from _download_to(file, Retrier(endpoint), request)
         if into_folder:
-            target = _claim(folder, str(described.get("name") or ""))
+            target = _create_unique(folder, str(described.get("name") or ""))
         return partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def _fill(file: BinaryIO, tries: Tries, request: httpx.Request) -> Plan[None]:
+def _download_to(file: BinaryIO, retrier: Retrier, request: httpx.Request) -> Plan[None]:
     while True:
-        yield from tries.send(request, "bytes")
+        yield from retrier.send(request, "bytes")
         try:
             while (chunk := (yield Read())) is not None:
                 file.write(chunk)
@@ -69,11 +69,11 @@ def _fill(file: BinaryIO, tries: Tries, request: httpx.Request) -> Plan[None]:
         except httpx.RequestError as error:
             file.seek(0)
             file.truncate()
-            yield from tries.after_break(error)
+            yield from retrier.after_disconnect(error)
 
 
-def _claim(folder: Path, name: str) -> Path:
-    """A new file in `folder`. The name is another's text: it hides nothing and replaces nothing."""
+def _create_unique(folder: Path, name: str) -> Path:
+    """Create a file in `folder`. The name is untrusted, so the file is never hidden or replaced."""
     last = re.split(r"[/\\]", name)[-1]
     plain = "".join(each if each.isprintable() else "_" for each in last)
     wanted = Path(plain.encode()[-200:].decode(errors="ignore").lstrip(".- ") or "file")

@@ -1,4 +1,4 @@
-"""What the built-in workers share."""
+"""The base class and the errors of the delivery workers."""
 
 import asyncio
 
@@ -10,7 +10,7 @@ from actiond.model.templates.built_in import DELIVERY_POLICY
 from actiond.outbound.client import Outbound
 from actiond.sdk.worker import AsyncWorker
 
-_DOWN = (502, 503, 504)  # what a proxy says for a host that is down
+_DOWN = (502, 503, 504)  # A proxy answers with these when its host is down.
 _PAUSE_SECONDS = 0.25
 
 
@@ -18,19 +18,19 @@ class NotAccepted(Exception):
     """The host is up, but did not take this request."""
 
 
-def to_retry(response: httpx.Response, reason: str) -> Exception:
+def retryable_error(response: httpx.Response, reason: str) -> Exception:
     return ConnectionError(reason) if response.status_code in _DOWN else NotAccepted(reason)
 
 
 class DeliveryWorker(AsyncWorker):
-    concurrency = DELIVERY_POLICY.concurrency  # the broker knows the rest of the policy
+    concurrency = DELIVERY_POLICY.concurrency  # The broker holds the rest of the policy.
 
     async def setup(self) -> None:
         self.settings = inherited_settings()
         self.outbound = Outbound(self.settings.allow_host)
 
     async def on_failed(self, error: BaseException, action: Document) -> None:
-        # Keeping the receiver's slot paces a dead host's backlog, which would take a whole core.
+        # Holding the slot slows the retries to a dead host, which would otherwise use a whole core.
         if isinstance(error, ConnectionError):
             await asyncio.sleep(_PAUSE_SECONDS)
 

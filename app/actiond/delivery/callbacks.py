@@ -7,18 +7,18 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
-from actiond.delivery.base import DeliveryWorker, to_retry
+from actiond.delivery.base import DeliveryWorker, retryable_error
 from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, dumps
 from actiond.model.templates.built_in import CALLBACK_QUEUE
-from actiond.outbound.client import answered, start_of
+from actiond.outbound.client import answered, read_body_start
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
 from actiond.wire import calls
 from actiond.wire.blocking_client import BlockingBrokerClient
 
-_SECONDS = 15.0
-_GONE = 410  # how a receiver asks for no more
+_TIMEOUT_SECONDS = 15.0
+_GONE = 410  # A receiver answers with this status to stop the retries.
 
 
 class PostCallback(DeliveryWorker):
@@ -39,16 +39,20 @@ class PostCallback(DeliveryWorker):
             async with self.outbound.request(
                 "POST",
                 final["dispatch"]["callback"],
-                seconds=_SECONDS,
+                seconds=_TIMEOUT_SECONDS,
                 headers=headers,
                 content=body,
             ) as response:
-                await start_of(response)
+                await read_body_start(response)
         except RequestError as refusal:
             raise Abort(refusal.detail) from None
         if not response.is_success:
             reason = answered(response)
-            raise Abort(reason) if response.status_code == _GONE else to_retry(response, reason)
+            raise (
+                Abort(reason)
+                if response.status_code == _GONE
+                else retryable_error(response, reason)
+            )
 
     async def _headers(self, webhook_id: str, body: bytes) -> dict[str, str]:
         signer = Webhook(await self._signing_secret())
@@ -61,7 +65,7 @@ class PostCallback(DeliveryWorker):
         }
 
     async def _signing_secret(self) -> str | bytes:
-        """The first callback fetches it, since a standby broker would not answer during setup."""
+        """Fetch the secret on first use, because a standby broker would not answer during setup."""
         async with self._fetching_secret:
             if self._secret is None:
                 self._secret = await asyncio.to_thread(self._fetch_secret)

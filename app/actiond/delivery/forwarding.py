@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
-from actiond.delivery.base import DeliveryWorker, to_retry
+from actiond.delivery.base import DeliveryWorker, retryable_error
 from actiond.model.action.forwarding import RemoteTarget, as_text, remote_target
 from actiond.model.errors import RequestError
 from actiond.model.hosts import receiver_of, shown
@@ -16,25 +16,25 @@ from actiond.model.jsonld import OWNED, as_list, bare
 from actiond.model.jsontext import Document, clipped, dumps
 from actiond.model.routing.entry_point import FORM
 from actiond.model.templates.built_in import FORWARD_QUEUE
-from actiond.outbound.client import answered, may_pass, start_of
+from actiond.outbound.client import answered, is_retryable, read_body_start
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
 from actiond.telemetry.tracing import trace_headers
 
-_SECONDS = 45.0
+_TIMEOUT_SECONDS = 45.0
 
 
 class Forward(DeliveryWorker):
     template = {"@type": FORWARD_QUEUE}
 
     async def handle_action(self, action: Document, ctx: AsyncContext) -> Document:
-        # What this service added stays here, so that every attempt sends the same content.
+        # Properties that this service added are left out, so every attempt sends the same content.
         local = {*OWNED, "dispatch", "startTime"}.difference(ctx._client_times)
         sent = {name: value for name, value in action.items() if name not in local}
         target = remote_target(sent)
         assert target, "the broker queues no other action here"
         sent.pop("target", None)
-        key = self.settings.key_for(receiver_of(target.url) or "")
+        api_key = self.settings.key_for(receiver_of(target.url) or "")
         headers = trace_headers() | {
             "Accept": "application/json",
             "Prefer": "wait=0",
@@ -46,17 +46,17 @@ class Forward(DeliveryWorker):
             async with self.outbound.request(
                 target.method,
                 target.url,
-                seconds=_SECONDS,
+                seconds=_TIMEOUT_SECONDS,
                 headers=headers,
                 content=content,
-                key=key,
+                api_key=api_key,
             ) as response:
-                answer = await start_of(response)
+                answer = await read_body_start(response)
         except RequestError as refusal:
             raise Abort(refusal.detail) from None
         if not response.is_success:
-            reason = answered(response) + _detail(answer, key)
-            raise to_retry(response, reason) if may_pass(response) else Abort(reason)
+            reason = answered(response) + _detail(answer, api_key)
+            raise retryable_error(response, reason) if is_retryable(response) else Abort(reason)
         return {**action, "result": _receipt(response)}
 
 
@@ -72,7 +72,7 @@ def _body(target: RemoteTarget, action: Document) -> bytes | None:
 
 
 def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """A form's fields, by dotted property."""
+    """Yield the form fields for a value, with dotted names for nested properties."""
     if isinstance(value, dict) and isinstance(bare(value), dict):
         for inner, item in value.items():
             yield from _fields(f"{name}.{inner}", item)
@@ -80,17 +80,17 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield from ((name, as_text(item)) for item in as_list(value))
 
 
-def _detail(answer: bytes, key: str | None) -> str:
-    """The reason in a problem document."""
+def _detail(answer: bytes, api_key: str | None) -> str:
+    """Return the reason in a problem document, with the API key masked."""
     try:
         detail = str(json.loads(answer)["detail"])
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
-    return ": " + clipped(detail.replace(key, "…") if key else detail, 1000)
+    return ": " + clipped(detail.replace(api_key, "…") if api_key else detail, 1000)
 
 
 def _receipt(response: httpx.Response) -> Document:
-    """Not the answer's body, which may hold a token."""
+    """Return the status and location. The body is left out, as it may hold an access token."""
     receipt: Document = {"status": response.status_code}
     if location := response.headers.get("Location"):
         with contextlib.suppress(httpx.InvalidURL, ValueError):

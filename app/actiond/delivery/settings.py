@@ -1,4 +1,4 @@
-"""What the delivery workers are told. It holds secrets, so it is never an argument."""
+"""The delivery workers' settings. They hold secrets, so they are never passed in `argv`."""
 
 import base64
 import os
@@ -11,22 +11,22 @@ from msgspec import Struct
 from actiond.model.errors import SetupError
 from actiond.model.hosts import host_pattern, matches
 
-_VARIABLE = "ACTIOND_DELIVERY_SETTINGS"  # set for the delivery pool alone
-_KEY = re.compile(r"[!-~]+")
+_VARIABLE = "ACTIOND_DELIVERY_SETTINGS"  # Only the delivery pool has this variable.
+_API_KEY = re.compile(r"[!-~]+")
 
 
 class Settings(Struct, frozen=True):
     allow_host: tuple[str, ...] = ()
     webhook_secret: bytes | None = None
     forward_keys: dict[str, str] = {}
-    broker: str = ""  # asked for the store's webhook secret, if none was given
-    curve: str | None = None  # a key file
+    broker: str = ""  # The broker supplies the webhook secret if none was given.
+    curve: str | None = None  # the path of a CURVE key file
 
     def __repr__(self) -> str:
         return f"Settings(allow_host={self.allow_host})"
 
     def key_for(self, receiver: str) -> str | None:
-        """That of `host:port`, before that of `host`."""
+        """Return the receiver's API key, preferring an entry for `host:port` to one for `host`."""
         hosts = [host for host in self.forward_keys if matches(host, receiver)]
         return self.forward_keys[max(hosts, key=len)] if hosts else None
 
@@ -41,7 +41,7 @@ def inherited_settings() -> Settings:
 def parse_settings(
     allow_host: tuple[str, ...], webhook_secret: str | None, forward_keys: Iterable[str]
 ) -> Settings:
-    """From the options. No message repeats what was given."""
+    """Parse the command's options. Errors never quote the values, which may be secret."""
     secret = _secret(webhook_secret.strip()) if webhook_secret else None
     return Settings(allow_host, secret, dict(map(_forward_key, forward_keys)))
 
@@ -61,7 +61,7 @@ def _secret(text: str) -> bytes:
 
 
 def _forward_key(text: str) -> tuple[str, str]:
-    host, _, key = text.partition("=")
-    if not _KEY.fullmatch(key.strip()) or "*" in host:
+    host, _, api_key = text.partition("=")
+    if not _API_KEY.fullmatch(api_key.strip()) or "*" in host:
         raise SetupError("--forward-key takes HOST=KEY: one host, and a key of printable ASCII")
-    return host_pattern(host, "--forward-key"), key.strip()
+    return host_pattern(host, "--forward-key"), api_key.strip()

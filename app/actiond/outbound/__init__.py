@@ -1,1 +1,1 @@
-"""The one guarded HTTP client, for all that the service calls."""
+"""The HTTP client for every request that the service makes to other hosts."""

@@ -1,6 +1,6 @@
-"""The one HTTP client: it calls allowed hosts alone, for a bounded time.
+"""An HTTP client that calls only allowed hosts, with a time limit.
 
-It raises `RequestError` where trying again is of no use, and otherwise `ConnectionError`.
+It raises `RequestError` if a retry cannot help, and otherwise `ConnectionError`.
 """
 
 import asyncio
@@ -15,15 +15,15 @@ from actiond.model.errors import RequestError
 from actiond.model.hosts import host_fault, receiver_of, shown
 
 _MAX_REDIRECTS = 5
-_MAX_ANSWER = 64 * 1024
+_MAX_BODY_BYTES = 64 * 1024
 _TIMEOUTS = httpx.Timeout(60, connect=10).as_dict()
-# Each inflates a read by at most a thousand times. Others, and stacked ones, have no such bound.
+# These expand a read at most a thousandfold. Other or stacked encodings have no such bound.
 _ENCODINGS = ("identity", "gzip", "deflate")
 _tls = cache(httpx.create_ssl_context)
 
 
 class Outbound:
-    """It uses a bare transport, which has no proxies, cookies or .netrc, and logs no URL."""
+    """Uses a bare httpx transport, which has no proxies, cookies or .netrc, and logs no URL."""
 
     def __init__(self, allowed: tuple[str, ...]) -> None:
         self._allowed = allowed
@@ -43,13 +43,15 @@ class Outbound:
         seconds: float,
         headers: Mapping[str, str] | None = None,
         content: bytes | None = None,
-        key: str | None = None,
+        api_key: str | None = None,
     ) -> AsyncIterator[httpx.Response]:
-        """The answer, with its body unread. `seconds` covers the reading too."""
+        """Yield the response with its body unread. `seconds` also covers reading the body."""
         self._check(url, "")
         try:
             async with asyncio.timeout(seconds):
-                response = await self._follow(method, httpx.URL(url), headers or {}, content, key)
+                response = await self._follow(
+                    method, httpx.URL(url), headers or {}, content, api_key
+                )
                 async with aclosing(response):
                     yield response
         except TimeoutError:
@@ -68,11 +70,11 @@ class Outbound:
         first: httpx.URL,
         headers: Mapping[str, str],
         content: bytes | None,
-        key: str | None,
+        api_key: str | None,
     ) -> httpx.Response:
         url, preamble = first, ""
         for _ in range(_MAX_REDIRECTS + 1):
-            self._check(str(url), preamble)  # as httpx has read it, which is where it will connect
+            self._check(str(url), preamble)  # Check the parsed URL, which httpx will connect to.
             request = httpx.Request(
                 method,
                 url,
@@ -80,7 +82,7 @@ class Outbound:
                 content=content,
                 extensions={"timeout": _TIMEOUTS},
             )
-            if _origin(url) == _origin(first) and (credentials := _credentials(first, key)):
+            if _origin(url) == _origin(first) and (credentials := _credentials(first, api_key)):
                 request.headers["Authorization"] = credentials
             response = await self._transport.handle_async_request(request)
             response.request = request
@@ -107,8 +109,8 @@ def answered(response: httpx.Response) -> str:
     return f"{shown(str(response.url))} answered {response.status_code}"
 
 
-def may_pass(response: httpx.Response) -> bool:
-    """Whether the same request could succeed later."""
+def is_retryable(response: httpx.Response) -> bool:
+    """Return whether the same request could succeed later."""
     return response.status_code >= 500 or response.status_code in (408, 425, 429)
 
 
@@ -116,12 +118,12 @@ def is_readable(response: httpx.Response) -> bool:
     return (response.headers.get("Content-Encoding") or "identity").lower() in _ENCODINGS
 
 
-async def start_of(response: httpx.Response) -> bytes:
-    """Enough of an answer to explain it. A short one, read to its end, frees its connection."""
+async def read_body_start(response: httpx.Response) -> bytes:
+    """Read the start of a body. Reading a short body to its end frees the connection for reuse."""
     body = b""
     async for chunk in response.aiter_raw():
         body += chunk
-        if len(body) > _MAX_ANSWER:
+        if len(body) > _MAX_BODY_BYTES:
             break
     return body
 
@@ -130,9 +132,9 @@ def _origin(url: httpx.URL) -> tuple[str, str | None]:
     return url.scheme, receiver_of(str(url))
 
 
-def _credentials(url: httpx.URL, key: str | None) -> str | None:
-    if key:
-        return f"Bearer {key}"
+def _credentials(url: httpx.URL, api_key: str | None) -> str | None:
+    if api_key:
+        return f"Bearer {api_key}"
     if url.userinfo:
         return "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
     return None

@@ -11,20 +11,21 @@ from actiond.model.errors import RequestError
 from actiond.model.hosts import shown
 from actiond.model.limits import Limits
 
-_SECONDS = 3600.0
+_TIMEOUT_SECONDS = 3600.0
 
 
 async def download(url: str, path: Path, limits: Limits) -> str | None:
-    """Returns the media type, if the answer states one. Raises as `Outbound` does."""
-    future = asyncio.run_coroutine_threadsafe(_copy(url, path, limits), _own_loop(os.getpid()))
+    """Save the URL to `path`, and return any stated media type. Raises as `Outbound` does."""
+    future = asyncio.run_coroutine_threadsafe(_copy(url, path, limits), _download_loop(os.getpid()))
     return await asyncio.wrap_future(future)
 
 
 @cache
-def _own_loop(_process: int) -> asyncio.AbstractEventLoop:
-    """The handlers' loop must not wait for the disk, nor can it look a host up.
+def _download_loop(_process: int) -> asyncio.AbstractEventLoop:
+    """Return this process's event loop for downloads.
 
-    That takes one of its threads, and all of them may be waiting in `ctx.fetch`.
+    The handlers' loop must not block on disk writes. A DNS look-up there could also deadlock, as it
+    needs one of that loop's threads, and all of them may be waiting in `ctx.fetch`.
     """
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="downloads", daemon=True).start()
@@ -32,15 +33,15 @@ def _own_loop(_process: int) -> asyncio.AbstractEventLoop:
 
 
 async def _copy(url: str, path: Path, limits: Limits) -> str | None:
-    from actiond.outbound import client  # a worker that never calls out never loads httpx
+    from actiond.outbound import client  # A worker that downloads nothing never loads httpx.
 
     limit = limits.describe("max_upload")
     too_large = RequestError(413, f"the file at {shown(url)} has more bytes than {limit}")
     async with (
         aclosing(client.Outbound(limits.allow_host)) as outbound,
-        outbound.request("GET", url, seconds=_SECONDS) as response,
+        outbound.request("GET", url, seconds=_TIMEOUT_SECONDS) as response,
     ):
-        if client.may_pass(response):
+        if client.is_retryable(response):
             raise ConnectionError(client.answered(response))
         if not response.is_success:
             raise RequestError(422, client.answered(response))

@@ -1,1 +1,1 @@
-"""What handlers are written with, and the runner of one attempt."""
+"""The API that handlers are written with, and the code that loads and runs them."""

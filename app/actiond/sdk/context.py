@@ -1,4 +1,4 @@
-"""What a handler can know and do while it runs."""
+"""The `ctx` object, through which a running handler reads its attempt and reports on it."""
 
 import asyncio
 import contextlib
@@ -25,41 +25,41 @@ from actiond.sdk.running.runtime import Reporter, Runtime
 
 
 class AttemptInput(Struct, frozen=True, gc=False):
-    """What one attempt is given."""
+    """The data that one attempt starts from."""
 
-    action: str  # JSON, as it is once Active
+    action: str  # JSON of the action, with the Active status
     attempt: int
     client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON
     trace: dict[str, str] | None = None
-    idempotency_key: str | None = None  # None where it is the action's own execution.id
+    idempotency_key: str | None = None  # None means the action's own execution.id.
     given: Given = ()
 
 
 class BaseContext:
-    """The members that do not wait. Any thread may use them."""
+    """The context members that never block. Any thread may use them."""
 
     def __init__(
         self,
         action: Document,
-        job: AttemptInput,
-        host: Runtime,
+        inputs: AttemptInput,
+        runtime: Runtime,
         reporter: Reporter,
         cancellation: Cancellation,
         files: AttemptFiles,
     ) -> None:
         self.action = action
-        self.attempt = job.attempt
-        # This is the same in every attempt and retry, so another service can tell a repeat by it.
-        self.idempotency_key: str = job.idempotency_key or action["execution"]["id"]
-        self.state: Any = None if job.state is None else json.loads(job.state)
-        self.after: list[Document] = [json.loads(action) for action in job.after]
-        self._client_times = job.client_times
-        self._loop = host.loop
-        self._limits = host.limits
+        self.attempt = inputs.attempt
+        # Every attempt and retry has the same value, so another service can detect a repeat.
+        self.idempotency_key: str = inputs.idempotency_key or action["execution"]["id"]
+        self.state: Any = None if inputs.state is None else json.loads(inputs.state)
+        self.after: list[Document] = [json.loads(action) for action in inputs.after]
+        self._client_times = inputs.client_times
+        self._loop = runtime.loop
+        self._limits = runtime.limits
         self._reporter = reporter
-        self._output = OutputStream(reporter, host.limits)
+        self._output = OutputStream(reporter, runtime.limits)
         self._queue: str = self.action["execution"]["queue"]
         self._cancellation = cancellation
         self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
@@ -73,15 +73,15 @@ class BaseContext:
 
     def progress(self, percent: float, description: str | None = None) -> None:
         """Say how far the whole attempt is, from 0 to 100."""
-        self._feed.update_own(percent, description, self._queue)
+        self._feed.update_overall(percent, description, self._queue)
 
     @property
     def canceled(self) -> bool:
-        """Once a handler has read this as true, its action does not complete."""
+        """Whether a stop was requested. Once a handler sees True, its action cannot complete."""
         return self._cancellation.observe()
 
     def on_cancel(self, callback: Callback) -> None:
-        """Call this when the attempt is asked to stop, or now if it has been."""
+        """Call `callback` when the attempt is asked to stop, or now if it has been."""
         if not self._cancellation.add(callback) and inspect.iscoroutine(pending := callback()):
             self._loop.submit(pending)
 
@@ -108,7 +108,7 @@ class BaseContext:
         return encode_state(state, self._files, self._limits)
 
     def _report_state(self, text: str) -> Future[None]:
-        """Output goes first: an attempt that resumes from here will not stream it again."""
+        """Flush the output before saving the state, as a resumed attempt will not resend it."""
         self._output.check_open()
         self._output.flush()
         self.state = json.loads(text)
@@ -124,8 +124,8 @@ class Context(BaseContext):
 
     def output(self, chunk: Any) -> None:
         """Stream a piece of the result. This waits while too much is undelivered."""
-        if receipt := self._write(chunk):
-            self._cancellation.wait_for(receipt)
+        if stored := self._write(chunk):
+            self._cancellation.wait_for(stored)
 
     def checkpoint(self, state: Any) -> None:
         """Save JSON as the next attempt's `state`, and return once it is on disk."""
@@ -141,7 +141,7 @@ class Context(BaseContext):
 
 
 class _TaskCanceled(Canceled, asyncio.CancelledError):
-    """Whichever of the two a coroutine expects."""
+    """A cancellation that both `except Canceled` and `except CancelledError` catch."""
 
 
 class AsyncContext(BaseContext):
@@ -160,9 +160,9 @@ class AsyncContext(BaseContext):
     async def checkpoint(self, state: Any) -> None:
         """As `Context.checkpoint`."""
         with self._cancelable():
-            receipt = self._report_state(await asyncio.to_thread(self._encode_state, state))
+            stored = self._report_state(await asyncio.to_thread(self._encode_state, state))
             self._cancellation.check()
-            await asyncio.wrap_future(receipt)
+            await asyncio.wrap_future(stored)
 
     @contextlib.contextmanager
     def _cancelable(self) -> Iterator[None]:

@@ -46,6 +46,6 @@ def action(
 
 
 def declaration_of(value: object) -> Declaration | None:
-    # A static look-up, as a module may hold proxies that answer, or raise, for any attribute.
+    # The look-up is static, because a module may hold proxies that intercept every attribute.
     found = inspect.getattr_static(value, _MARK, None)
     return found if isinstance(found, Declaration) else None

@@ -11,6 +11,7 @@ from actiond.model.jsontext import Document, clipped, shortened
 from actiond.model.templates.policy import MAX_SECONDS
 from actiond.telemetry.tracebacks import stack_of
 
+UNCHANGED: Any = object()
 _MAX_DESCRIPTION = 8_000
 
 
@@ -36,22 +37,43 @@ class InvalidResult(Exception):
 
 
 class Timeout(Exception):
-    """What `on_failed` is given for an attempt that was stopped for taking too long."""
+    """The error that `on_failed` receives when an attempt was stopped for taking too long."""
 
 
 class Canceled(BaseException):
-    """The attempt has been asked to stop. `except Exception` lets it pass."""
+    """The attempt has been asked to stop. `except Exception` does not catch this."""
+
+
+class Defer(Exception):
+    """Run again after a delay, at a time, or once the actions in `after` have ended.
+
+    The next attempt reads `state` as `ctx.state`. No retry is spent.
+    """
+
+    def __init__(
+        self,
+        when: float | timedelta | datetime | None = None,
+        *,
+        after: Iterable[str] | None = None,
+        state: Any = UNCHANGED,
+    ) -> None:
+        super().__init__()
+        if when is None and after is None:
+            raise TypeError("Defer needs seconds, a timedelta, a datetime, or after=ids")
+        self.seconds = None if when is None else _seconds_until(when)
+        self.after = () if after is None else _ids_in(after)
+        self.state = state
 
 
 def errors_in(error: BaseException) -> list[BaseException]:
-    """The error itself, or the members of a plain exception group, such as a TaskGroup raises."""
+    """Return the members of a built-in exception group, such as a TaskGroup's, or the error."""
     if isinstance(error, BaseExceptionGroup) and type(error).__module__ == "builtins":
         return [each for member in error.exceptions for each in errors_in(member)]
     return [error]
 
 
 def code_of(error: BaseException) -> int | str | None:
-    # An exit status is no error code: sys.exit(-1) must not retire the process.
+    # An exit status is not an error code, so sys.exit(-1) must not get the process replaced.
     if not isinstance(error, SystemExit):
         with contextlib.suppress(Exception):
             code = getattr(error, "code", None)
@@ -63,7 +85,7 @@ def code_of(error: BaseException) -> int | str | None:
 
 
 def is_fatal(error: BaseException) -> bool:
-    """Whether the error says that its process must be replaced."""
+    """Return whether the error has a negative code, which asks for the process to be replaced."""
     return any(isinstance(code, int) and code < 0 for code in map(code_of, errors_in(error)))
 
 
@@ -89,30 +111,6 @@ def error_document(error: BaseException) -> Document:
     return document
 
 
-UNCHANGED: Any = object()
-
-
-class Defer(Exception):
-    """Run again after a delay, at a time, or once the actions in `after` have ended.
-
-    The next attempt reads `state` as `ctx.state`. No retry is spent.
-    """
-
-    def __init__(
-        self,
-        when: float | timedelta | datetime | None = None,
-        *,
-        after: Iterable[str] | None = None,
-        state: Any = UNCHANGED,
-    ) -> None:
-        super().__init__()
-        if when is None and after is None:
-            raise TypeError("Defer needs seconds, a timedelta, a datetime, or after=ids")
-        self.seconds = None if when is None else _seconds_until(when)
-        self.after = () if after is None else _ids_in(after)
-        self.state = state
-
-
 def _seconds_until(when: object) -> float:
     if isinstance(when, datetime):
         if when.utcoffset() is None:
@@ -128,7 +126,7 @@ def _seconds_until(when: object) -> float:
             f"Defer takes seconds, a timedelta or a datetime, not {clipped(repr(when))}; "
             "to wait for actions, write Defer(after=ids)"
         )
-    if not when <= MAX_SECONDS:  # NaN too
+    if not when <= MAX_SECONDS:  # This form also refuses NaN.
         raise ValueError(f"Defer waits up to 100 years, not {clipped(repr(when))} seconds")
     return max(0.0, float(when))
 

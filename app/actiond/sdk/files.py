@@ -1,4 +1,4 @@
-"""Files as handlers see them, and their way between the blob store and an attempt's folder."""
+"""Files as handlers see them, and their transfer between the blob store and a scratch folder."""
 
 import copy
 import mimetypes
@@ -22,7 +22,6 @@ from actiond.model.jsontext import Document
 from actiond.sdk.errors import InvalidInput
 from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.runtime import Reporter, Runtime
-from actiond.sdk.running.scratch import remove_folder
 
 _UNKNOWN_FORMAT = "application/octet-stream"
 
@@ -64,9 +63,9 @@ class File:
 
 
 class AttemptFiles:
-    def __init__(self, host: Runtime, reporter: Reporter, cancellation: Cancellation) -> None:
+    def __init__(self, runtime: Runtime, reporter: Reporter, cancellation: Cancellation) -> None:
         self._cancellation = cancellation
-        self._host = host
+        self._runtime = runtime
         self._reporter = reporter
         self._lock = threading.Lock()
         self.folder: Path | None = None
@@ -75,8 +74,8 @@ class AttemptFiles:
     def scratch(self) -> Path:
         with self._lock:
             if self.folder is None:
-                self._host.scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.folder = Path(tempfile.mkdtemp(prefix="", dir=self._host.scratch))
+                self._runtime.scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.folder = Path(tempfile.mkdtemp(prefix="", dir=self._runtime.scratch))
             return self.folder
 
     def fetch(self, media: Mapping[str, Any] | str) -> File:
@@ -93,20 +92,16 @@ class AttemptFiles:
     def save(self, path: Path, properties: Mapping[str, Any]) -> MediaObject:
         name = _text(properties, "name") or path.name
         encoding_format = _text(properties, "encodingFormat") or _format_of(path.name)
-        blob = self._host.blobs.add(path, name, encoding_format, self._cancellation.sleep)
+        blob = self._runtime.blobs.add(path, name, encoding_format, self._cancellation.sleep)
         self._reporter.saved(blob)
         return cast(MediaObject, {**blob.media_object(), **properties})
 
-    def remove(self) -> None:
-        if self.folder:
-            remove_folder(self.folder)
-
     def _download(self, url: str, path: Path) -> str | None:
-        """Returns the media type, if the URL states one."""
+        """Copy the URL's content to `path`, and return its media type if the source states one."""
         if url.startswith(BLOB_PATH):
             try:
                 blob_id = url.removeprefix(BLOB_PATH)
-                self._host.blobs.copy_to(blob_id, path, self._cancellation.sleep)
+                self._runtime.blobs.copy_to(blob_id, path, self._cancellation.sleep)
             except FileNotFoundError:
                 raise InvalidInput(f"there is no stored file at {url[:100]}") from None
             return None
@@ -127,8 +122,8 @@ class AttemptFiles:
     def _download_remote(self, url: str, path: Path) -> str | None:
         if not receiver_of(url):
             raise InvalidInput("cannot fetch the file: its URL has no valid host")
-        host = self._host
-        future = host.loop.submit(host.download(url, path, host.limits))
+        runtime = self._runtime
+        future = runtime.loop.submit(runtime.download(url, path, runtime.limits))
         try:
             self._cancellation.wait_for(future)
             return future.result()
@@ -160,11 +155,11 @@ def _text(properties: Mapping[str, Any], name: str) -> str | None:
 
 
 def _without_folders(name: str) -> str:
-    """A handler that writes to `folder / file.name` must stay in that folder."""
+    """Return the last path segment, so that `folder / file.name` stays inside the folder."""
     last = re.split(r"[/\\]", name)[-1]
     return "file" if last in ("", ".", "..") else last
 
 
 def _safe_name(name: str) -> str:
-    """One short path segment that no shell or program reads as anything but a name."""
+    """Return a short file name that no shell or program can mistake for an option or syntax."""
     return re.sub(r"[^\w.-]", "_", _without_folders(name)[-60:]).lstrip(".-") or "file"

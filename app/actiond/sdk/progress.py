@@ -1,4 +1,4 @@
-"""Nested ProgressEvents, and the pace at which their changes are reported."""
+"""Nested ProgressEvents, and the throttling of their updates."""
 
 import math
 import threading
@@ -11,7 +11,7 @@ from actiond.model.timestamps import timestamp
 from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.runtime import Reporter
 
-_INTERVAL = 0.1
+_INTERVAL_SECONDS = 0.1
 _MAX_DESCRIPTION = 8_000
 
 
@@ -40,7 +40,7 @@ class ProgressEvent:
         self._feed.end(self)
 
     def to_json(self) -> Document:
-        """The event as subscribers get it."""
+        """Return the event as subscribers receive it."""
         event: Document = {
             "@context": "https://schema.org",
             "@type": "ProgressEvent",
@@ -66,15 +66,15 @@ class ProgressEvent:
 
 
 class ProgressFeed:
-    """The events of one attempt. An update that comes too soon is held, and the newest is sent."""
+    """Reports one attempt's events. Rapid updates are coalesced, and only the newest is sent."""
 
     def __init__(self, about: str, reporter: Reporter, cancellation: Cancellation) -> None:
         self.about = about
         self._reporter = reporter
         self._cancellation = cancellation
         self._lock = threading.RLock()
-        self._own: ProgressEvent | None = None
-        self._held: dict[ProgressEvent, None] = {}
+        self._overall: ProgressEvent | None = None
+        self._pending: dict[ProgressEvent, None] = {}
         self._percent: float | None = None  # an execution.progress that is not yet reported
         self._timer: threading.Timer | None = None
         self._closed = False
@@ -86,12 +86,12 @@ class ProgressFeed:
             self._send(event)
         return event
 
-    def update_own(self, percent: float, description: str | None, default: str) -> None:
+    def update_overall(self, percent: float, description: str | None, default: str) -> None:
         with self._lock:
-            self._own = self._own or ProgressEvent(self, default, None)
+            self._overall = self._overall or ProgressEvent(self, default, None)
             if description is not None:
-                self._own._description = _checked_description(description)
-            self.update(self._own, percent)
+                self._overall._description = _checked_description(description)
+            self.update(self._overall, percent)
 
     def update(self, event: ProgressEvent, percent: float) -> None:
         self._cancellation.check()
@@ -102,7 +102,7 @@ class ProgressFeed:
             event._percent = percent
             if event._parent is None:
                 self._percent = percent
-            self._send_or_hold(event)
+            self._send_or_delay(event)
 
     def end(self, event: ProgressEvent) -> None:
         with self._lock:
@@ -111,37 +111,37 @@ class ProgressFeed:
                 self._send(event)
 
     def close(self) -> None:
-        """Send what is held. A thread that outlives the attempt reports nothing more."""
+        """Send the pending updates, and ignore later ones from threads that outlive the attempt."""
         with self._lock:
-            if self._own:
-                self.end(self._own)
-            for event in list(self._held):
+            if self._overall:
+                self.end(self._overall)
+            for event in list(self._pending):
                 self._send(event)
             if self._timer:
                 self._timer.cancel()
             self._closed = True
 
-    def _send_or_hold(self, event: ProgressEvent) -> None:
+    def _send_or_delay(self, event: ProgressEvent) -> None:
         now = time.monotonic()
         if now >= event._due and not self._reporter.congested:
-            event._due = now + _INTERVAL
+            event._due = now + _INTERVAL_SECONDS
             self._send(event)
             return
-        self._held[event] = None
+        self._pending[event] = None
         if self._timer is None:
-            wait = event._due - now if now < event._due else _INTERVAL
-            self._timer = threading.Timer(wait, self._release)
+            wait = event._due - now if now < event._due else _INTERVAL_SECONDS
+            self._timer = threading.Timer(wait, self._flush)
             self._timer.daemon = True
             self._timer.start()
 
-    def _release(self) -> None:
+    def _flush(self) -> None:
         with self._lock:
             self._timer = None
-            for event in list(self._held):
-                self._send_or_hold(event)
+            for event in list(self._pending):
+                self._send_or_delay(event)
 
     def _send(self, event: ProgressEvent) -> None:
-        self._held.pop(event, None)
+        self._pending.pop(event, None)
         if not self._closed:
             percent, self._percent = self._percent, None
             self._reporter.progressed(dumps(event.to_json()), percent)

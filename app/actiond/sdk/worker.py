@@ -24,13 +24,13 @@ class Worker(BaseWorker):
         raise NotImplementedError
 
     def on_active(self, action: Document) -> None:
-        """Runs before Active is announced. Raising fails the attempt, unrun."""
+        """Runs before Active is announced. Raising fails the attempt before the handler runs."""
 
     def on_completed(self, action: Document) -> None:
         """Runs before Completed is announced. Raising fails the attempt."""
 
     def on_cancel_request(self, action: Document) -> None:
-        """Runs beside the handler. Raising vetoes the cancel."""
+        """Runs concurrently with the handler. Raising vetoes the cancel."""
 
     def on_failed(self, error: BaseException, action: Document) -> None:
         """Runs after each failed attempt, before the failure is announced."""

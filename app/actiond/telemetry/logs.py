@@ -24,12 +24,12 @@ from actiond.telemetry.tracing import current_trace
 current_action: ContextVar[str | None] = ContextVar("current_action", default=None)
 current_secrets: ContextVar[Sequence[str]] = ContextVar("current_secrets", default=())
 
-_FIELDS = "actiond_fields"  # The attribute of a record that holds them.
+_FIELDS = "actiond_fields"  # The `LogRecord` attribute that holds an event's fields.
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./-]+")
 
 
 def configure_logging(log_format: str) -> None:
-    """`log_format` is "text" or "json"."""
+    """Send all logs to standard error. `log_format` is "text" or "json"."""
     annotate: list[Processor] = [
         _restore_fields,
         structlog.contextvars.merge_contextvars,
@@ -66,14 +66,14 @@ def log_error(
     record = structlog.contextvars.get_contextvars() | fields
     record |= {"event": event, "exc_info": exc_info}
     arguments, options = _as_logging_call(None, "", _add_action(None, "", record))
-    # The logger is made no sooner, because `dictConfig` disables the loggers that already exist.
+    # The logger is created late, because `dictConfig` disables loggers that already exist.
     logging.getLogger("actiond.worker").log(level, *arguments, **options)
 
 
 def _as_logging_call(
     _logger: object, _level: str, record: EventDict
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """The values are the message's arguments, so that error trackers can group by its template."""
+    """Pass the fields as the message's arguments, so that error trackers group by template."""
     options = {"exc_info": record.pop("exc_info", None), "extra": {_FIELDS: record}}
     fields = {name: value for name, value in record.items() if name != "event"}
     event = str(record.get("event", ""))
@@ -92,7 +92,7 @@ def _restore_fields(logger: Any, level: str, record: EventDict) -> EventDict:
 
 
 def _is_printed_by_another(own: logging.Handler, record: logging.LogRecord) -> bool:
-    """Whether a handler that the user's code added writes this record to the console."""
+    """Return whether a handler that user code added writes this record to the console."""
     logger: logging.Logger | None = logging.getLogger(record.name)
     while logger:
         for handler in logger.handlers:
@@ -134,7 +134,7 @@ def _mask_secrets(_logger: object, _level: str, record: EventDict) -> EventDict:
 
 
 def _as_text(_logger: object, _level: str, record: EventDict) -> str:
-    """Only a record's first line starts at the margin, so no text can pass for another record."""
+    """Render a record. Only its first line starts at the margin, so none can be forged."""
     stack = str(record.pop("exception", "")).splitlines()
     head = f"{record.pop('timestamp')[:23]}Z {record.pop('level'):<7} {record.pop('event', '')}"
     fields = [f"{name}={_quoted(str(value))}" for name, value in record.items()]

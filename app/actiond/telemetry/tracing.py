@@ -23,7 +23,7 @@ _TRACEPARENT = re.compile(
 )
 _TRACESTATE = re.compile(rb"[ -~]{1,512}")
 
-# That of the request or attempt under way, to be passed on to whatever it causes.
+# The trace context of the current request or attempt, which the work that it causes inherits.
 current_trace: ContextVar[Trace | None] = ContextVar("current_trace", default=None)
 tracer: "Tracer | None" = None
 
@@ -68,7 +68,7 @@ def _export_to(names: list[str]) -> None:
 
 
 def trace_in(headers: Mapping[bytes, bytes]) -> Trace | None:
-    """As the standard asks, a malformed header is ignored."""
+    """Return a request's trace context. A malformed header is ignored, as the standard asks."""
     parent = headers.get(b"traceparent")
     if parent is None or not _TRACEPARENT.fullmatch(parent):
         return None
@@ -78,7 +78,7 @@ def trace_in(headers: Mapping[bytes, bytes]) -> Trace | None:
 
 
 def trace_headers() -> Trace:
-    """For a request made from here: the span that is open, if any."""
+    """Return the headers that pass the current trace context on to an outgoing request."""
     if "opentelemetry.sdk.trace" in sys.modules:
         from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
@@ -93,7 +93,7 @@ def trace_headers() -> Trace:
 def span(
     name: str, kind: Literal["SERVER", "CONSUMER"], parent: Trace | None, **attributes: str | int
 ) -> Iterator[Trace | None]:
-    """Yields the context for what follows from it. Hot paths first check `tracer or parent`."""
+    """Open a span and yield its context. Hot paths skip this unless `tracer or parent`."""
     with ExitStack() as stack:
         own = parent
         if tracer:
@@ -109,7 +109,7 @@ def span(
 
 
 def note_failure(error: Mapping[str, object]) -> None:
-    """`error` is the action's, since not every exception can be turned into text safely."""
+    """Mark the span as failed. This takes an error document, as `str(exception)` can raise."""
     if tracer:
         from opentelemetry import trace
 

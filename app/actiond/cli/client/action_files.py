@@ -12,20 +12,20 @@ from actiond.model.jsontext import Document, advice_for, parse_body, quoted
 from actiond.model.limits import MIB, Limits
 
 _READ_SIZE = MIB
-_LARGEST_ACTION = 64 * MIB  # with the depth, a bound on memory: the service has its own limits
+_MAX_ACTION_SIZE = 64 * MIB  # This and the depth only bound memory. The service has its own limits.
 _ANY_DEPTH = Limits(max_depth=200)
-_TOKEN_START = re.compile(r"[^\s\ufeff]")  # `cat` leaves a BOM between the files that it joins
+_TOKEN_START = re.compile(r"[^\s\ufeff]")  # `cat` leaves a BOM between the files that it joins.
 _DECODER = json.JSONDecoder()
 
 
 class Entry(NamedTuple):
-    place: str  # as a message names it
+    place: str  # the file and line, for error messages
     action: Document
     size: int
 
 
 def actions_in(file: IO[bytes], source: str) -> Iterator[Entry]:
-    """From the file's start. A ValueError names the line of the first fault."""
+    """Yield the actions from the file's start. A ValueError names the line of the first error."""
     text = _Text(file, source)
     if text.peek() not in ("{", "[") and (advice := text.advice()):
         raise ValueError(f"{text.place}: not JSON. {advice}")
@@ -69,16 +69,16 @@ class _Text:
         return f"{self._source}, line {self._line}"
 
     def peek(self) -> str:
-        """Go to the next character that is not blank, and give it. At the end there is none."""
+        """Skip whitespace, and return the next character, or "" at the end of the file."""
         while not (found := _TOKEN_START.search(self._window, self._at)):
             self.skip(len(self._window) - self._at)
-            if not self._read_on():
+            if not self._read_more():
                 return ""
         self.skip(found.start() - self._at)
         return found[0]
 
     def advice(self) -> str | None:
-        """What to do, if the text from here on is plainly something other than JSON."""
+        """Return a hint if the remaining text is clearly some format other than JSON."""
         return advice_for(self._window[self._at :])
 
     def skip(self, count: int) -> None:
@@ -107,8 +107,8 @@ class _Text:
             try:
                 return _DECODER.raw_decode(self._window, self._at)[1] - self._at
             except json.JSONDecodeError as error:
-                # No token spans lines, so a fault before a line break is not the window's end.
-                if self._window.find("\n", error.pos) >= 0 or not self._read_on():
+                # No token spans lines, so an error before a line break is not due to a short read.
+                if self._window.find("\n", error.pos) >= 0 or not self._read_more():
                     advice = self.advice()
                     self.skip(error.pos - self._at)
                     where = f"line {self._line}, column {self._column}"
@@ -119,17 +119,17 @@ class _Text:
             except ValueError:
                 raise ValueError(f"{place}: an integer is too long; send it as a string") from None
 
-    def _read_on(self) -> bool:
-        """False at the file's end, which leaves the window as it is."""
+    def _read_more(self) -> bool:
+        """Read more text into the window. Return False, with no change, at the end of the file."""
         held = len(self._window) - self._at
-        if held >= _LARGEST_ACTION:
-            raise ValueError(f"{self.place}: this action is over {_LARGEST_ACTION // MIB} MiB")
-        raw = self._file.read(min(max(held, _READ_SIZE), _LARGEST_ACTION - held))
+        if held >= _MAX_ACTION_SIZE:
+            raise ValueError(f"{self.place}: this action is over {_MAX_ACTION_SIZE // MIB} MiB")
+        raw = self._file.read(min(max(held, _READ_SIZE), _MAX_ACTION_SIZE - held))
         try:
             more = self._decoder.decode(raw, final=not raw)
         except UnicodeDecodeError as error:
-            sound = error.object[: error.start].decode(error.encoding)
-            self._line += self._window.count("\n", self._at) + sound.count("\n")
+            valid = error.object[: error.start].decode(error.encoding)
+            self._line += self._window.count("\n", self._at) + valid.count("\n")
             raise ValueError(f"{self.place}: not {error.encoding}; save it as UTF-8") from None
         if raw:
             self._window, self._at = self._window[self._at :] + more, 0

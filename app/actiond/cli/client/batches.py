@@ -1,4 +1,4 @@
-"""Submits a file of actions in batches, and says how far it got if that breaks off."""
+"""Submits a file of actions in batches, and reports how far it got after a failure."""
 
 import shutil
 import sys
@@ -8,16 +8,16 @@ from contextlib import ExitStack, contextmanager
 from typing import IO
 
 from actiond.cli.client.action_files import Entry, actions_in
-from actiond.cli.options.groups import at_home
+from actiond.cli.options.groups import expand_home
 from actiond.client.errors import ClientError, ServiceError
 from actiond.client.sync import Client, Handle
 from actiond.model.limits import Limits
 
-_FAULTS_SHOWN = 3
+_MAX_ERRORS_SHOWN = 3
 
 
 def submit_file(client: Client, word: str) -> Iterator[Handle]:
-    """The file is read through first, so that one which is not JSON submits nothing."""
+    """Submit a file's actions. The whole file is parsed first, so invalid JSON submits nothing."""
     source = "standard input" if word == "-" else word
     with _rereadable(word) as file:
         if not sum(1 for _ in actions_in(file, source)):
@@ -41,7 +41,9 @@ def submit_file(client: Client, word: str) -> Iterator[Handle]:
 @contextmanager
 def _rereadable(word: str) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
-        file = sys.stdin.buffer if word == "-" else stack.enter_context(at_home(word).open("rb"))
+        file = (
+            sys.stdin.buffer if word == "-" else stack.enter_context(expand_home(word).open("rb"))
+        )
         if file.seekable() and not file.tell():
             yield file
         else:
@@ -65,16 +67,16 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 def _placed_faults(error: ClientError, batch: list[Entry]) -> str:
     if not isinstance(error, ServiceError):
         return ""
-    if error.status == 413 and not error.faults:  # the client had cut the batch down to one
+    if error.status == 413 and not error.faults:  # The client had cut the batch to one action.
         return f"{batch[len(error.accepted)].place}: {error}"
     faults = error.faults
-    told = []
-    for fault in faults[:_FAULTS_SHOWN]:
+    messages = []
+    for fault in faults[:_MAX_ERRORS_SHOWN]:
         index, _, name = fault.pointer[1:].partition("/")
         if index.isdecimal():
-            told.append(": ".join(filter(None, (batch[int(index)].place, name, fault.detail))))
-    more = len(faults) - _FAULTS_SHOWN
-    return "; ".join(told) + (f" (and {more} more)" if told and more > 0 else "")
+            messages.append(": ".join(filter(None, (batch[int(index)].place, name, fault.detail))))
+    more = len(faults) - _MAX_ERRORS_SHOWN
+    return "; ".join(messages) + (f" (and {more} more)" if messages and more > 0 else "")
 
 
 def _state(left: list[Entry], any_done: bool, in_doubt: bool) -> str:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from actiond.cli.options.groups import at_home
+from actiond.cli.options.groups import expand_home
 from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, parse_body, quoted
 from actiond.model.limits import Limits
@@ -18,7 +18,7 @@ def names_a_file(word: str) -> bool:
 
 
 def form_of(type_name: str, words: list[str]) -> tuple[Document, list[tuple[str, str | Path]]]:
-    """The action, and the fields that the service will convert and add to it."""
+    """Return the action, and the form fields that the service will convert and add to it."""
     action: Document = {"@type": type_name}
     fields: list[tuple[str, str | Path]] = []
     for word in words:
@@ -27,7 +27,7 @@ def form_of(type_name: str, words: list[str]) -> tuple[Document, list[tuple[str,
             raise ValueError(f"{quoted(word)} is not key=value or key=@file")
         is_file = value.startswith("@") and not value.startswith("@@")
         given = _file(name, value[1:]) if is_file else value.removeprefix("@")
-        if name in ("@id", "action"):  # `action` is the name of the form's JSON part
+        if name in ("@id", "action"):  # `action` is the name of the form's JSON part.
             action[name] = given
         elif given == "":
             _set_empty(action, name)
@@ -37,7 +37,7 @@ def form_of(type_name: str, words: list[str]) -> tuple[Document, list[tuple[str,
 
 
 def _set_empty(action: Document, name: str) -> None:
-    """A form's blank field counts as absent, but `amount=$UNSET` must not take the default."""
+    """Put "" in the JSON: a blank form field is absent, so `a=$UNSET` would take the default."""
     *parents, last = name.split(".")
     node = action
     for parent in parents:
@@ -48,7 +48,7 @@ def _set_empty(action: Document, name: str) -> None:
 
 
 def _file(name: str, typed: str) -> Path:
-    if not (typed and (path := at_home(typed)).exists()):
+    if not (typed and (path := expand_home(typed)).exists()):
         raise ValueError(f"{typed or name}: No such file; for text, write {name}=@@{typed}")
     return path
 

@@ -1,11 +1,11 @@
-"""The commands that read and steer actions and queues."""
+"""The commands that inspect and control actions and queues."""
 
 from typing import Annotated
 
 import typer
 
 from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
-from actiond.cli.options.groups import option, with_groups
+from actiond.cli.options.groups import flag, option, with_groups
 from actiond.model.jsontext import Document, dumps
 
 commands = typer.Typer()
@@ -53,9 +53,7 @@ def get(remote: Remote, action: ActionId, json: Json = False) -> None:
 def cancel(
     remote: Remote,
     action: ActionId,
-    force: Annotated[
-        bool, typer.Option("--force", help="Kill its handler now, past a veto.", show_envvar=False)
-    ] = False,
+    force: Annotated[bool, flag("--force", "Kill its handler now, past a veto.")] = False,
     json: Json = False,
 ) -> None:
     """Cancel an action. One that runs is "canceling" until its handler stops."""

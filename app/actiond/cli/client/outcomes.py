@@ -1,4 +1,4 @@
-"""Waits for actions, and gives their results, their files and an exit status."""
+"""Waits for actions, prints their results and saves their files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,10 +15,10 @@ from actiond.model.jsontext import Document, dumps
 Showing = Literal["nothing", "bars", "events"]
 
 
-def see_through(
+def wait_for_all(
     client: Client, handles: list[Handle], showing: Showing, output: Path | None, as_json: bool
 ) -> bool:
-    """Follow each action to its end, in order. Returns whether all completed."""
+    """Follow each action to its end, in order. Return whether all of them completed."""
     try:
         completed = [_finish(client, each, showing, output, as_json) for each in handles]
     except KeyboardInterrupt:
@@ -40,8 +40,8 @@ def _finish(
             print(dumps({"event": event.kind, "data": event.data}), flush=True)
     try:
         result = handle.result()
-    except (ActionFailed, ActionCanceled) as ending:
-        note(ending)
+    except (ActionFailed, ActionCanceled) as error:
+        note(error)
         return False
     finally:
         if as_json and showing != "events" and handle.finished:

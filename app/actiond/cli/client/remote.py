@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from actiond.cli.client.terminal import note
-from actiond.cli.options.groups import option
+from actiond.cli.options.groups import flag, option
 from actiond.client.errors import ClientError, ServiceError
 from actiond.model.jsontext import quoted
 
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from actiond.client.sync import Client
 
 PANEL = "Calling a service"
-_PATIENCE = 30
-_NOT_DONE = 2  # as for a usage error; 1 means that an action failed
+_OUTAGE_TIMEOUT_SECONDS = 30
+_ERROR_EXIT_CODE = 2  # Usage errors also exit with 2. Status 1 means that an action failed.
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.", show_envvar=False)]
+Json = Annotated[bool, flag("--json", "Print JSON, for scripts.")]
 ActionId = Annotated[str, typer.Argument(help="An execution.id or an @id.", metavar="ID")]
 
 
@@ -36,24 +36,24 @@ class Remote:
 
     @contextmanager
     def client(self) -> Iterator["Client"]:
-        """A client. Whatever goes wrong in the block becomes one line."""
+        """Yield a client, and turn any error in the block into a one-line message and an exit."""
         from actiond.client.sync import Client
 
         try:
-            with Client(self.url, self.api_key, patience=_PATIENCE) as client:
+            with Client(self.url, self.api_key, patience=_OUTAGE_TIMEOUT_SECONDS) as client:
                 yield client
         except BrokenPipeError:
-            raise  # as after `| head`, which Typer ends quietly
+            raise  # Typer exits quietly on this, as after `| head`.
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             note(f"{where}{error.strerror or error}")
-            raise typer.Exit(_NOT_DONE) from None
+            raise typer.Exit(_ERROR_EXIT_CODE) from None
         except UnicodeEncodeError as error:
             note(f"{quoted(error.object)} cannot be written as {error.encoding}")
-            raise typer.Exit(_NOT_DONE) from None
-        except (ClientError, ValueError, ImportError) as error:  # httpx imports for a SOCKS proxy
+            raise typer.Exit(_ERROR_EXIT_CODE) from None
+        except (ClientError, ValueError, ImportError) as error:  # SOCKS proxies need an import.
             note(f"{error}{self._hint(error)}")
-            raise typer.Exit(_NOT_DONE) from None
+            raise typer.Exit(_ERROR_EXIT_CODE) from None
 
     def _hint(self, error: Exception) -> str:
         status = error.status if isinstance(error, ServiceError) else None

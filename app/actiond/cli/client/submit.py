@@ -12,7 +12,7 @@ import typer
 from actiond.cli.client import inputs
 from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
 from actiond.cli.client.terminal import note
-from actiond.cli.options.groups import option, with_groups
+from actiond.cli.options.groups import flag, option, with_groups
 from actiond.model.action.lifecycle import CANCELED, FAILED
 from actiond.model.jsontext import dumps
 from actiond.model.limits import MIB
@@ -22,12 +22,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Watch = Annotated[
-    bool, typer.Option("--watch", help="Wait, with progress bars and output.", show_envvar=False)
-]
-Wait = Annotated[
-    bool, typer.Option("--wait", help="Wait, and print only the result.", show_envvar=False)
-]
+Watch = Annotated[bool, flag("--watch", "Wait, with progress bars and output.")]
+Wait = Annotated[bool, flag("--wait", "Wait, and print only the result.")]
 Output = Annotated[
     Path | None, option("Wait, and save the result's files in this folder.", metavar="DIR")
 ]
@@ -67,7 +63,7 @@ def submit(
     from actiond.cli.client.batches import submit_file
 
     with remote.client() as client:
-        _make(output)
+        _make_output_folder(output)
         if not inputs.names_a_file(what):
             handles: Iterable[Handle] = [client.submit_form(*inputs.form_of(what, fields or []))]
         elif fields:
@@ -84,11 +80,11 @@ def watch(remote: Remote, action: ActionId, output: Output = None, json: Json = 
 
     With --json, each event is a line.
     """
-    from actiond.cli.client.outcomes import see_through
+    from actiond.cli.client.outcomes import wait_for_all
 
     with remote.client() as client:
-        _make(output)
-        if not see_through(
+        _make_output_folder(output)
+        if not wait_for_all(
             client, [client.get(action)], "events" if json else "bars", output, json
         ):
             raise typer.Exit(1)
@@ -100,10 +96,7 @@ def retry(
     remote: Remote,
     action: ActionId,
     changes: Annotated[str, option("An object to merge into its input.", metavar="JSON")] = "",
-    fresh: Annotated[
-        bool,
-        typer.Option("--fresh", help="Start over, with a new idempotency key.", show_envvar=False),
-    ] = False,
+    fresh: Annotated[bool, flag("--fresh", "Start over, with a new idempotency key.")] = False,
     watch: Watch = False,
     wait: Wait = False,
     output: Output = None,
@@ -111,13 +104,13 @@ def retry(
 ) -> None:
     """Submit a copy of a failed or canceled action, which resumes, and print its id."""
     with remote.client() as client:
-        _make(output)
+        _make_output_folder(output)
         copy = client.get(action).retry(inputs.corrections_in(changes), fresh=fresh)
         _report(client, [copy], watch, wait, output, json)
 
 
-def _make(output: Path | None) -> None:
-    """A folder that cannot be made is told before any work starts."""
+def _make_output_folder(output: Path | None) -> None:
+    """Create the output folder, so that a failure is reported before any work starts."""
     if output:
         if output.is_file():
             raise ValueError(f"--output takes a folder, and {output} is a file")
@@ -132,11 +125,11 @@ def _report(
     output: Path | None,
     as_json: bool,
 ) -> None:
-    """`handles` may submit as it goes. If it breaks off, the ids so far are printed."""
-    from actiond.cli.client.outcomes import see_through
+    """Print the ids, or wait. Iterating `handles` may submit, and fail after some ids."""
+    from actiond.cli.client.outcomes import wait_for_all
 
     awaited, succeeded = [], True
-    # Printing comes last, so that a reader that goes away, like `head`, stops no submit.
+    # Printing comes last, so that a closed pipe, as with `head`, cannot interrupt the submits.
     with tempfile.SpooledTemporaryFile(MIB, "w+") as ids:
         try:
             for handle in handles:
@@ -155,6 +148,6 @@ def _report(
             ids.seek(0)
             shutil.copyfileobj(ids, sys.stdout)
     if awaited:
-        succeeded = see_through(client, awaited, "bars" if watch else "nothing", output, as_json)
+        succeeded = wait_for_all(client, awaited, "bars" if watch else "nothing", output, as_json)
     if not succeeded:
         raise typer.Exit(1)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from actiond.cli.client.terminal import harmless, one_line
+from actiond.cli.client.terminal import escape_controls, one_line
 from actiond.model.action import lifecycle
 from actiond.model.jsontext import Document
 
@@ -42,7 +42,12 @@ def print_actions(actions: Iterable[Document]) -> None:
         execution = action["execution"]
         age = datetime.now(UTC) - datetime.fromisoformat(execution["submitTime"])
         rows.append(
-            [execution["id"], execution["queue"], status_of(action), _span(age.total_seconds())]
+            [
+                execution["id"],
+                execution["queue"],
+                status_of(action),
+                _duration_text(age.total_seconds()),
+            ]
         )
     _print_table(("id", "type", "status", "age"), rows, texts=3)
 
@@ -52,7 +57,7 @@ def print_queues(queues: Iterable[Document]) -> None:
         [
             Text.assemble(one_line(queue["name"]), (" (paused)" * queue["paused"], "yellow")),
             *(f"{queue[name]:,}" for name in _COUNTS),
-            _span(queue["oldestWaitingSeconds"] or 0) if queue["waiting"] else "-",
+            _duration_text(queue["oldestWaitingSeconds"] or 0) if queue["waiting"] else "-",
         ]
         for queue in queues
     ]
@@ -85,17 +90,17 @@ def print_action(action: Document) -> None:
 
 def text_of(value: Any) -> str:
     is_text = isinstance(value, str)
-    return harmless(value if is_text else json.dumps(value, indent=2, ensure_ascii=False))
+    return escape_controls(value if is_text else json.dumps(value, indent=2, ensure_ascii=False))
 
 
 def _print_table(headings: Iterable[str], rows: list[list[Any]], texts: int) -> None:
-    """The first `texts` columns are words, and the rest figures."""
+    """Print a table. The first `texts` columns are left-aligned text, and the rest are numbers."""
     table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for place, heading in enumerate(headings):
         table.add_column(heading, justify="left" if place < texts else "right", no_wrap=True)
     for row in rows:
         table.add_row(*map(_cell, row))
-    # A cut id or name is of no use, so a narrow terminal wraps the lines instead.
+    # A truncated id or name is useless, so a narrow terminal wraps the lines instead.
     Console(width=10_000).print(table)
 
 
@@ -103,7 +108,7 @@ def _cell(value: object) -> Text:
     return value if isinstance(value, Text) else Text(one_line(value))
 
 
-def _span(seconds: float) -> str:
+def _duration_text(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= length:
             return f"{seconds // length:.0f}{unit}"

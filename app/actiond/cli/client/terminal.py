@@ -1,4 +1,4 @@
-"""Makes other people's text safe to print."""
+"""Makes untrusted text safe to print on a terminal."""
 
 import re
 import sys
@@ -7,14 +7,14 @@ import sys
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(value: object) -> str:
-    """The text, with whatever a terminal would act on spelled out, as in `\\x1b`."""
+def escape_controls(value: object) -> str:
+    """Return the text with terminal control characters escaped, as in `\\x1b`."""
     text = str(value).replace("\r\n", "\n")
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(value: object) -> str:
-    return re.sub(r"[\n\t]+", " ", harmless(value))
+    return re.sub(r"[\n\t]+", " ", escape_controls(value))
 
 
 def note(text: object) -> None:

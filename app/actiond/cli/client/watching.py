@@ -12,12 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from actiond.cli.client.tables import status_of
-from actiond.cli.client.terminal import harmless, one_line
+from actiond.cli.client.terminal import escape_controls, one_line
 from actiond.client.following import Event
 from actiond.model.action.lifecycle import ACTIVE, POTENTIAL
 from actiond.model.jsontext import Document, dumps
 
-_DEEPEST_INDENT = 8
+_MAX_INDENT = 8
 
 
 @dataclass
@@ -28,7 +28,7 @@ class _Step:
 
 
 def watch(action: Document, events: Iterable[Event], *, with_output: bool) -> str:
-    """Returns the text that the last attempt streamed."""
+    """Draw the events as they arrive. Return the text that the last attempt streamed."""
     console = Console(stderr=True)
     view = _View(action, console, with_output)
     with ExitStack() as drawing:
@@ -60,7 +60,9 @@ class _View:
         elif event.kind == "output" and self._with_output:
             self.streamed += (each for each in event.data["chunks"] if isinstance(each, str))
             for chunk in event.data["chunks"]:
-                self._write(harmless(chunk) if isinstance(chunk, str) else f"{dumps(chunk)}\n")
+                self._write(
+                    escape_controls(chunk) if isinstance(chunk, str) else f"{dumps(chunk)}\n"
+                )
         elif event.kind == "reset":
             self._steps, self._top = {}, []
 
@@ -68,7 +70,7 @@ class _View:
         before, self._action = self._action["actionStatus"], action
         if action["actionStatus"] != ACTIVE:
             self.end_line()
-        elif before == POTENTIAL:  # a new attempt has its own steps
+        elif before == POTENTIAL:  # A new attempt starts with no steps.
             self._steps, self._top, self.streamed = {}, [], []
         if action["actionStatus"] == POTENTIAL and (error := action.get("error")):
             attempt = action["execution"]["attempt"]
@@ -96,7 +98,7 @@ class _View:
         if not self._shares_screen:
             print(text, end="", flush=True)
             self._line = self._line[-1:]
-        elif newline:  # whole lines scroll away above the bars
+        elif newline:  # Whole lines scroll away above the bars.
             self._console.print(Text(lines), soft_wrap=True)
 
     def end_line(self) -> None:
@@ -111,7 +113,7 @@ class _View:
         )
         steps = list(_in_order(self._top))
         room = max(self._console.height // 2, 3)
-        # Where they do not all fit, the running steps stay, and then the latest.
+        # If the steps do not all fit, running steps are kept first, and then the latest.
         places = sorted(range(len(steps)), key=lambda at: "endDate" not in steps[at].event)
         for step in (steps[at] for at in sorted(places[-room:])):
             table.add_row(Text(_label(step)), *self._bar(step.event))
@@ -129,7 +131,7 @@ class _View:
 
 
 def _label(step: _Step) -> str:
-    return "  " * min(step.depth, _DEEPEST_INDENT) + one_line(step.event.get("description", ""))
+    return "  " * min(step.depth, _MAX_INDENT) + one_line(step.event.get("description", ""))
 
 
 def _in_order(top: list[_Step]) -> Iterator[_Step]:

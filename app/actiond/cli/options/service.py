@@ -1,4 +1,4 @@
-"""The options of the parts, each written once. A group's docstring is its heading in `--help`."""
+"""The components' options, in groups. A group's docstring is its heading in `--help`."""
 
 import math
 from dataclasses import asdict, dataclass, replace
@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
-from actiond.cli.options.groups import at_home, option
-from actiond.cli.options.origins import origins
-from actiond.cli.options.quantities import duration, size
+from actiond.cli.options.groups import expand_home, option
+from actiond.cli.options.parsers import duration, origins, size
 from actiond.delivery.settings import Settings, parse_settings
 from actiond.gateway.options import GatewayOptions
 from actiond.model.errors import SetupError
@@ -45,13 +44,13 @@ def _listed(given: list[str] | None) -> list[str]:
 
 
 def _file(given: str | None) -> str | None:
-    return str(at_home(given)) if given else None
+    return str(expand_home(given)) if given else None
 
 
-def _blob_place(given: str | None) -> str | None:
+def _blob_location(given: str | None) -> str | None:
     if given and "://" in given:
         return given
-    if given and given.lower().startswith("s3:"):  # it would make a folder of that name
+    if given and given.lower().startswith("s3:"):  # This typo would create a folder named `s3:`.
         raise SetupError("--blobs must be a folder or s3://bucket/prefix, with both slashes")
     return _file(given)
 
@@ -164,7 +163,7 @@ class BrokerGroup:
             keep if keep < math.inf else None,
             keep_given=self.keep is not None,
             store=self.store,
-            blobs=_blob_place(self.blobs),
+            blobs=_blob_location(self.blobs),
             curve=self.curve,
             publish=self.publish,
         )
@@ -219,7 +218,7 @@ class PoolGroup:
 
     def __post_init__(self) -> None:
         self.config = _file(self.config)
-        read_config(self.config)  # a fault is told once, and before anything starts
+        read_config(self.config)  # Report a bad file once, before anything starts.
 
     def options(self, target: str, broker: str, limits: Limits, log_format: str) -> PoolOptions:
         return PoolOptions(

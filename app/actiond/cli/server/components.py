@@ -1,4 +1,4 @@
-"""The commands that run the service or one of its parts."""
+"""The commands that run the service or one of its components."""
 
 import json
 import sys
@@ -22,7 +22,7 @@ from actiond.cli.options.service import (
     PoolGroup,
 )
 from actiond.process.environment import has_api_key
-from actiond.service import component as part
+from actiond.service import component
 from actiond.service.bundled import bundled_targets
 from actiond.service.delivery_pool import DeliveryPool
 from actiond.service.listening import address_of, listen
@@ -97,7 +97,7 @@ def broker(
     configure_logging(log_format)
     limits = limit.limits()
     settings = delivery.settings(limits)
-    part.run_broker(
+    component.run_broker(
         replace(
             group.options(bind, limits),
             has_api_key=has_api_key(),
@@ -121,7 +121,7 @@ def gateway(
     with listen(group.host, group.port) as listener:
         structlog.get_logger().info("gateway listening", url=address_of(listener))
         options = group.options(_urls(broker), limit.limits())
-        part.run_gateway(replace(options, curve=curve), listener)
+        component.run_gateway(replace(options, curve=curve), listener)
 
 
 @commands.command()
@@ -150,6 +150,6 @@ def openapi(targets: Targets = None) -> None:
     from actiond.model.templates.catalog import Catalog
     from actiond.sdk.loading.discovery import definitions_of
 
-    with redirect_stdout(sys.stderr):  # a target may print as it loads
+    with redirect_stdout(sys.stderr):  # A target may print as it loads.
         definitions = [each for target in _targets(targets) for each in definitions_of(target)]
     print(json.dumps(build_document(Catalog(definitions)), indent=2))

@@ -57,10 +57,7 @@ def create(
 
 @commands.command("list")
 @with_groups
-def list_keys(
-    service: Service,
-    json: Json = False,
-) -> None:
+def list_keys(service: Service, json: Json = False) -> None:
     """List the keys, revoked ones too."""
     keys = service.manage(ManageKeys())
     if json:

@@ -1,4 +1,4 @@
-"""The commands that open the store themselves."""
+"""The commands that open the store directly."""
 
 import os
 from pathlib import Path

@@ -84,7 +84,7 @@ def _options(annotation: Any) -> list[Any]:
         return _options(annotation.__supertype__)
     if isinstance(annotation, TypeVar):
         return _options(annotation.__bound__ or Any)
-    if hasattr(annotation, "__value__"):  # It is an alias made by the `type` statement.
+    if hasattr(annotation, "__value__"):  # This is an alias made by the `type` statement.
         return _options(_bound(annotation.__value__, annotation.__type_params__, arguments))
     if _is_a(annotation, RootModel):
         return [annotation, *_options(annotation.model_fields["root"].annotation)]

@@ -17,7 +17,7 @@ from actiond.sdk.files import File
 
 _SCALARS = (str, int, float, type(None))
 ARRAYS = (list, tuple, Set, deque, range, ValuesView, Iterator)
-_NUMPY_KINDS = "biufU"  # not its times, which `tolist` may turn into bare numbers
+_NUMPY_KINDS = "biufU"  # NumPy's times are left out, as `tolist` may make them integers.
 
 
 class Saver(Protocol):
@@ -32,21 +32,21 @@ class DumpedAs:
     value: Any
 
 
-class OutOfRoom(Exception):
-    """The JSON would have more bytes than the encoder has room for."""
+class SizeExceeded(Exception):
+    """The JSON would be larger than the encoder's size limit."""
 
 
 class Encoder:
-    """Writes what pydantic can, and NumPy's numbers. It stores each `Path` that it meets, once.
+    """Encodes whatever pydantic can, and NumPy's numbers. Each `Path` is stored once, as a file.
 
-    It gives up as soon as `room` is surely passed, so a huge or endless value costs little.
+    Encoding stops as soon as the size must exceed `room`, so a huge or endless value costs little.
     """
 
     def __init__(self, files: Saver, room: float = math.inf) -> None:
         self._files = files
         self._room = room
         self._saved: dict[Path, Mapping[str, Any]] = {}
-        self._open: set[int] = set()  # the ids of the values around the one in hand
+        self._ancestors: set[int] = set()  # ids of the enclosing values, to detect cycles
 
     def encode(self, value: Any) -> str:
         return dumps(self._plain(value))
@@ -55,9 +55,9 @@ class Encoder:
         if isinstance(value, _SCALARS):
             self._spend(len(value) + 1 if isinstance(value, str) else 1)
             return value
-        if id(value) in self._open:
+        if id(value) in self._ancestors:
             raise ValueError("Circular reference detected")
-        self._open.add(id(value))
+        self._ancestors.add(id(value))
         plain: Any
         if isinstance(value, Mapping):
             self._spend(1)
@@ -70,7 +70,7 @@ class Encoder:
             plain = list(map(self._plain, value))
         else:
             plain = self._plain(self._simpler(value))
-        self._open.remove(id(value))
+        self._ancestors.remove(id(value))
         return plain
 
     def _simpler(self, value: Any) -> Any:
@@ -97,13 +97,13 @@ class Encoder:
         if not _is_numpy(value):
             raise TypeError(f"JSON has no form for {type(value)}")
         if value.size > self._room:
-            raise OutOfRoom
+            raise SizeExceeded
         return value.tolist()
 
     def _spend(self, size: int) -> None:
         self._room -= size
         if self._room < 0:
-            raise OutOfRoom
+            raise SizeExceeded
 
 
 def _is_numpy(value: Any) -> bool:
@@ -123,12 +123,12 @@ def _key_for(name: Any) -> Any:
 
 
 def _with_paths(as_json: Any, as_python: Any) -> Any:
-    """A model's JSON form, with the paths that it turned into strings put back."""
+    """Return a model's JSON form, with the paths that pydantic made into strings restored."""
     if isinstance(as_python, Path):
         return as_python
     if not isinstance(as_json, dict | list) or not isinstance(as_python, Collection):
         return as_json
-    if len(as_python) != len(as_json):  # a serializer of the model's own gave it another shape
+    if len(as_python) != len(as_json):  # A custom serializer changed the shape.
         return as_json
     if isinstance(as_json, list):
         return list(map(_with_paths, as_json, as_python))

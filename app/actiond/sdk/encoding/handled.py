@@ -1,4 +1,4 @@
-"""The action that a handler returns: which of it counts, and whether it fits its schema."""
+"""Filters the action that a handler returns, and checks it against its output schema."""
 
 from typing import Any
 
@@ -21,10 +21,10 @@ def as_action(returned: Any) -> Document:
     return returned
 
 
-def handlers_part(
+def handler_properties(
     handled: Document, submitted: Document, client_times: tuple[str, ...]
 ) -> Document:
-    """The handled action without what the service owns, and with what no handler may change."""
+    """Drop the properties that the service owns, and restore those that no handler may change."""
     if handled.get("actionStatus") == FAILED:
         raise _abort_for(handled.get("error") or f"the handler returned {FAILED}")
     part = {"@context": submitted["@context"]} if "@context" in submitted else {}

@@ -32,7 +32,7 @@ _SECRETS = (SecretStr, SecretBytes, Secret)
 
 
 class InputEncoder(Encoder):
-    """`secrets` lists the text of each secret that it has revealed."""
+    """Encodes an action's input. `secrets` collects the text of each secret that it reveals."""
 
     def __init__(self, files: Saver) -> None:
         super().__init__(files)
@@ -119,7 +119,7 @@ def _model_input(model: Any, dumped: Document) -> Document:
         elif field.exclude or field.exclude_if or is_reshaped:
             member = getattr(model, name)
         else:
-            continue  # It belongs to a subclass of the annotated class.
+            continue  # The field belongs to a subclass of the annotated class.
         alias = field.validation_alias if config.get("validate_by_alias", True) else None
         _put(document, _path_for(alias or name), member)
     return document

@@ -1,4 +1,4 @@
-"""Results, states and streamed chunks as JSON within the limits, or an error that names one."""
+"""Encodes results, states and streamed chunks as JSON, and enforces their limits."""
 
 import json
 import math
@@ -6,14 +6,14 @@ from typing import Any
 
 from actiond.model.jsontext import Document, dumps_checked, text_too_deep
 from actiond.model.limits import Limits
-from actiond.sdk.encoding.encoder import Encoder, OutOfRoom, Saver
+from actiond.sdk.encoding.encoder import Encoder, Saver, SizeExceeded
 from actiond.sdk.errors import InvalidResult, OutputTooLarge, describe
 
 _SMALL_AND_JSON = frozenset({int, bool, type(None)})
 
 
 def encode_if_plain(handled: Document, submitted: str, limits: Limits) -> str | None:
-    """The quick way, for what is made of JSON's own types and so would read back as it is."""
+    """Encode a value made only of JSON's own types, which is the fast path, or return None."""
     try:
         is_plain = _room_after(handled, limits.max_result_size + len(submitted)) >= 0
         return dumps_checked(handled) if is_plain else None
@@ -22,7 +22,7 @@ def encode_if_plain(handled: Document, submitted: str, limits: Limits) -> str | 
 
 
 def _room_after(value: Any, room: int) -> int:
-    """Negative if it is surely too large, or not plain. A subclass is not: encoders differ."""
+    """Return the room left: negative if the value is too large, or not exactly a JSON type."""
     if type(value) is dict:
         for name in value:
             if type(name) is not str:
@@ -43,28 +43,28 @@ def _room_after(value: Any, room: int) -> int:
 def encode_result(handled: Document, submitted: str, files: Saver, limits: Limits) -> str:
     try:
         return _encode(handled, files, limits, "result", limits.max_result_size + len(submitted))
-    except OutOfRoom:
+    except SizeExceeded:
         raise _too_large("result", limits) from None
 
 
 def check_result(handled: Document, text: str, submitted: str, limits: Limits) -> None:
-    most = limits.max_result_size
-    if len(text) > most and (
-        _size(handled.get("result")) > most or _size(handled) > most + len(submitted)
+    max_size = limits.max_result_size
+    if len(text) > max_size and (
+        _size(handled.get("result")) > max_size or _size(handled) > max_size + len(submitted)
     ):
         raise _too_large("result", limits)
-    # The result's own depth is what counts, and the action around it adds one.
+    # The limit applies to the result, and the action around it adds one level.
     if text_too_deep(text, limits.max_depth + 1, handled):
         raise _too_deep("result", limits)
 
 
 def encode_state(state: Any, files: Saver, limits: Limits) -> str:
-    most = limits.max_result_size
+    max_size = limits.max_result_size
     try:
-        text = _encode_nested(state, files, limits, "state", most)
-    except OutOfRoom:
+        text = _encode_nested(state, files, limits, "state", max_size)
+    except SizeExceeded:
         raise _too_large("state", limits) from None
-    if len(text) > most and _size(json.loads(text)) > most:
+    if len(text) > max_size and _size(json.loads(text)) > max_size:
         raise _too_large("state", limits)
     return text
 
@@ -72,7 +72,7 @@ def encode_state(state: Any, files: Saver, limits: Limits) -> str:
 def encode_chunk(chunk: Any, files: Saver, limits: Limits) -> str:
     try:
         return _encode_nested(chunk, files, limits, "chunk", limits.max_output_size)
-    except OutOfRoom:
+    except SizeExceeded:
         raise too_much_output(limits) from None
 
 

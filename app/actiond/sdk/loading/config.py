@@ -29,15 +29,15 @@ def read_config(path: str | Path | None) -> Config:
 
 
 def unread_tables(config: Config, classes: Collection[str]) -> dict[str, str | None]:
-    """Each table that names none of these classes, with the class that it may be a slip for."""
-    lacking = {_gist(name): name for name in classes if name not in config}
+    """Map each table that names none of these classes to the class that was probably meant."""
+    lacking = {_normalized(name): name for name in classes if name not in config}
     unread: dict[str, str | None] = {}
     for table in config:
         if table not in classes:
-            near = get_close_matches(_gist(table), lacking, n=1, cutoff=0.75)
+            near = get_close_matches(_normalized(table), lacking, n=1, cutoff=0.75)
             unread[table] = lacking[near[0]] if near else None
     return unread
 
 
-def _gist(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.lower().removesuffix("action").removesuffix("worker")

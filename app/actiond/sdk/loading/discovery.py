@@ -12,7 +12,7 @@ from actiond.sdk.worker import BaseWorker, overrides
 
 
 def definitions_of(target: str) -> list[Definition]:
-    """The action types that a file or a module serves. This imports it."""
+    """Import a file or a module, and return the action types that it serves."""
     return [handler.definition for handler in handlers_of(target)]
 
 
@@ -32,7 +32,7 @@ def handlers_of(target: str) -> list[Handler]:
             f"{target} has no handlers in {where}: "
             "decorate a function with @action, or subclass Worker"
         )
-    Catalog([handler.definition for handler in handlers])  # refuses routes that clash
+    Catalog([handler.definition for handler in handlers])  # This raises if two routes clash.
     return handlers
 
 
@@ -45,20 +45,20 @@ def _is_worker_class(value: object) -> bool:
 
 
 def _is_bare(owner: type[BaseWorker]) -> bool:
-    """Whether it is `Worker` itself, or only adds hooks for other classes to inherit."""
+    """Return whether the class is `Worker` itself, or only adds hooks for others to inherit."""
     return not hasattr(owner, "template") and not overrides(owner, "handle_action")
 
 
 def _one_per_queue(found: list[Handler]) -> list[Handler]:
-    """A subclass takes the place of its base."""
+    """Keep one handler for each queue. A subclass replaces its base class."""
     kept: dict[str, Handler] = {}
     for handler in sorted(found, key=lambda each: len(each.owner.__mro__) if each.owner else 0):
         name = handler.definition.name
-        if (rival := kept.get(name)) and not (
-            handler.owner and rival.owner in handler.owner.__mro__[1:]
+        if (existing := kept.get(name)) and not (
+            handler.owner and existing.owner in handler.owner.__mro__[1:]
         ):
             raise SetupError(
-                f"{rival.label} and {handler.label} both handle {name}: give one another type"
+                f"{existing.label} and {handler.label} both handle {name}: give one another type"
             )
         kept[name] = handler
     return list(kept.values())

@@ -26,7 +26,7 @@ _TARGET = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(\S+)\s*")
 
 @dataclass(frozen=True)
 class Handler:
-    label: str  # as messages name it
+    label: str  # the name that error messages use
     definition: Definition
     action_type: ActionType
     function: Callable[..., Any]
@@ -47,7 +47,7 @@ def function_handler(function: Callable[..., Any]) -> Handler:
 
 
 def class_handlers(owner: type[BaseWorker]) -> list[Handler]:
-    with _blaming(owner.__name__):
+    with _prefix_errors(owner.__name__):
         _refuse_misspelt_options(owner)
     handlers = [
         _decorated(getattr(owner, name), declaration, owner, name)
@@ -75,7 +75,7 @@ def _decorated(
     attribute: str,
 ) -> Handler:
     label = f"{owner.__name__}.{attribute}" if owner else attribute
-    with _blaming(label):
+    with _prefix_errors(label):
         takes_self = owner is not None and inspect.isfunction(
             inspect.getattr_static(owner, attribute)
         )
@@ -92,7 +92,7 @@ def _decorated(
 
 
 def _templated(owner: type[BaseWorker]) -> Handler:
-    with _blaming(owner.__name__):
+    with _prefix_errors(owner.__name__):
         template = getattr(owner, "template", None)
         if not isinstance(template, dict):
             raise SetupError("give it a `template` dict, or decorate a method with @action")
@@ -120,7 +120,7 @@ def _handler(
     action_type = ActionType(definition)
     refuse_mistakes(action_type)
     is_async = iscoroutinefunction(function)
-    # A decorator may be of the other kind, and it is the function within that uses the context.
+    # A decorator may differ in being async, so the innermost function decides the context's type.
     context = AsyncContext if iscoroutinefunction(inspect.unwrap(function)) else Context
     return Handler(
         label, definition, action_type, function, is_async, context, signature, owner, attribute
@@ -160,7 +160,7 @@ def _policy(
 
 
 def _refuse_misspelt_options(owner: type[BaseWorker]) -> None:
-    """Private names, constants such as `TIMEOUT`, methods and properties are the class's own."""
+    """Refuse near misses of option names, except private names, constants and methods."""
     unset = [option for option in POLICY_OPTIONS if not hasattr(owner, option)]
     for name in dir(owner):
         if name.startswith("_") or name.isupper() or name in POLICY_OPTIONS:
@@ -188,7 +188,7 @@ def _fits(option: str, value: object) -> bool:
 
 
 @contextlib.contextmanager
-def _blaming(label: str) -> Iterator[None]:
+def _prefix_errors(label: str) -> Iterator[None]:
     try:
         yield
     except SetupError as error:

@@ -1,4 +1,4 @@
-"""Importing a target, be it a file or a module, or saying why that cannot be done."""
+"""Imports a target, which is a file or a module, and explains why an import failed."""
 
 import ast
 import importlib
@@ -8,7 +8,9 @@ import re
 import site
 import sys
 import traceback
-from importlib.machinery import SourceFileLoader
+from collections.abc import Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +18,6 @@ from types import ModuleType
 from actiond.model.action.ids import new_id
 from actiond.model.errors import SetupError
 from actiond.sdk.errors import describe
-from actiond.sdk.loading.import_alias import ImportAlias
 from actiond.sdk.running.forks import ExitIfForked
 
 
@@ -65,7 +66,7 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def _obstacle_to_membership(path: Path, root: Path, parts: tuple[str, ...]) -> str | None:
-    """What the file lacks to be imported by its dotted name, if anything."""
+    """Return what the file needs before it can be imported by its dotted name, or None."""
     if dotted := [part for part in parts if "." in part]:
         return f"names without dots: rename {dotted[0]!r}"
     if path.suffix != ".py":
@@ -78,7 +79,7 @@ def _obstacle_to_membership(path: Path, root: Path, parts: tuple[str, ...]) -> s
 
 
 def _import_script(path: Path) -> ModuleType:
-    name = path.stem.replace(".", "_")  # pickle would look for a package
+    name = path.stem.replace(".", "_")  # With a dot, pickle would look for a package.
     if loaded := sys.modules.get(name):
         if getattr(loaded, "__file__", None) == str(path):
             return loaded
@@ -97,7 +98,7 @@ def _import_script(path: Path) -> ModuleType:
 
 
 def _deepest_relative_import(path: Path) -> int:
-    """Of those at the top level: one under `try` or `if` may be there for another way to run it."""
+    """Count top-level imports only, as one under `try` or `if` may serve another way to run."""
     statements = ast.parse(path.read_bytes(), path).body
     return max((each.level for each in statements if isinstance(each, ast.ImportFrom)), default=0)
 
@@ -108,7 +109,7 @@ def _search_first(folder: Path) -> None:
 
 
 def _search_before_installed(folder: Path) -> None:
-    """The folder then hides an installed copy of its package, but not the standard library."""
+    """Let the folder shadow an installed copy of its package, but not the standard library."""
     if str(folder) not in sys.path:
         installed = {*site.getsitepackages(), site.getusersitepackages()}
         places = (index for index, entry in enumerate(sys.path) if entry in installed)
@@ -121,7 +122,7 @@ def _search_last(folder: Path) -> None:
 
 
 def _cause(error: BaseException) -> str:
-    """The error, and the line of the module that was being imported."""
+    """Describe the error, with the line of the module that was being imported."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.name == "<module>"]
     where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
@@ -131,7 +132,7 @@ def _cause(error: BaseException) -> str:
 
 
 def _advice(error: BaseException, folder: Path) -> str:
-    """Where Python's own message hides the cause."""
+    """Return a hint for the errors whose own message hides the cause."""
     if isinstance(error, SyntaxError | ValueError) and "cannot contain null bytes" in str(error):
         return ". It may be UTF-16: save it as UTF-8"
     if isinstance(error, SyntaxError) and "'utf-8' codec" in str(error):
@@ -142,3 +143,27 @@ def _advice(error: BaseException, folder: Path) -> str:
         if is_own and name in sys.stdlib_module_names:
             return f". The name {name!r} is taken by Python's own module: rename yours"
     return ""
+
+
+class ImportAlias(MetaPathFinder, Loader):
+    """Resolves every other import of `file` to the module `name`, so that the file runs once.
+
+    `app/tasks.py` can be reached as `tasks` and as `app.tasks`, and Python would run it for each.
+    """
+
+    def __init__(self, file: Path, name: str) -> None:
+        self._file = file
+        self._name = name
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        is_other_name = fullname != self._name and fullname.rpartition(".")[2] == self._file.stem
+        if is_other_name and self._name in sys.modules:
+            found = PathFinder.find_spec(fullname, path)
+            if found and found.origin and Path(found.origin).resolve() == self._file:
+                return ModuleSpec(fullname, self)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = sys.modules[self._name]

@@ -7,8 +7,7 @@ from typing import Any
 
 from actiond.sdk.loading.config import Config
 from actiond.sdk.loading.handlers import Handler
-from actiond.sdk.running.invoker import Invoker
-from actiond.sdk.running.loop import Loop
+from actiond.sdk.running.loop import Invoker, Loop
 from actiond.sdk.worker import BaseWorker, overrides
 from actiond.telemetry.logs import log_error
 
@@ -21,7 +20,7 @@ class BoundHandler:
 
     handler: Handler
     function: Hook
-    caller: Invoker
+    invoker: Invoker
     on_active: Hook | None = None
     on_completed: Hook | None = None
     on_cancel_request: Hook | None = None
@@ -44,23 +43,23 @@ class HandlerRegistry:
         """Make one instance of each class, unless it is given, and run its `setup`."""
         given = {type(instance): instance for instance in instances}
         for handler in handlers:
-            caller = Invoker(self._loop, is_async=handler.is_async)
+            invoker = Invoker(self._loop, is_async=handler.is_async)
             if handler.owner is None:
-                performer = BoundHandler(handler, handler.function, caller)
+                bound = BoundHandler(handler, handler.function, invoker)
             else:
-                worker = self._workers.get(handler.owner) or self._hire(
+                worker = self._workers.get(handler.owner) or self._instantiate(
                     handler.owner, config, given.get(handler.owner)
                 )
-                performer = BoundHandler(
+                bound = BoundHandler(
                     handler,
                     getattr(worker, handler.attribute),
-                    caller,
+                    invoker,
                     on_active=_hook(worker, "on_active"),
                     on_completed=_hook(worker, "on_completed"),
                     on_cancel_request=_hook(worker, "on_cancel_request"),
                     on_failed=_hook(worker, "on_failed"),
                 )
-            self.bound_handlers[handler.definition.name] = performer
+            self.bound_handlers[handler.definition.name] = bound
 
     def exit(self, error: BaseException | None) -> None:
         """Run each `handle_exit`, last set up first."""
@@ -68,13 +67,14 @@ class HandlerRegistry:
             if hook := _hook(worker, "handle_exit"):
                 try:
                     self._loop.resolve(hook(error))
-                except BaseException as fault:
-                    log_error("handle_exit raised", fault)
+                except BaseException as hook_error:
+                    log_error("handle_exit raised", hook_error)
 
-    def _hire(
+    def _instantiate(
         self, owner: type[BaseWorker], config: Config, instance: BaseWorker | None
     ) -> BaseWorker:
-        worker = instance or owner.__new__(owner)  # so that `__init__` can read its config
+        # `config` is set first, so that `__init__` can read it.
+        worker = instance or owner.__new__(owner)
         if owner.__name__ in config or not hasattr(worker, "config"):
             worker.config = config.get(owner.__name__, {})
         if instance is None:

@@ -1,4 +1,4 @@
-"""The JSON Schemas that pydantic makes, put right for what a handler really takes and returns."""
+"""Adjusts pydantic's JSON Schemas to match what a handler really accepts and returns."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ _PATH_FORMATS = ("path", "file-path", "directory-path")
 
 class Schemas(GenerateJsonSchema):
     def str_schema(self, schema: core_schema.StringSchema) -> Document:
-        """A schema's pattern has no flags, so one that needs them is left to the worker."""
+        """Leave a pattern with flags for the worker to check, as JSON Schema has no flags."""
         made, pattern = super().str_schema(schema), schema.get("pattern")
         if isinstance(pattern, re.Pattern) and pattern.flags & ~re.UNICODE:
             del made["pattern"]
@@ -24,7 +24,7 @@ class Schemas(GenerateJsonSchema):
 
 
 class InputSchemas(Schemas):
-    """Lists every name that pydantic takes for a field, where its own schema lists one."""
+    """Lists every name that pydantic accepts for a field. Pydantic's own schema lists only one."""
 
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> Document:
         return super().decimal_schema(schema) | {DECIMAL_MARK: True}
@@ -59,19 +59,16 @@ class ClosedInputSchemas(InputSchemas):
             made[EXTRA_MARK] = "refuse"
             for name, field in _fields_of(schema).items():
                 for first, *_ in _paths_to(name, field, schema.get("config", {})):
-                    if field.get("init") is False:  # It is listed, but its value is ignored.
+                    if field.get("init") is False:  # Pydantic lists this field but ignores it.
                         made["properties"].pop(first, None)
-                    elif first not in properties_in(made):  # It is hidden, but taken.
+                    elif first not in properties_in(made):  # Pydantic accepts this unlisted name.
                         made["properties"][first] = {}
         return made
 
 
 def _fields_of(schema: Any) -> dict[str, Any]:
-    while schema["type"] not in (
-        "model-fields",
-        "dataclass-args",
-        "typed-dict",
-    ):  # Each model validator adds a layer.
+    # Each model validator adds a layer.
+    while schema["type"] not in ("model-fields", "dataclass-args", "typed-dict"):
         if (schema := schema.get("schema")) is None:
             return {}
     fields = schema["fields"]
@@ -116,7 +113,7 @@ def _holding(member: Document, steps: list[str | int]) -> Document:
 
 
 def result_schema_of(annotation: Any) -> Document:
-    """A `Path` in a result is stored, so what a client sees is a MediaObject."""
+    """Return a result's schema. A `Path` is stored as a file, so clients see a MediaObject."""
     schema = TypeAdapter(annotation).json_schema(mode="serialization", schema_generator=Schemas)
     for path in paths_in(schema):
         notes = {name: path[name] for name in ("description",) if name in path}

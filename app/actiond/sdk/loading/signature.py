@@ -1,4 +1,4 @@
-"""What a function's parameters say about its action, and filling them from one."""
+"""Derives an action's schema from a function's signature, and binds an action to its parameters."""
 
 import inspect
 import json
@@ -53,7 +53,7 @@ class Signature:
             self.result_schema = result_schema_of(returns) if typed else None
         except SetupError:
             raise
-        except Exception as error:  # an annotation in quotes is code, and may raise anything
+        except Exception as error:  # A quoted annotation is code, and may raise anything.
             raise SetupError(f"an annotation cannot be used: {_reason_for(error)}") from error
         del self.input_schema["title"]
         for name in self.input_schema["properties"]:
@@ -65,7 +65,7 @@ class Signature:
         self.takes_files = FILE_MARK in json.dumps(self.input_schema)
 
     def annotations(self) -> Document:
-        """The `-input` annotations of the function's template."""
+        """Return the `-input` annotations of the function's template."""
         required = self.input_schema.get("required", ())
         return {
             f"{name}-input": _specification(schema, required=name in required)
@@ -89,7 +89,7 @@ class Signature:
         return arguments
 
     def declared(self, result: Any) -> Any:
-        """The result without the fields that the return annotation does not declare."""
+        """Return the result without the fields that the return annotation does not declare."""
         return as_declared(result, self._returns) if self._returns_records else result
 
     def _validate(self, action_text: str, files: AttemptFiles) -> Any:
@@ -103,7 +103,7 @@ class Signature:
 
 
 def _reason_for(error: Exception) -> str:
-    if isinstance(error, SchemaError):  # such as a bad pattern, which it draws over several lines
+    if isinstance(error, SchemaError):  # Its message, as for a bad pattern, spans several lines.
         return " ".join(str(error).split())
     reason = str(error).partition("\n")[0].partition(" Set `arbitrary")[0]
     if isinstance(error, NameError):
@@ -112,7 +112,7 @@ def _reason_for(error: Exception) -> str:
 
 
 def _is_context(annotation: Any) -> bool:
-    """Also for `Context | None`, which lets the function be called without one."""
+    """Return whether this is a context type, alone or in a union such as `Context | None`."""
     if inspect.isclass(annotation) and typing.get_origin(annotation) is None:
         return issubclass(annotation, BaseContext)
     return any(map(_is_context, typing.get_args(annotation)))
@@ -126,7 +126,7 @@ def _check(parameter: inspect.Parameter, annotation: Any) -> None:
         )
     if _is_context(annotation):
         return
-    # It is checked as a field, because pydantic warns of an alias anywhere else.
+    # The annotation is checked as a model's field, because pydantic warns of an alias elsewhere.
     if paths_in(create_model("Parameter", value=(annotation, ...)).model_json_schema()):
         raise SetupError(
             f"the parameter {parameter.name!r} takes a Path, so a client could name any "

@@ -1,4 +1,16 @@
-"""Running one attempt, for pools and for `actiond.testing`."""
+"""Runs one attempt of a handler, for pool workers and for `actiond.testing`.
+
+`AttemptRunner._run` takes these steps:
+
+1. `_handle` checks the input, runs `on_active`, reports the start and calls the handler.
+2. One method builds the `Outcome`: `_complete` after a return, `_defer` after a `Defer`,
+   `_finish_stopped` after any exception once a stop was requested, and otherwise `_fail`. An error
+   in `_complete` or `_defer`, such as an invalid result, counts as the handler's.
+3. `_clean_up` flushes output and progress, and removes the scratch folder.
+
+The steps are coroutines, so that one runner serves both kinds of handler. For a `def` handler they
+never suspend, and run with no event loop. The broker, not the runner, decides on retries.
+"""
 
 import asyncio
 import concurrent.futures
@@ -16,35 +28,34 @@ from actiond.model.jsontext import Document, dumps, loads
 from actiond.sdk import errors
 from actiond.sdk.context import AttemptInput, BaseContext
 from actiond.sdk.encoding import payloads
-from actiond.sdk.encoding.handled import as_action, check_output, handlers_part
+from actiond.sdk.encoding.handled import as_action, check_output, handler_properties
 from actiond.sdk.errors import UNCHANGED, Defer
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.loading.registry import BoundHandler
-from actiond.sdk.running.cancellation import Cancellation
+from actiond.sdk.running.cancellation import Cancellation, Stopper
 from actiond.sdk.running.forks import ExitIfForked
 from actiond.sdk.running.runtime import Reporter, Runtime
-from actiond.sdk.running.stopper import Stopper
-from actiond.sdk.running.working_folder import working_folder
+from actiond.sdk.running.scratch import remove_folder, working_folder
 from actiond.telemetry import tracing
 from actiond.telemetry.logs import current_action, current_secrets, log_error
 from actiond.telemetry.tracebacks import stack_of
 
 _NEVER_AWAITABLE = frozenset({type(None), dict, list, str, int, float, bool})
-_STOPS = (errors.Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
+_CANCEL_ERRORS = (errors.Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
 
 
 class Outcome(Struct):
     outcome: Literal["completed", "failed", "aborted", "deferred", "stopped"]
     seconds: float = 0.0
-    document: str | None = None  # JSON: the handler's part of the handled action
+    document: str | None = None  # JSON: the properties of the action that the handler may set
     error: str | None = None  # JSON
     next_actions: tuple[str, ...] = ()  # JSON
     delay: float | None = None
     after: tuple[str, ...] = ()
     state: str | None = None  # JSON
-    trace: tracing.Trace | None = None  # for its next actions
-    secrets: tuple[str, ...] = ()  # those in its next actions
-    fatal: BaseException | None = None  # the process must be replaced, because of this
+    trace: tracing.Trace | None = None  # the trace context that next actions inherit
+    secrets: tuple[str, ...] = ()  # secret values that the next actions contain
+    fatal: BaseException | None = None  # the error that requires the process to be replaced
 
 
 class AttemptRunner:
@@ -56,9 +67,9 @@ class AttemptRunner:
         reporter: Reporter,
         kill_children: Callable[[], None] | None = None,
     ) -> None:
-        self._performer = performer
-        self._caller = performer.caller
-        self._job = job
+        self._bound = performer
+        self._invoker = performer.invoker
+        self._inputs = job
         self._limits = host.limits
         self._reporter = reporter
         self._kill_children = kill_children
@@ -66,7 +77,7 @@ class AttemptRunner:
         self._id: str = self._action["execution"]["id"]
         self._secrets: list[str] = []
         if (action_type := performer.handler.action_type).has_secrets:
-            # The parameters are filled from the job's text, so they alone get the real values.
+            # Only the parameters get the real values, because they are read from the JSON text.
             mask(self._action, found := secrets_in(self._action, action_type.parameters))
             self._secrets = texts_of(found)
         self._handled = self._action
@@ -78,24 +89,26 @@ class AttemptRunner:
             self._ctx = performer.handler.context(
                 self._action, job, host, reporter, self._cancellation, self._files
             )
-        self.stopper = Stopper(performer, self._action, self._cancellation)
+        self.stopper = Stopper(
+            self._action, self._cancellation, self._invoker, performer.on_cancel_request
+        )
         self._fatal: BaseException | None = None
 
     def run_and_wait(self) -> Outcome:
-        return self._caller.finish(self.run())
+        return self._invoker.finish(self.run())
 
     def run(self) -> Coroutine[Any, Any, Outcome]:
-        return self._run_in_span() if tracing.tracer or self._job.trace else self._run()
+        return self._run_in_span() if tracing.tracer or self._inputs.trace else self._run()
 
     async def _run_in_span(self) -> Outcome:
-        job = self._job
+        inputs = self._inputs
         queue = self._action["execution"]["queue"]
         with tracing.span(
-            queue, "CONSUMER", job.trace, action=self._id, attempt=job.attempt
+            queue, "CONSUMER", inputs.trace, action=self._id, attempt=inputs.attempt
         ) as own:
-            ending = await self._run()
-        ending.trace = own
-        return ending
+            outcome = await self._run()
+        outcome.trace = own
+        return outcome
 
     async def _run(self) -> Outcome:
         started = time.monotonic()
@@ -103,112 +116,117 @@ class AttemptRunner:
         outer_secrets = current_secrets.set(self._secrets) if self._secrets else None
         working_folder.begin_attempt()
         try:
-            try:
-                returned = await self._handle()
-            except (Defer, BaseExceptionGroup) as raised:
-                if not isinstance(defer := _deciding_error(raised), Defer):
-                    raise
-                ending = await self._defer(defer)
-            else:
-                ending = await self._complete(returned)
+            outcome = await self._run_handler()
         except BaseException as error:
             self._note_if_fatal(error)
             stopped = self._cancellation.requested
-            ending = await (self._wind_down(error) if stopped else self._fail(error))
-        if self._ctx:
-            self._ctx._output.close()
-            self._ctx._feed.close()
-            ending.secrets = tuple(self._ctx._secrets_sent)
-        working_folder.end_attempt(self._files.folder)
-        if self._files.folder:
-            await self._caller.blocking(self._files.remove)
+            outcome = await (self._finish_stopped(error) if stopped else self._fail(error))
+        await self._clean_up(outcome)
         current_action.reset(outer)
         if outer_secrets:
             current_secrets.reset(outer_secrets)
-        ending.seconds = time.monotonic() - started
-        ending.fatal = self._fatal
-        return ending
+        outcome.seconds = time.monotonic() - started
+        outcome.fatal = self._fatal
+        return outcome
+
+    async def _run_handler(self) -> Outcome:
+        try:
+            returned = await self._handle()
+        except (Defer, BaseExceptionGroup) as raised:
+            if not isinstance(defer := _deciding_error(raised), Defer):
+                raise
+            return await self._defer(defer)
+        return await self._complete(returned)
+
+    async def _clean_up(self, outcome: Outcome) -> None:
+        if self._ctx:
+            self._ctx._output.close()
+            self._ctx._feed.close()
+            outcome.secrets = tuple(self._ctx._secrets_sent)
+        working_folder.end_attempt(self._files.folder)
+        if self._files.folder:
+            await self._invoker.blocking(remove_folder, self._files.folder)
 
     async def _defer(self, defer: Defer) -> Outcome:
         if self._cancellation.requested:
             raise errors.Canceled
-        ending = Outcome("deferred", delay=defer.seconds, after=defer.after)
-        ending.next_actions = self._next_actions()
+        outcome = Outcome("deferred", delay=defer.seconds, after=defer.after)
+        outcome.next_actions = self._next_actions()
         if defer.state is not UNCHANGED:
-            ending.state = await self._caller.blocking(
+            outcome.state = await self._invoker.blocking(
                 payloads.encode_state, defer.state, self._files, self._limits
             )
-        return ending
+        return outcome
 
     async def _handle(self) -> Any:
-        if self._caller.is_async:
+        if self._invoker.is_async:
             self.stopper.task = asyncio.current_task()
         try:
             self._cancellation.check()
-            # The broker checks this against the pool, but a new process may have loaded newer code.
-            input_schema = self._performer.handler.definition.input_schema
-            if reason := why_not_taken(self._job.given, input_schema):
+            # The broker checked the pool's schema, but a new process may have loaded newer code.
+            input_schema = self._bound.handler.definition.input_schema
+            if reason := why_not_taken(self._inputs.given, input_schema):
                 raise errors.InvalidInput(reason)
-            if hook := self._performer.on_active:
-                await self._caller.call(hook, self._action)
+            if hook := self._bound.on_active:
+                await self._invoker.call(hook, self._action)
                 self._cancellation.check()
             self._reporter.began()
             with ExitIfForked():
                 return await self._invoke()
         finally:
             self._cancellation.close()
-            # A stop that is under way must end here, or it could touch the next action.
-            if (stop := self.stopper.under_way).locked():
-                await self._caller.blocking(stop.acquire)
+            # Wait for a stop that is in progress, or it could affect the next action.
+            if (stop := self.stopper.in_progress).locked():
+                await self._invoker.blocking(stop.acquire)
                 stop.release()
 
     async def _invoke(self) -> Any:
-        ctx, function = self._ctx, self._performer.function
-        signature = self._performer.handler.signature
+        ctx, function = self._ctx, self._bound.function
+        signature = self._bound.handler.signature
         if signature is None:
-            return await self._outcome_of(function(self._action, ctx))
+            return await self._resolve(function(self._action, ctx))
         if signature.takes_files:
-            arguments = await self._caller.blocking(
-                signature.bind, self._job.action, self._files, ctx
+            arguments = await self._invoker.blocking(
+                signature.bind, self._inputs.action, self._files, ctx
             )
         else:
-            arguments = signature.bind(self._job.action, self._files, ctx)
+            arguments = signature.bind(self._inputs.action, self._files, ctx)
         result = function(**arguments)
         if type(result) not in _NEVER_AWAITABLE:
-            result = await self._outcome_of(result)
+            result = await self._resolve(result)
         if result is None:
             return None
         return {**(ctx.action if ctx else self._action), "result": signature.declared(result)}
 
-    async def _outcome_of(self, called: Any) -> Any:
+    async def _resolve(self, called: Any) -> Any:
         if type(called) in _NEVER_AWAITABLE or not inspect.isawaitable(called):
             return called
-        if self._caller.is_async:
+        if self._invoker.is_async:
             return await called
-        return self._caller.loop.resolve(self.stopper.watching(called))
+        return self._invoker.loop.resolve(self.stopper.await_cancelably(called))
 
     async def _complete(self, returned: Any) -> Outcome:
         if self._cancellation.seen:
             raise errors.Canceled
-        performer, job, limits = self._performer, self._job, self._limits
-        may_be_changed = self._ctx or performer.has_hooks
-        handled = submitted = loads(job.action) if may_be_changed else self._action
+        bound, inputs, limits = self._bound, self._inputs, self._limits
+        may_be_changed = self._ctx or bound.has_hooks
+        handled = submitted = loads(inputs.action) if may_be_changed else self._action
         document = None
         if returned is not None:
             self._handled = as_action(returned)
-            handled = handlers_part(returned, submitted, job.client_times)
-            document = payloads.encode_if_plain(handled, job.action, limits)
-            if document is None:  # it may hold files, which are slow to store
-                document = await self._caller.blocking(
-                    payloads.encode_result, handled, job.action, self._files, limits
+            handled = handler_properties(returned, submitted, inputs.client_times)
+            document = payloads.encode_if_plain(handled, inputs.action, limits)
+            if document is None:  # The result may contain files, which are slow to store.
+                document = await self._invoker.blocking(
+                    payloads.encode_result, handled, inputs.action, self._files, limits
                 )
                 handled = loads(document)
-            payloads.check_result(handled, document, job.action, limits)
-            if performer.has_hooks:
+            payloads.check_result(handled, document, inputs.action, limits)
+            if bound.has_hooks:
                 self._handled = submitted | loads(document)
-        check_output(handled, performer.handler.action_type)
-        if hook := performer.on_completed:
-            await self._caller.call(hook, self._handled)
+        check_output(handled, bound.handler.action_type)
+        if hook := bound.on_completed:
+            await self._invoker.call(hook, self._handled)
         return Outcome("completed", document=document, next_actions=self._next_actions())
 
     def _next_actions(self) -> tuple[str, ...]:
@@ -216,34 +234,33 @@ class AttemptRunner:
 
     async def _fail(self, raised: BaseException) -> Outcome:
         error = _deciding_error(raised)
-        shown = errors.error_document(error)
+        document = errors.error_document(error)
         if error is not raised:
-            shown["stack"] = stack_of(raised)  # It shows every error of the group.
-        shown = redacted(shown, self._secrets)
-        tracing.note_failure(shown)
+            document["stack"] = stack_of(raised)  # This traceback shows every error of the group.
+        document = redacted(document, self._secrets)
+        tracing.note_failure(document)
         if isinstance(error, errors.Abort):
-            name, reason = shown["name"], shown["description"]
+            name, reason = document["name"], document["description"]
             log_error("attempt aborted", None, logging.WARNING, error=name, reason=reason)
         else:
-            log_error("attempt failed", raised, attempt=self._job.attempt)
-        await self._tell_on_failed(error)
-        return Outcome(
-            "aborted" if isinstance(error, errors.Abort) else "failed", error=dumps(shown)
-        )
+            log_error("attempt failed", raised, attempt=self._inputs.attempt)
+        await self._run_on_failed(error)
+        is_abort = isinstance(error, errors.Abort)
+        return Outcome("aborted" if is_abort else "failed", error=dumps(document))
 
-    async def _wind_down(self, error: BaseException) -> Outcome:
-        if not isinstance(_deciding_error(error), _STOPS):
+    async def _finish_stopped(self, error: BaseException) -> Outcome:
+        if not isinstance(_deciding_error(error), _CANCEL_ERRORS):
             log_error("attempt raised as it stopped", error, logging.WARNING)
         if self.stopper.timeout is not None:
-            await self._tell_on_failed(errors.Timeout(self.stopper.timeout))
+            await self._run_on_failed(errors.Timeout(self.stopper.timeout))
         if self._kill_children:
-            await self._caller.blocking(self._kill_children)
+            await self._invoker.blocking(self._kill_children)
         return Outcome("stopped")
 
-    async def _tell_on_failed(self, error: BaseException) -> None:
-        if hook := self._performer.on_failed:
+    async def _run_on_failed(self, error: BaseException) -> None:
+        if hook := self._bound.on_failed:
             try:
-                await self._caller.call(hook, error, self._handled)
+                await self._invoker.call(hook, error, self._handled)
             except BaseException as second:
                 log_error("on_failed raised", second)
                 self._note_if_fatal(second)
@@ -254,15 +271,15 @@ class AttemptRunner:
 
 
 def _deciding_error(raised: BaseException) -> BaseException:
-    """The member of an exception group that decides how the attempt ends.
+    """Return the member of an exception group that decides the attempt's outcome.
 
-    An Abort comes first, as it forbids a retry. Any other failure comes before a Defer, which
-    would hide it.
+    An Abort comes first, as it forbids a retry. Any other failure comes before a Defer, which would
+    hide it.
     """
     return min(
         errors.errors_in(raised),
         key=lambda each: (
-            isinstance(each, _STOPS),
+            isinstance(each, _CANCEL_ERRORS),
             isinstance(each, Defer),
             not isinstance(each, errors.Abort),
         ),

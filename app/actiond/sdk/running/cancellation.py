@@ -1,17 +1,33 @@
-"""Whether an attempt has been asked to stop, and whether its handler has seen that."""
+"""Stops a running attempt, on a cancel or a timeout.
 
+Python cannot interrupt a thread, so stopping is cooperative. `Stopper.stop` starts a thread that:
+
+1. runs `on_cancel_request` if the stop may be vetoed, and gives up if that hook raises;
+2. sets `Cancellation.requested`, which makes the context's waits and reports raise `Canceled`;
+3. runs the `on_cancel` callbacks, and cancels the handler's task if it has one.
+
+A handler that returns without having seen the request completes, because its work is whole. Once it
+has seen the request (`Cancellation.seen`), its result may be partial and is discarded. A handler
+that never ends is dealt with outside this module, by killing its process.
+"""
+
+import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
 
-from actiond.sdk.errors import Canceled
+from actiond.model.jsontext import Document
+from actiond.sdk.errors import Canceled, describe
+from actiond.sdk.running.loop import Invoker
+from actiond.telemetry.logs import current_action, log_error
 
+OnVeto = Callable[[str], None]
 Callback = Callable[[], object]
 
 
 class Cancellation:
-    """In a race between `request` and `close`, the first wins and the other changes nothing."""
+    """One attempt's stop flag. If `request` and `close` race, the first call wins."""
 
     def __init__(self) -> None:
         self.requested = False
@@ -19,22 +35,22 @@ class Cancellation:
         self.closed = False
         self._lock = threading.Lock()
         self._callbacks: list[Callback] = []
-        self._alarms: set[threading.Event] = set()
+        self._waiters: set[threading.Event] = set()
 
     def request(self) -> list[Callback] | None:
-        """The callbacks to run, or None if the request is a repeat or too late."""
+        """Request a stop. Return the callbacks to run, or None for a repeated or late request."""
         with self._lock:
             if self.requested or self.closed:
                 return None
             self.requested = True
             if self._callbacks:
                 self.seen = True
-            for alarm in self._alarms:
-                alarm.set()
+            for waiter in self._waiters:
+                waiter.set()
             return self._callbacks
 
     def close(self) -> None:
-        """The handler has ended."""
+        """Record that the handler has ended, so that later requests are ignored."""
         with self._lock:
             self.closed = True
 
@@ -49,7 +65,7 @@ class Cancellation:
             raise Canceled
 
     def add(self, callback: Callback) -> bool:
-        """False if the request has already come, and the caller must run the callback."""
+        """Register a callback. Return False after a request: the caller must then run it."""
         with self._lock:
             if self.observe():
                 return False
@@ -60,15 +76,81 @@ class Cancellation:
         self._wait(threading.Event(), min(seconds, threading.TIMEOUT_MAX))
 
     def wait_for(self, future: Future[Any]) -> None:
-        alarm = threading.Event()
-        future.add_done_callback(lambda _: alarm.set())
-        self._wait(alarm, None)
+        waiter = threading.Event()
+        future.add_done_callback(lambda _: waiter.set())
+        self._wait(waiter, None)
 
-    def _wait(self, alarm: threading.Event, seconds: float | None) -> None:
+    def _wait(self, waiter: threading.Event, seconds: float | None) -> None:
         with self._lock:
             self.check()
-            self._alarms.add(alarm)
-        alarm.wait(seconds)
+            self._waiters.add(waiter)
+        waiter.wait(seconds)
         with self._lock:
-            self._alarms.remove(alarm)
+            self._waiters.remove(waiter)
         self.check()
+
+
+class Stopper:
+    """Carries out a stop request for one attempt, on a thread of its own."""
+
+    def __init__(
+        self,
+        action: Document,
+        cancellation: Cancellation,
+        invoker: Invoker,
+        on_cancel_request: Callable[[Document], object] | None,
+    ) -> None:
+        self.timeout: str | None = None  # the reason, if a timeout caused the stop
+        self.task: asyncio.Task[Any] | None = None  # the task that runs the handler
+        self.in_progress = threading.Lock()
+        self._invoker = invoker
+        self._on_cancel_request = on_cancel_request
+        self._action = action
+        self._id: str = action["execution"]["id"]
+        self._cancellation = cancellation
+
+    def stop(self, *, timeout: str | None, on_veto: OnVeto | None) -> None:
+        """Ask the attempt to stop, from any thread. A veto is possible only with `on_veto`."""
+
+        def run() -> None:
+            current_action.set(self._id)
+            with self.in_progress:
+                self._stop_unless_vetoed(timeout, on_veto)
+
+        threading.Thread(target=run, daemon=True).start()
+
+    async def await_cancelably(self, pending: Awaitable[Any]) -> Any:
+        """Await, cancelably, a coroutine that a `def` wrapper returned from an async handler."""
+        self.task = asyncio.current_task()
+        if self._cancellation.requested:
+            self._cancel_task()
+        return await pending
+
+    def _stop_unless_vetoed(self, timeout: str | None, on_veto: OnVeto | None) -> None:
+        if self._cancellation.closed or self._cancellation.requested:
+            return
+        if on_veto and (hook := self._on_cancel_request):
+            try:
+                self._invoker.loop.resolve(hook(self._action))
+            except BaseException as veto:
+                on_veto(describe(veto))
+                return
+        self.timeout = timeout
+        if (callbacks := self._cancellation.request()) is not None:
+            self._invoker.finish(self._interrupt(callbacks))
+
+    async def _interrupt(self, callbacks: list[Callback]) -> None:
+        for callback in callbacks:
+            try:
+                await self._invoker.call(callback)
+            except BaseException as error:
+                log_error("an on_cancel callback raised", error)
+        if self._invoker.is_async:
+            self._cancel_task()
+        elif self.task:
+            self.task.get_loop().call_soon_threadsafe(self._cancel_task)
+
+    def _cancel_task(self) -> None:
+        # This runs on the task's own loop, so the handler cannot end between these two lines.
+        if self.task and not self._cancellation.closed and self.task.cancel():
+            self._cancellation.observe()

@@ -1,4 +1,4 @@
-"""Ending a process that user code forked, before it can run on as a second worker."""
+"""Ends a process that user code forked, before it can continue as a second worker."""
 
 import contextlib
 import os

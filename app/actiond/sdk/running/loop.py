@@ -1,10 +1,10 @@
-"""The one event loop on which a process runs its users' coroutines."""
+"""The one event loop for a process's user coroutines, and the calls into user code."""
 
 import asyncio
 import contextlib
 import inspect
 import threading
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -12,15 +12,15 @@ from actiond.sdk.running.forks import ExitIfForked
 
 T = TypeVar("T")
 
-_SPARE_THREADS = 32  # the most that asyncio would have; each starts only when it is needed
+_SPARE_THREADS = 32  # This is asyncio's own maximum. Threads start only when needed.
 
 
 class Loop:
-    """Its thread starts with the first coroutine."""
+    """An event loop on its own thread, which starts when the first coroutine is submitted."""
 
     def __init__(self, executor: type[ThreadPoolExecutor] = ThreadPoolExecutor) -> None:
         self._executor = executor
-        self.attempts_at_once = 1  # each may hold a thread for long, to fetch or to save
+        self.attempts_at_once = 1  # Each attempt may occupy a thread to fetch or save a file.
         self._lock = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._closing = False
@@ -36,7 +36,7 @@ class Loop:
             return asyncio.run_coroutine_threadsafe(coroutine, self._running[0])
 
     def resolve(self, value: Any) -> Any:
-        """What a `def` or an `async def` gave, waited for. Not for the loop's own thread."""
+        """Return the value, awaited if need be. Do not call this on the loop's thread."""
         return self.submit(_awaited(value)).result() if inspect.isawaitable(value) else value
 
     def close(self) -> None:
@@ -49,7 +49,7 @@ class Loop:
     def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
         with asyncio.Runner(loop_factory=lambda: loop):
             while not self._closing:
-                # asyncio lets these two out of a task, but one task must not stop its neighbours.
+                # asyncio propagates these two from a task, but the other tasks must go on.
                 with contextlib.suppress(SystemExit, KeyboardInterrupt), ExitIfForked():
                     loop.run_forever()
 
@@ -66,3 +66,27 @@ def run_here(coroutine: Coroutine[Any, Any, T]) -> T:
 async def _awaited(value: Awaitable[T]) -> T:
     with ExitIfForked():
         return await value
+
+
+class Invoker:
+    """Calls user code, `def` or `async def`. For a `def` handler, its methods never suspend."""
+
+    def __init__(self, loop: Loop, *, is_async: bool) -> None:
+        self.loop = loop
+        self.is_async = is_async
+
+    async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with ExitIfForked():
+            value = function(*arguments)
+            if not self.is_async:
+                return self.loop.resolve(value)
+            return await value if inspect.isawaitable(value) else value
+
+    async def blocking(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self.is_async:
+            return await asyncio.to_thread(function, *arguments)
+        return function(*arguments)
+
+    def finish(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        """Run the coroutine and return its result. Do not call this on the loop's thread."""
+        return self.loop.submit(coroutine).result() if self.is_async else run_here(coroutine)

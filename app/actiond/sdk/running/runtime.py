@@ -10,7 +10,7 @@ from actiond.model.action.files import Blob
 from actiond.model.limits import Limits
 from actiond.sdk.running.loop import Loop
 
-Pause = Callable[[float], None]  # between tries in an outage; it raises at a cancel
+Pause = Callable[[float], None]  # Sleeps between retries in an outage, and raises on a cancel.
 
 
 class BlobStore(Protocol):
@@ -19,13 +19,13 @@ class BlobStore(Protocol):
     def copy_to(self, blob_id: str, destination: Path, pause: Pause) -> None: ...
 
 
-# Gives the media type. Raises `RequestError` where trying again is of no use.
+# A download returns the media type, and raises `RequestError` if a retry cannot help.
 Download = Callable[[str, Path, Limits], Coroutine[Any, Any, str | None]]
 
 
 @dataclass(frozen=True)
 class Runtime:
-    """What the attempts of one process share."""
+    """The resources that all attempts in one process share."""
 
     limits: Limits
     blobs: BlobStore
@@ -35,20 +35,20 @@ class Runtime:
 
 
 class Reporter(Protocol):
-    """Hears what one attempt does, from any thread."""
+    """Receives one attempt's reports, from any thread."""
 
     @property
     def congested(self) -> bool:
-        """Whether its reports are piling up, so that those which can wait should."""
+        """Whether unsent reports are piling up, so that progress updates should wait."""
 
     def began(self) -> None: ...
 
     def progressed(self, event: str, percent: float | None) -> None: ...
 
     def output(self, chunks: str) -> Future[None]:
-        """The future is done once the report is stored."""
+        """Report chunks. The future completes once the broker has stored them."""
 
     def checkpoint(self, state: str) -> Future[None]:
-        """As `output`."""
+        """Report saved state. The future completes once the broker has stored it."""
 
     def saved(self, blob: Blob) -> None: ...

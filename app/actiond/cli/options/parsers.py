@@ -1,4 +1,4 @@
-"""Sizes and durations as people type them."""
+"""Parses sizes, durations and origins as people type them."""
 
 import math
 import re
@@ -7,14 +7,17 @@ from contextlib import suppress
 import typer
 
 from actiond.model.action.dispatch import parse_duration
+from actiond.model.errors import SetupError
 
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d+)?")
+_DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", re.IGNORECASE)
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 
 def size(value: str | int) -> int:
-    """`500000`, `500kB` or `2GiB`, in bytes."""
+    """Parse `500000`, `500kB` or `2GiB` into bytes."""
     match = _SIZE.fullmatch(str(value).strip())
     if not match:
         raise typer.BadParameter(f"{value!r} is not a size: write bytes, or 500kB, 64MiB, 2GiB")
@@ -24,7 +27,7 @@ def size(value: str | int) -> int:
 
 
 def duration(value: str) -> float:
-    """`90s`, `12h`, `7d`, `P7D` or `forever`, in seconds."""
+    """Parse `90s`, `12h`, `7d`, `P7D` or `forever` into seconds."""
     text = value.strip()
     if text.lower() == "forever":
         return math.inf
@@ -38,3 +41,12 @@ def duration(value: str) -> float:
         raise typer.BadParameter(
             f"{value!r} is not a duration of up to 100 years: write 90s, 12h, 7d or forever"
         ) from None
+
+
+def origins(given: list[str]) -> tuple[str, ...]:
+    """Return each origin as a browser sends it: lower case, with no slash or default port."""
+    typed = [each.lower().removesuffix("/") for each in " ".join(given).replace(",", " ").split()]
+    for origin in typed:
+        if not _ORIGIN.fullmatch(origin):
+            raise SetupError(f"--cors {origin} is not an origin: write http://localhost:3000")
+    return tuple(_DEFAULT_PORT.sub(r"\1\2", origin) for origin in typed)
