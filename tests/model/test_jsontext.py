@@ -10,7 +10,10 @@ from actiond.model.jsontext import canonical, dumps, index_text, parse_body, tex
 from actiond.model.limits import Limits
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize(
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"],
+)
 def test_a_body_reads_the_same_in_any_unicode_encoding(encoding):
     assert parse_body('{"name": "Zoë"}'.encode(encoding), Limits()) == {"name": "Zoë"}
 
@@ -60,7 +63,10 @@ def test_long_index_texts_stay_short_and_distinct():
 
 
 def test_the_modules_that_workers_import_stay_light():
-    names = "policy problems definition jsontext limits files lifecycle spellings submission"
+    names = (
+        "templates.policy templates.definition errors jsontext jsonld limits "
+        "action.files action.lifecycle action.submission"
+    )
     imports = "; ".join(f"import actiond.model.{name}" for name in names.split())
     code = f"import sys; {imports}; print({{'pydantic', 'jsonschema_rs'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,4 +1,4 @@
-"""The two ways to say no: a refused request, and a mistake in how the service is set up."""
+"""The errors for a refused request and a bad set-up, and suggestions for mistyped names."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class RequestError(Exception):
 
 
 class Invalid(RequestError):
-    """A document with faults, all of them listed."""
+    """A 422 for a document, with all of its field errors."""
 
     def __init__(self, *faults: FieldError) -> None:
         summary = "; ".join(
@@ -42,7 +42,7 @@ class SetupError(Exception):
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """What to tell someone who typed `name`: the nearest valid name, or all of them."""
+    """Return a hint for a mistyped `name`: the nearest valid name, or else all of them."""
     names = sorted(known)
     by_lower_case = {each.lower(): each for each in names}
     if nearest := get_close_matches(name[:100].lower(), by_lower_case, n=1):
@@ -50,9 +50,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"use one of: {', '.join(names)}"
 
 
-_LONGEST_NAME = 100
+_MAX_NAME_LENGTH = 100
 # One letter is often all that separates two short words, such as `date` and `data`.
-_SHORTEST_WITH_WRONG_LETTER = 5
+_MIN_LENGTH_FOR_WRONG_LETTER = 5
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -68,7 +68,7 @@ def is_same_word(name: str, other: str) -> bool:
 
 def is_near_miss(name: str, other: str) -> bool:
     """Whether the names are the same word, or one typing error apart."""
-    return len(name) <= _LONGEST_NAME and _is_near_miss(name, other)
+    return len(name) <= _MAX_NAME_LENGTH and _is_near_miss(name, other)
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +78,7 @@ def _is_near_miss(name: str, other: str) -> bool:
     if _DIGITS.findall(name) != _DIGITS.findall(other):
         return False  # `line1` and `line2` are two properties.
     shorter, longer = sorted((folded(name), folded(other)), key=len)
-    is_long = len(longer) >= _SHORTEST_WITH_WRONG_LETTER
+    is_long = len(longer) >= _MIN_LENGTH_FOR_WRONG_LETTER
     start = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
     shorter, longer = shorter[start:], longer[start:]
     is_swapped = shorter == longer[1:2] + longer[:1] + longer[2:]

@@ -19,7 +19,7 @@ _PORT = re.compile(r"(?=:[0-9]+$)")
 
 
 def host_pattern(text: str, option: str) -> str:
-    """`host`, `host:port` or `*.example.com`, in the form that `matches` takes."""
+    """Normalise `host`, `host:port` or `*.example.com` to the form that `matches` takes."""
     host, *port = _PORT.split(text.strip())
     name = host.removeprefix("*.")
     pattern = host.removesuffix(name) + _ascii(name) + "".join(port)
@@ -33,7 +33,7 @@ def host_pattern(text: str, option: str) -> str:
 
 
 def receiver_of(url: str) -> str | None:
-    """The `host:port` that a URL leads to, or None if it is no plain HTTP URL."""
+    """Return the `host:port` of a URL, or None unless it is an unambiguous HTTP URL."""
     try:
         parts = urlsplit(url)
         name, port = parts.hostname or "", parts.port
@@ -54,7 +54,7 @@ def matches(pattern: str, receiver: str) -> bool:
 
 
 def host_fault(url: str, allowed: Iterable[str]) -> str | None:
-    """Why the service must not call `url`."""
+    """Return why the service must not call `url`, or None if it may."""
     receiver = receiver_of(url)
     if receiver is None:
         return "it is not an http:// or https:// URL with a valid host"
@@ -65,15 +65,15 @@ def host_fault(url: str, allowed: Iterable[str]) -> str | None:
 
 
 def shown(url: str) -> str:
-    """An HTTP URL without its userinfo, query and fragment, any of which may be a secret."""
+    """Return an HTTP URL without its userinfo, query and fragment, which may hold secrets."""
     parts = urlsplit(url)
     return clipped(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}", 300)
 
 
 def _ascii(name: str) -> str:
-    """As httpx spells a host. Python's own codec would take straße.de for strasse.de."""
+    """Encode a host as httpx does. Python's own codec would turn straße.de into strasse.de."""
     try:
         name = name.lower() if name.isascii() else idna.encode(name.lower()).decode()
-        return name.removesuffix(".").encode("idna").decode()  # which checks each label's length
+        return name.removesuffix(".").encode("idna").decode()  # This checks each label's length.
     except UnicodeError:
         return ""

@@ -1,4 +1,4 @@
-"""The ways to spell one thing in JSON-LD, read without a JSON-LD processor."""
+"""Reads the equivalent JSON-LD spellings of names and values, without a JSON-LD processor."""
 
 import re
 from collections.abc import Container, Iterator
@@ -38,14 +38,14 @@ class Spelling:
         }
 
     def term(self, name: str) -> str:
-        """`schema:name` or `https://schema.org/name` as `name`."""
+        """Reduce `schema:name` or `https://schema.org/name` to `name`."""
         prefix, colon, rest = name.partition(":")
         if colon and prefix in self._prefixes:
             return rest
         return name.rpartition("schema.org/")[2] if name.startswith(_PREFIXES) else name
 
     def get(self, node: Document, name: str) -> Any:
-        """A property of a node whose keys are as sent."""
+        """Return a node's property, however the sender spelled its name."""
         if name in node:
             return node[name]
         if name.startswith("@"):
@@ -59,7 +59,7 @@ class Spelling:
     def with_plain_keys(
         self, node: Document, properties: Container[str], path: tuple[str, ...] = ()
     ) -> Document:
-        """`node` with plain keys: all of an action's own, and deeper down only `properties`."""
+        """Return `node` with prefixes removed from its names; if nested, only from `properties`."""
         aliased = self._has_aliases and ("id" in node or "type" in node)
         if not aliased and ":" not in "".join(node):
             return node
@@ -75,7 +75,7 @@ class Spelling:
         return plain
 
     def refuse_renaming(self, read: Container[str]) -> None:
-        """Refuse a context under which a term in `read`, or an action's own, means another."""
+        """Refuse a context that redefines a standard term of actions, or a term in `read`."""
         if not self._definitions:
             return
         faults = [
@@ -99,7 +99,7 @@ class Spelling:
         if name in _KEYWORDS or name in _SCHEMA_TERMS:
             return True
         if name in read or name == "dispatch":
-            # A property that schema.org lacks may be given a home under its own name.
+            # A property that schema.org lacks may map to any IRI that ends in the same name.
             return _local_name(meaning) != name
         return meaning in _SCHEMA_TERMS or meaning in read or meaning in _KEYWORDS.values()
 
@@ -115,12 +115,12 @@ def as_list(value: Any) -> list[Any]:
 
 
 def single(value: Any) -> Any:
-    """A list of one as its one value."""
+    """Unwrap a list of one item, and return any other value unchanged."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def bare(value: Any) -> Any:
-    """What a value comes down to: out of a list of one, a node's `@id`, or the `@value`."""
+    """Unwrap a list of one item, and then reduce a node to its `@value` or `@id`."""
     value = single(value)
     return value.get("@value", value.get("@id", value)) if isinstance(value, dict) else value
 
@@ -130,7 +130,7 @@ _USUAL = Spelling(SCHEMA_ORG)
 
 
 def open_action(document: Any) -> tuple[Document, Spelling]:
-    """The action in a document, out of its `@graph` if it has one, and how it is spelled."""
+    """Return a document's action, unwrapped from any `@graph`, and its spelling."""
     if not isinstance(document, dict):
         raise Invalid(
             FieldError("", f"an action must be a JSON object, not {quoted(document, 40)}")
@@ -152,7 +152,7 @@ def open_action(document: Any) -> tuple[Document, Spelling]:
 
 
 def open_template(template: Any) -> tuple[Document, Spelling]:
-    """The potential action that a template is, or that its host Thing has, with plain keys."""
+    """Return a template's action, unwrapped from any `potentialAction`, and its spelling."""
     try:
         action, spelling = open_action(template)
         if (hosted := spelling.get(action, "potentialAction")) is not None:
@@ -167,7 +167,7 @@ def open_template(template: Any) -> tuple[Document, Spelling]:
 
 
 def queue_name(template: Any) -> str:
-    """The name of a template's queue: its first `@type`, or `Action` if it has none."""
+    """Return a template's queue name: its first `@type`, or `Action` if it has none."""
     action, spelling = open_template(template)
     given = as_list(action.get("@type"))
     if not all(isinstance(name, str) for name in given):

@@ -5,7 +5,6 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, NoReturn, TypeAlias
 
@@ -23,9 +22,12 @@ _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _EXACT_DIGITS = 15  # A float keeps any number that has no more digits than this.
 
-_encode_quickly = msgspec.json.Encoder().encode
-_decode_quickly = msgspec.json.Decoder().decode
-_careful = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
+_fast_encode = msgspec.json.Encoder().encode
+_fast_decode = msgspec.json.Decoder().decode
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_encode_sorted = json.JSONEncoder(
+    separators=(",", ":"), allow_nan=False, sort_keys=True, check_circular=False
+).encode
 
 
 class RoundedFloat(float):
@@ -37,55 +39,34 @@ class RoundedFloat(float):
 _encode_as_sent = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.text)).encode
 
 
-def _encoder(*, sort_keys: bool) -> Callable[[Any, int], Iterable[str]]:
-    """What `JSONEncoder.encode` builds anew for each value, which costs as much as its work."""
-    return json.encoder.c_make_encoder(  # type: ignore[attr-defined, no-any-return]
-        markers=None,  # for finding cycles; calls and threads cannot share them
-        default=_careful.default,
-        encoder=json.encoder.encode_basestring_ascii,
-        indent=None,
-        key_separator=_careful.key_separator,
-        item_separator=_careful.item_separator,
-        sort_keys=sort_keys,
-        skipkeys=False,
-        allow_nan=False,
-    )
-
-
-_in_order, _in_key_order = _encoder(sort_keys=False), _encoder(sort_keys=True)
-
-
 def dumps(value: Any) -> str:
-    try:
-        return "".join(_in_order(value, 0))
-    except RecursionError:
-        return _careful.encode(value)  # which tells a value that holds itself from a deep one
+    return _encode(value)
 
 
 def canonical(value: Any) -> str:
-    """`dumps` with sorted keys. Stored digests are of this text, so it may never change."""
-    return "".join(_in_key_order(value, 0))
+    """Encode with sorted names. Stored digests depend on this text, so it must never change."""
+    return _encode_sorted(value)
 
 
 def loads(text: str) -> Any:
-    """For text that `dumps` wrote. msgspec is four times as fast, but refuses a lone surrogate."""
+    """Parse what `dumps` wrote. msgspec is four times as fast, but refuses a lone surrogate."""
     try:
-        return _decode_quickly(text)
+        return _fast_decode(text)
     except msgspec.DecodeError:
         return json.loads(text)
 
 
 def dumps_checked(value: Any) -> str:
-    """`dumps`, faster, for a value known to be JSON: msgspec would let NaN or a date through."""
+    """Encode quickly a value known to be JSON. Unlike `dumps`, this lets NaN or a date through."""
     try:
-        text = _encode_quickly(value)
+        text = _fast_encode(value)
     except (UnicodeError, OverflowError, TypeError):
         return dumps(value)
     return text.decode() if text.isascii() else dumps(value)
 
 
 def dumps_as_sent(value: Any) -> str:
-    """`dumps` for parsed JSON that is yet to be admitted: a `RoundedFloat` keeps its digits."""
+    """Encode parsed JSON that is not yet admitted, keeping all digits of each `RoundedFloat`."""
     try:
         text = _encode_as_sent(value).decode()
     except UnicodeError:  # msgspec refuses a lone surrogate.
@@ -108,8 +89,8 @@ def read_float(text: str) -> float:
 
 
 def escaped(text: str) -> str:
-    """`text` as inside a JSON string: safe for a column or a message, whatever it holds."""
-    return json.encoder.encode_basestring_ascii(text)[1:-1]
+    """Escape `text` as inside a JSON string, which is safe in any column or message."""
+    return _encode(text)[1:-1]
 
 
 def unescaped(text: str) -> str:
@@ -122,7 +103,7 @@ def has_surrogate(text: str) -> bool:
 
 
 def index_text(text: str) -> str:
-    """`text` as an index holds it, and as a filter must ask for it: escaped, or hashed if long."""
+    """Return the form of `text` that indexes and filters use: escaped, or hashed if long."""
     safe = escaped(text)
     if len(safe) <= MAX_INDEX_TEXT:
         return safe
@@ -130,7 +111,7 @@ def index_text(text: str) -> str:
 
 
 def clipped(text: str, length: int = 100) -> str:
-    """The start of a user's text, fit for a message."""
+    """Return the start of a user's text, made safe for an error message."""
     start = text[:length].encode(errors="backslashreplace").decode().replace("\0", "\\0")
     return start + "..." if len(text) > length else start
 
@@ -143,17 +124,17 @@ def shortened(text: str, length: int) -> str:
 
 
 def quoted(value: Any, length: int = 100) -> str:
-    """The start of a user's value as JSON, fit for a message."""
+    """Return the start of a user's value as JSON, made safe for an error message."""
     return clipped(json.dumps(value, ensure_ascii=False, default=repr), length)
 
 
 def pointer(*path: str | int) -> str:
-    """The JSON Pointer of a path, fit for a `FieldError`."""
+    """Return the JSON Pointer of a path, with long names clipped, for a `FieldError`."""
     return "".join("/" + clipped(str(step)).replace("~", "~0").replace("/", "~1") for step in path)
 
 
 def as_number(value: Any) -> int | float | None:
-    """The finite number that `value` is, or spells as text."""
+    """Return the finite number that `value` is, or spells as text; otherwise None."""
     if isinstance(value, str) and (spelled := _NUMBER.fullmatch(value.strip())):
         try:
             value = float(value) if any(spelled.groups()) else int(value)
@@ -180,7 +161,7 @@ def too_deep(value: Any, max_depth: int) -> bool:
 
 
 def text_too_deep(text: str, max_depth: int, parsed: Any = None) -> bool:
-    """`too_deep` for JSON text, which mostly has too few brackets to be worth a look."""
+    """Apply `too_deep` to JSON text. Most text has too few brackets to need parsing."""
     if text.count("{") + text.count("[") <= max_depth:
         return False
     return too_deep(json.loads(text) if parsed is None else parsed, max_depth)
@@ -191,7 +172,7 @@ def depth_refusal(limits: Limits) -> RequestError:
 
 
 def parse_body(raw: bytes, limits: Limits) -> Any:
-    """The JSON in a request's body. No body is an empty action."""
+    """Parse a request's body. An empty body is an empty action."""
     try:
         text = raw.decode()
         value = _decode_strictly(text)
@@ -203,9 +184,9 @@ def parse_body(raw: bytes, limits: Limits) -> Any:
 
 
 def _parse_or_explain(raw: bytes, limits: Limits) -> tuple[str, Any]:
-    """Slower than msgspec, but takes a BOM, UTF-16 and lone surrogates, and places a fault."""
+    """Parse slowly, to accept a BOM, UTF-16 and lone surrogates, or to locate an error."""
     try:
-        text = raw.decode(json.detect_encoding(raw), "surrogatepass")
+        text = raw.decode(_encoding_of(raw), "surrogatepass")
         return text, {} if not text or text.isspace() else _decode(text)
     except UnicodeDecodeError as error:
         where = f"byte {error.start} is not {error.encoding}"
@@ -217,10 +198,29 @@ def _parse_or_explain(raw: bytes, limits: Limits) -> tuple[str, Any]:
         fault = json.JSONDecodeError(f"{found[1]} is no JSON value", text, found.start())
         raise RequestError(400, f"the body is not JSON: {fault}") from None
     except ValueError:
-        most = sys.get_int_max_str_digits()
-        raise RequestError(400, f"an integer has over {most} digits; send it as a string") from None
+        limit = sys.get_int_max_str_digits()
+        raise RequestError(
+            400, f"an integer has over {limit} digits; send it as a string"
+        ) from None
     except RecursionError:
         raise depth_refusal(limits) from None
+
+
+# A byte order mark shows the encoding. So do zero bytes, as JSON starts with an ASCII character.
+_ENCODING_BY_START = {
+    rb"\0\0\xfe\xff|\xff\xfe\0\0": "utf-32",
+    rb"\xfe\xff|\xff\xfe": "utf-16",
+    rb"\xef\xbb\xbf": "utf-8-sig",
+    rb"\0\0..": "utf-32-be",
+    rb".\0\0\0": "utf-32-le",
+    rb"\0.(..|\Z)": "utf-16-be",
+    rb".\0(..|\Z)": "utf-16-le",
+}
+
+
+def _encoding_of(raw: bytes) -> str:
+    found = (name for start, name in _ENCODING_BY_START.items() if re.match(start, raw, re.DOTALL))
+    return next(found, "utf-8")
 
 
 class _NotJson(Exception):
@@ -231,15 +231,15 @@ def _refuse_constant(name: str) -> NoReturn:
     raise _NotJson
 
 
-def _double(text: str) -> float:
+def _parse_float(text: str) -> float:
     number = read_float(text)
     if math.isinf(number) or (not number and text.lower().partition("e")[0].strip("-0.")):
         raise RequestError(400, f"the number {clipped(text)} is out of range; send it as a string")
     return number
 
 
-_decode_strictly = msgspec.json.Decoder(float_hook=_double).decode
-_decode = json.JSONDecoder(parse_float=_double, parse_constant=_refuse_constant).decode
+_decode_strictly = msgspec.json.Decoder(float_hook=_parse_float).decode
+_decode = json.JSONDecoder(parse_float=_parse_float, parse_constant=_refuse_constant).decode
 
 
 _WITHOUT_QUOTES = re.compile(r"""['\s\[]*\{\s*\\?[\w@][\w@.\\ -]*:""")

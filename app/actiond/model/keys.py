@@ -13,7 +13,7 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@-]{0,99}")
 
 
 class Key(Struct, frozen=True):
-    name: str  # the owner of what it submits
+    name: str  # This name owns the actions that the API key submits.
     role: Literal["operator", "client"]
     digest: str
 

@@ -19,8 +19,8 @@ class Limits:
     max_streams: int = 10_000
     max_wait: int = 300
     min_free: int = 128 * MIB
-    allow_host: tuple[str, ...] = ()  # as `hosts.host_pattern` gives them
+    allow_host: tuple[str, ...] = ()  # `hosts.host_pattern` normalises these.
 
     def describe(self, name: str) -> str:
-        """The limit as a refusal names it, such as `1048576 (--max-action-size)`."""
+        """Return a limit as an error names it, such as `1048576 (--max-action-size)`."""
         return f"{getattr(self, name)} (--{name.replace('_', '-')})"

@@ -13,8 +13,8 @@ from actiond.model.errors import FieldError, Invalid, suggest
 from actiond.model.jsontext import dumps_as_sent, pointer, quoted
 from actiond.model.templates.policy import MAX_COUNT
 
-_KEYS = ("cron", "every", "timezone", "action", "times")
-_SHORTEST_PERIOD = 0.01
+_FIELDS = ("cron", "every", "timezone", "action", "times")
+_MIN_PERIOD = 0.01
 
 
 class Schedule(Struct, frozen=True, omit_defaults=True):
@@ -25,7 +25,7 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     times: int | None = None
 
     def tick_after(self, now: float, last_tick: float) -> float | None:
-        """The first tick after `now`. Those between `last_tick` and `now` are passed over."""
+        """Return the first tick after `now`, skipping any missed since `last_tick`."""
         if self.every is not None:
             return last_tick + self.every * (max(now - last_tick, 0) // self.every + 1)
         ticks = CronSim(self.cron or "", datetime.fromtimestamp(now, ZoneInfo(self.timezone)))
@@ -34,10 +34,10 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
 
 
 class ScheduleState(Struct, omit_defaults=True):
-    """Stored as JSON."""
+    """A schedule and its progress. It is stored as JSON, so its field names are frozen."""
 
     schedule: Schedule
-    handle: int  # stands for an action's seq, among the users of a file
+    handle: int  # This takes the place of an action's seq in the table of who uses each file.
     next_tick: float | None
     owner: str = ""
     in_code: bool = False
@@ -53,18 +53,18 @@ def parse_schedule(value: Any) -> Schedule:
             FieldError("", 'a schedule is an object such as {"every": 60, "action": {…}}')
         )
     faults = [
-        FieldError(pointer(key), f"is unknown; {suggest(key, _KEYS)}")
+        FieldError(pointer(key), f"is unknown; {suggest(key, _FIELDS)}")
         for key in list(value)[:100]
-        if key not in _KEYS
+        if key not in _FIELDS
     ]
-    cron, every, timezone, action, times = (value.get(key) for key in _KEYS)
+    cron, every, timezone, action, times = (value.get(key) for key in _FIELDS)
     if (cron is None) == (every is None):
         faults.append(FieldError("", "give either `cron` or `every`"))
     faults += timing_faults(cron, timezone)
     if every is not None:
         try:
-            if (every := parse_duration(every)) < _SHORTEST_PERIOD:
-                raise ValueError(f"must be at least {_SHORTEST_PERIOD} seconds")
+            if (every := parse_duration(every)) < _MIN_PERIOD:
+                raise ValueError(f"must be at least {_MIN_PERIOD} seconds")
         except ValueError as error:
             faults.append(FieldError("/every", str(error)))
     if not isinstance(action, dict):

@@ -1,1 +1,1 @@
-"""The typed, versioned messages that the parts exchange over ZeroMQ."""
+"""The typed, versioned messages that the components exchange over ZeroMQ."""

@@ -15,21 +15,21 @@ AnswerT = TypeVar("AnswerT")
 class BlockingBrokerClient:
     def __init__(self, url: str, curve: str | None = None) -> None:
         self._url = url
-        self._link = LeaderConnection(url, curve)
+        self._connection = LeaderConnection(url, curve)
         self._number = 0
         self.registry = Registry([], [], locked=False)
 
     def call(self, call: Call, expected: type[AnswerT], timeout: float = 5.0) -> AnswerT:
         self._number += 1
         request = Request(self._number, call)
-        self._link.send([request])
+        self._connection.send([request])
         deadline = time.monotonic() + timeout
         while (left := deadline - time.monotonic()) > 0:
-            self._link.ping()
+            self._connection.ping()
             reply = None
-            for message in (received := self._link.receive()):
+            for message in (received := self._connection.receive()):
                 if isinstance(message, Greeting):
-                    self._link.send([GatewayHello(message.session), request])
+                    self._connection.send([GatewayHello(message.session), request])
                 elif isinstance(message, Registry):
                     self.registry = message
                 elif isinstance(message, Reply) and message.number == request.number:
@@ -39,12 +39,12 @@ class BlockingBrokerClient:
             if isinstance(reply, expected):
                 return reply
             if not received:
-                select.select([self._link], [], [], min(left, PING_SECONDS))
-        if handshake_error := self._link.handshake_error:
+                select.select([self._connection], [], [], min(left, PING_SECONDS))
+        if handshake_error := self._connection.handshake_error:
             raise RequestError(
                 503, f"the broker at {self._url} refuses this command: {handshake_error}"
             )
         raise RequestError(503, f"no broker answers at {self._url}")
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()

@@ -1,8 +1,8 @@
-"""The messages between the broker and a gateway: calls, their answers, and what is pushed.
+"""The messages between the broker and a gateway: calls, their answers, and pushed updates.
 
-A gateway resends its unanswered requests in each session, so every call is safe to repeat. Strings
-that come from a client are `jsontext.escaped`. Where a call has `action`, that is an execution.id
-or an @id; one that the caller may not see is a 404.
+A gateway resends its unanswered requests in each new session, so every call is safe to repeat.
+Strings from a client are `jsontext.escaped`, but queue names are plain text. A call's `action` is
+an execution.id or an @id. An action that the caller may not see gives a 404.
 """
 
 from typing import Literal
@@ -32,11 +32,11 @@ class ActionView(Struct, omit_defaults=True, gc=False):
 
 
 class Event(Struct, omit_defaults=True, gc=False):
-    id: int  # 0 for an event that is live only
+    id: int  # The id is 0 for an event that is not stored.
     action: str
     kind: Literal["status", "progress", "output"]
     data: str  # JSON
-    final: bool = False  # the action's last event
+    final: bool = False  # This is the action's last event.
 
 
 class Filter(Struct, frozen=True, omit_defaults=True):
@@ -44,7 +44,7 @@ class Filter(Struct, frozen=True, omit_defaults=True):
     type: str | None = None
     agent: str | None = None
     parent: str | None = None
-    status: str | None = None  # for listing only, as in `lifecycle`
+    status: str | None = None  # Only listings use this status from `lifecycle`.
 
 
 class QueueStats(Struct, rename="camel"):
@@ -65,8 +65,8 @@ BUCKET_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600, 3600
 
 
 class Histogram(Struct):
-    counts: list[int]  # up to each of BUCKET_SECONDS and above the one before; then the rest
-    seconds: float  # their sum
+    counts: list[int]  # One count per bucket (not cumulative), and one for the overflow.
+    seconds: float  # The sum of all observations.
 
 
 # Answers
@@ -95,8 +95,8 @@ class Json(Message):
 
 
 class Watching(Message):
-    head: int  # the last id given out; each later event is pushed
-    forgotten: int = 0  # retention has removed events up to this id
+    head: int  # This is the latest event id. Every later event is pushed.
+    forgotten: int = 0  # Retention has removed events up to this id.
     action: str | None = None  # the execution.id of the one action watched
     final: int | None = None  # the id of its final event, if it has ended
 
@@ -126,7 +126,7 @@ class Keys(Message):
 
 
 class Health(Message):
-    pools: list[str]  # the names of those that have a worker ready
+    pools: list[str]  # The names of the pools that have a ready worker.
 
 
 # Calls
@@ -136,18 +136,18 @@ class CancelOrSubmit(Struct):
     """A CancelAction: cancels `object` if that is an action's @id, or else is `submission`."""
 
     object: str
-    submission: Submission | None  # None if no queue admits it
-    refusal: Problem | None = None  # and then, why
+    submission: Submission | None  # This is None if no queue admits the action.
+    refusal: Problem | None = None  # This says why `submission` is None.
 
 
 class Submit(Message):
-    """All or nothing; answered by `Actions`. In a batch, faults point at `/<index>/…`."""
+    """Submit all or none; answered by `Actions`. A batch's errors point at `/<index>/…`."""
 
     items: list[Submission]
-    cancels: dict[int, CancelOrSubmit] | None = None  # by their place in the answer
-    uploads: tuple[Blob, ...] = ()  # files that came with it, already synced
+    cancels: dict[int, CancelOrSubmit] | None = None  # Each key is a position in the answer.
+    uploads: tuple[Blob, ...] = ()  # These files came with the request, and are synced.
     batch: bool = False
-    first_try: bool = False  # so the ids made for it cannot be in the store yet
+    first_try: bool = False  # The request is no resend, so its new ids cannot be stored yet.
     trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
 
 
@@ -175,9 +175,9 @@ class Retry(Message):
     """Answered by `Actions`, with the copy."""
 
     action: str
-    copy_id: str  # the execution.id for it
+    copy_id: str  # The execution.id to give the copy.
     changes: str = "{}"  # a JSON Merge Patch of its input
-    fresh: bool = False  # start over, with no saved state and a new idempotency key
+    fresh: bool = False  # The copy gets no saved state, and a new idempotency key.
 
 
 class ChangeDispatch(Message):
@@ -212,7 +212,7 @@ class Watch(Message):
 
 
 class FindByEvent(Message):
-    """The action that a stored event belongs to; answered by `Actions`."""
+    """Find the action that a stored event belongs to; answered by `Actions`."""
 
     event: int
 
@@ -227,7 +227,7 @@ class ReadEvents(Message):
 class GetQueues(Message):
     """Answered by `Queues`. With `watch`, `Queues` is then pushed on each change."""
 
-    watch: bool | None = None  # None leaves it as it is
+    watch: bool | None = None  # None leaves the subscription unchanged.
 
 
 class GetMetrics(Message):
@@ -235,14 +235,14 @@ class GetMetrics(Message):
 
 
 class Pause(Message):
-    """Answered by `Json`: the queue's figures. Here and below, `queue` is plain text."""
+    """Answered by `Json`: the queue's stats."""
 
     queue: str
     paused: bool
 
 
 class DeclareQueue(Message):
-    """Answered by `Json`: the queue's figures."""
+    """Answered by `Json`: the queue's stats."""
 
     queue: str
     template: str | None = None  # JSON
@@ -285,17 +285,17 @@ class GetBlob(Message):
     """Answered by `FoundBlob`."""
 
     id: str
-    action: str | None = None  # it must be a file of this action
+    action: str | None = None  # If set, the file must belong to this action.
 
 
 class AddFirstKey(Message):
-    """Store this key unless any other has existed; answered by `Done`."""
+    """Store this API key unless any other has existed; answered by `Done`."""
 
     key: Key
 
 
 class ManageKeys(Message):
-    """Add or revoke, or with neither, only list; answered by `Keys`."""
+    """Add or revoke an API key, or just list them; answered by `Keys`."""
 
     add: Key | None = None
     revoke: str | None = None  # a name or an id
@@ -355,8 +355,8 @@ Answer = (
 class Request(Message):
     number: int
     call: Call
-    owner: str = ""  # whose actions and files these are
-    operator: bool = True  # may reach those of every owner
+    owner: str = ""  # The owner of the actions and files that the call creates or reads.
+    operator: bool = True  # An operator may reach the actions and files of every owner.
 
 
 class Reply(Message):
@@ -372,12 +372,12 @@ class Unwatch(Message):
 
 
 class Registry(Message):
-    """Sent after the hello, and on each change."""
+    """The action types and API keys. The broker sends it after the hello, and on each change."""
 
     definitions: list[Definition]
     keys: list[Key]
-    locked: bool  # some key has existed
-    secret: str = ""  # for signing tokens
+    locked: bool  # An API key has existed, so requests need one.
+    secret: str = ""  # This signs access tokens.
 
 
 class Published(Message):

@@ -65,7 +65,8 @@ def encode(messages: Sequence[Message]) -> bytes:
 
 def decode_to_broker(frame: bytes) -> list[Message]:
     try:
-        # Skimming first also shows that no array claims more items than the frame holds.
+        # Reading the envelope first also checks that no array claims more items than the frame
+        # holds.
         version = _envelope.decode(frame)[0]
         if version == VERSION:
             return cast(list[Message], _to_broker.decode(frame)[1])

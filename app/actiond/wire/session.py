@@ -1,8 +1,13 @@
 """The messages that open a session and keep it alive.
 
-Within a session nothing is lost or reordered. The broker greets each connection that it does not
-know, and ignores all else from it until the peer's hello echoes that greeting. So after a restart
-or a reconnection the peer says hello again, then resends whatever was not yet answered.
+ZeroMQ reconnects silently, and may drop messages when it does. A session makes that visible: within
+one, nothing is lost or reordered, and a new one tells the peer to resend.
+
+A peer (a gateway, supervisor or worker) sends `Ping` regularly. The broker answers a connection
+that it does not know with a `Greeting`, which holds a new session id. It ignores everything else
+from that connection until a `Hello` echoes the id, so leftovers of an old session are never
+applied. After its hello, the peer resends whatever is unanswered. A first connection, a
+reconnection, a broker's restart and a failover all take this one path.
 """
 
 from msgspec import Struct
@@ -15,9 +20,9 @@ class Message(Struct, tag=True, omit_defaults=True, gc=False):
 
 
 class Ping(Message):
-    """From a peer, every PING_SECONDS."""
+    """A peer sends this every PING_SECONDS."""
 
-    session: str | None = None  # the one that the peer is in, with whichever broker
+    session: str | None = None  # The peer's current session, which may be with another broker.
 
 
 class Pong(Message):
@@ -26,7 +31,7 @@ class Pong(Message):
 
 class Greeting(Message):
     session: str
-    blobs: str  # where the service keeps its files
+    blobs: str  # The folder or URL of the stored files.
 
 
 class Hello(Message):
@@ -34,6 +39,6 @@ class Hello(Message):
 
 
 class Rejection(Message):
-    """The broker will not work with this peer, which should say why and stop."""
+    """The broker refuses this peer, which should print the reason and stop."""
 
     reason: str

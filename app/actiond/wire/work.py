@@ -1,7 +1,19 @@
 """The messages between the broker and a pool: its supervisor, and each worker process.
 
-A token names one attempt. Tokens rise, and a worker begins its assignments in their order, so one
-number (`begun_through`) tells which of them it has begun.
+The supervisor and each worker have their own sessions. The supervisor registers the action types,
+and speaks for a worker that is stuck or dead.
+
+One attempt goes like this. The broker sends `Assign`, whose `token` (the attempt token) identifies
+the attempt. The worker sends numbered reports: `Began`, any progress, and `Ended`. It keeps them
+until the broker acknowledges them with `Stored`, and resends them in each new session. The broker
+applies each number once, and ignores a report whose attempt token is out of date.
+
+The broker may assign actions before a worker is free (prefetch), and take them back (revoke) with
+`Recall`. Attempt tokens rise, and a worker starts its assignments in order. So `begun_through`, the
+last token that it started or 0, divides those that may have had effects from those that can safely
+go to another worker.
+
+Class and field names are part of the protocol, so they cannot be renamed.
 """
 
 from typing import Literal
@@ -17,16 +29,16 @@ from actiond.wire.session import Hello, Message
 
 
 class PoolHello(Hello):
-    pool: str  # an id that is new each time the supervisor starts
-    name: str  # its target
+    pool: str  # This id is new each time the supervisor starts.
+    name: str  # The pool's target, for display.
     host: str
     pid: int
     definitions: list[Definition]
-    returning: bool = False  # it has been `Registered` before
+    returning: bool = False  # The pool has received `Registered` before.
 
 
 class Process(Struct):
-    worker: str  # an id that is new for each process
+    worker: str  # This id is new for each process.
     pid: int
     index: int
 
@@ -42,17 +54,17 @@ class Draining(Message):
 
 
 class Exited(Message):
-    """A worker and all that it started are dead. Resent in each session until `Forgotten`."""
+    """A worker and its subprocesses are dead. Resent in each session until `Forgotten`."""
 
     worker: str
     begun_through: int
     cause: str  # such as "killed by SIGSEGV"
-    deliberate: bool = False  # the supervisor ended it, so its attempts are not to blame
+    deliberate: bool = False  # The supervisor ended the worker, so this counts as no crash.
     reports: bytes = b""  # a batch of `Began` and `Ended` that the worker may not have sent
 
 
 class Recalled(Message):
-    """The worker will never begin a token in the range (`begun_through`, `through`]."""
+    """Confirms a `Recall`: the worker will never start a token in (`begun_through`, `through`]."""
 
     worker: str
     through: int
@@ -71,7 +83,7 @@ class Demand(Message):
     """The answer to a heartbeat."""
 
     waiting: int  # actions that this pool could start now, if it had a free worker
-    idle: list[str]  # its workers that hold nothing
+    idle: list[str]  # The workers that have no assignment.
 
 
 class Kill(Message):
@@ -81,13 +93,18 @@ class Kill(Message):
 
 
 class Recall(Message):
-    """Keep this worker from beginning any token up to `through`, even if it holds the GIL."""
+    """Revoke the worker's prefetched assignments up to the attempt token `through`.
+
+    The supervisor does this, because a handler that holds the GIL keeps the worker from answering.
+    """
 
     worker: str
     through: int
 
 
 class Forgotten(Message):
+    """Acknowledges `Exited`, so the supervisor can stop resending it."""
+
     worker: str
 
 
@@ -95,31 +112,31 @@ class Forgotten(Message):
 
 
 class WorkerHello(Hello):
-    """The worker has dropped the assignments that it had not begun. Its reports follow."""
+    """Opens a session. The worker drops its unstarted assignments, and resends its reports."""
 
     pool: str
     worker: str
     concurrency: dict[str, int]  # for each queue that it serves
-    running: list[int]  # tokens
+    running: list[int]  # The attempt tokens of the running attempts.
     ended: list[int]  # tokens whose `Ended` is not yet `Stored`
     retiring: bool = False
 
 
 class Retiring(Message):
-    """The worker will begin nothing after `begun_through`, and exits once all is `Stored`."""
+    """The worker starts nothing after `begun_through`, and exits once its reports are stored."""
 
     begun_through: int
 
 
 class Report(Message):
-    """Kept, and resent in each session, until `Stored`. One with a stale token changes nothing."""
+    """News of one attempt. The worker resends it in each session until it is `Stored`."""
 
     number: int  # 1, 2, 3… over the life of the worker
     token: int
 
 
 class Began(Report):
-    """`on_active` has passed, and the handler is about to run."""
+    """The attempt has started: `on_active` has passed, and the handler is about to run."""
 
 
 class Progressed(Report):
@@ -142,15 +159,17 @@ class Saved(Report):
 
 
 class Vetoed(Report):
-    request: int  # of the `Stop`
+    """The handler refuses a vetoable `Stop`, and keeps running."""
+
+    request: int  # The `request` of that `Stop`.
     reason: str  # jsontext.escaped
 
 
 class Ended(Report):
-    """The handler and its hooks have returned, and whatever a stopped attempt started is dead."""
+    """The attempt's outcome. Its hooks have returned, and if stopped, its subprocesses are dead."""
 
     outcome: Literal["completed", "failed", "aborted", "deferred", "stopped"]
-    seconds: float = 0.0  # how long it took
+    seconds: float = 0.0
     # JSON: the handled action, without `dispatch` and what the service owns. It has `startTime`
     # or `endTime` only if the client gave them. None leaves the action as submitted.
     document: str | None = None
@@ -159,15 +178,16 @@ class Ended(Report):
     delay: float | None = None  # deferred: seconds
     after: tuple[str, ...] = ()  # deferred: @ids, jsontext.escaped
     state: str | None = None  # deferred: JSON
-    trace: dict[str, str] | None = None  # for its next actions; None passes on the action's own
-    secrets: tuple[str, ...] = ()  # texts in its next actions, to be masked if one is refused
+    # Next actions get this trace, or if None, the action's own.
+    trace: dict[str, str] | None = None
+    secrets: tuple[str, ...] = ()  # These texts are masked in any next action that is refused.
 
 
 # To a worker
 
 
 class Assign(Message):
-    """Run this when there is room: a process runs no more at once than each attempt allows."""
+    """Run this attempt once there is room under its `concurrency` and that of each running one."""
 
     token: int
     queue: str
@@ -178,20 +198,20 @@ class Assign(Message):
     state: str | None = None  # JSON
     after: tuple[str, ...] = ()  # JSON: the actions that it waited for
     trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
-    idempotency_key: str | None = None  # None where it is the action's own execution.id
+    idempotency_key: str | None = None  # None means the action's own execution.id.
     given: Given = ()  # the paths of the inputs that the client sent
 
 
 class Stop(Message):
-    """Ask one attempt to end. It may come again; the broker has the process killed if it must."""
+    """Ask an attempt to end. This may be repeated. If the grace period passes, `Kill` follows."""
 
     token: int
-    request: int  # rises with each new request for this action
+    request: int  # This rises with each new request to stop the action.
     vetoable: bool
     timeout: str | None = None  # the description of the Timeout; None for a cancel
 
 
 class Stored(Message):
-    """Every report up to this number is on disk."""
+    """Acknowledges the worker's reports: every one up to this number is on disk."""
 
     through: int

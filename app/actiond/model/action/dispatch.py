@@ -25,7 +25,7 @@ from actiond.model.limits import Limits
 from actiond.model.templates.policy import MAX_COUNT, MAX_SECONDS, Policy
 
 _MAX_PRIORITY = 2**63 - 1
-_LAST_TIME = 32_503_680_000  # the year 3000
+_MAX_TIME = 32_503_680_000  # the year 3000
 _WEEKS = re.compile(r"P([0-9]{1,9})W")
 # Python would read the "10.30" of a time of day as 0.3 seconds past ten.
 _FRACTION_TOO_EARLY = re.compile(r"(?<![0-9]{6})(?<!:[0-9]{2}:[0-9]{2})[.,]")
@@ -34,7 +34,7 @@ _FRACTION_TOO_EARLY = re.compile(r"(?<![0-9]{6})(?<!:[0-9]{2}:[0-9]{2})[.,]")
 class Dispatch(Struct, frozen=True, omit_defaults=True):
     """Times are Unix times, durations are seconds, and strings are `jsontext.escaped`."""
 
-    sent: str  # the JSON to echo
+    sent: str  # The client's own JSON, which answers repeat.
     priority: int = 0
     delay: float | None = None
     not_before: float | None = None
@@ -51,7 +51,7 @@ class Dispatch(Struct, frozen=True, omit_defaults=True):
 
 
 def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
-    """The options that a client sent. One that is null is not set."""
+    """Parse the options that a client sent. An option that is null counts as not set."""
     if not isinstance(value, dict):
         raise Invalid(FieldError("/dispatch", 'must be an object, such as {"priority": 5}'))
     fields: dict[str, Any] = {}
@@ -68,11 +68,12 @@ def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
             try:
                 fields[field] = parse(given)
             except ValueError as error:
-                echo = "" if key == "callback" else f", not {quoted(given)}"  # it may hold a secret
+                # A callback's URL may hold a secret.
+                echo = "" if key == "callback" else f", not {quoted(given)}"
                 faults.append(FieldError(f"/dispatch/{key}", f"{error}{echo}"))
-    for key, most in (("retries", policy.retries), ("timeout", policy.timeout)):
-        if most is not None and fields.get(key, 0) > most:
-            detail = f"may lower this type's {key} of {most}, but not raise it"
+    for key, maximum in (("retries", policy.retries), ("timeout", policy.timeout)):
+        if maximum is not None and fields.get(key, 0) > maximum:
+            detail = f"may lower this type's {key} of {maximum}, but not raise it"
             faults.append(FieldError(f"/dispatch/{key}", detail))
     if faults:
         raise Invalid(*faults)
@@ -84,10 +85,10 @@ def callback_faults(dispatch: Dispatch, limits: Limits) -> list[FieldError]:
     return [FieldError("/dispatch/callback", fault)] if fault else []
 
 
-def _integer(value: Any, least: int, most: int) -> int:
+def _integer(value: Any, minimum: int, maximum: int) -> int:
     number = as_number(value)
-    if number is None or not least <= number <= most or number % 1:
-        raise ValueError(f"must be an integer from {least} to {most}")
+    if number is None or not minimum <= number <= maximum or number % 1:
+        raise ValueError(f"must be an integer from {minimum} to {maximum}")
     return int(number)
 
 
@@ -122,7 +123,7 @@ def _time(value: Any) -> float:
         raise ValueError('must be an ISO 8601 time such as "2027-01-05T10:00:00Z"') from None
     if moment.tzinfo is None:
         raise ValueError("is ambiguous without a time zone: it must end in Z or an offset (+01:00)")
-    if not 0 <= moment.timestamp() < _LAST_TIME:
+    if not 0 <= moment.timestamp() < _MAX_TIME:
         raise ValueError("must be in the years 1970 to 2999")
     return moment.timestamp()
 
@@ -152,7 +153,7 @@ _TEXT = {"type": "string"}
 _TIME = {"type": "string", "format": "date-time"}
 _DURATION = {"type": ["number", "string"], "description": "Seconds, or an ISO 8601 duration."}
 
-# Each key's field in `Dispatch`, its parser and its published schema.
+# Each option maps to its field in `Dispatch`, its parser and its published schema.
 _OPTIONS: dict[str, tuple[str, Callable[[Any], Any], Document]] = {
     "priority": ("priority", lambda n: _integer(n, -_MAX_PRIORITY, _MAX_PRIORITY), _INTEGER),
     "delay": ("delay", parse_duration, _DURATION),

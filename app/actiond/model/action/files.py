@@ -15,7 +15,7 @@ BLOB_ID = re.compile(r"[0-9a-f]{32}")
 _QUOTED_BLOB_URL = re.compile(rf'"{BLOB_PATH}({BLOB_ID.pattern})"')
 _HOW_TO_SEND = f"upload the file and give its {BLOB_PATH}<id>, or give a data: URL"
 
-# Set while an action is validated, as a JSON Schema format is given nothing but the value.
+# Admission sets this during validation, because a JSON Schema format check gets only the value.
 fetchable_hosts: ContextVar[tuple[str, ...]] = ContextVar("fetchable_hosts", default=())
 
 FILE_MARK = "x-actiond-file"
@@ -55,14 +55,14 @@ class Blob(Struct, frozen=True):
 
 
 def blobs_named_in(json_text: str) -> tuple[str, ...]:
-    """The ids of the stored files whose URL is a string anywhere in the document."""
-    if BLOB_PATH not in json_text:  # far quicker than the pattern
+    """Return the ids of the stored files whose URL is a string anywhere in the document."""
+    if BLOB_PATH not in json_text:  # This test is far quicker than the pattern.
         return ()
     return tuple(dict.fromkeys(_QUOTED_BLOB_URL.findall(json_text)))
 
 
 def content_url_fault(url: str) -> str | None:
-    """Why a worker could not, or must not, read the file at `url`."""
+    """Return why a worker could not, or must not, read the file at `url`; otherwise None."""
     if url.startswith(BLOB_PATH) and BLOB_ID.fullmatch(url, len(BLOB_PATH)):
         return None
     scheme = url[:6].partition(":")[0].lower()

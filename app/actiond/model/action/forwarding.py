@@ -1,4 +1,4 @@
-"""The request that an action's `target` on another service asks for."""
+"""Works out the HTTP request for an action whose `target` is on another service."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from stduritemplate import StdUriTemplate
 from actiond.model.errors import FieldError, Invalid
 from actiond.model.jsonld import as_list, bare, open_action, single
 from actiond.model.jsontext import Document, dumps, quoted
-from actiond.model.routing.entry_point import FORM, METHODS, read_target
+from actiond.model.routing.target import FORM, METHODS, read_target
 
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 _EXPRESSION = re.compile(r"\{([+#./;?&]?)([^{}]*)\}")
@@ -24,7 +24,7 @@ class RemoteTarget:
 
 
 def remote_target(document: Document) -> RemoteTarget | None:
-    """The first target that is an absolute URL. Raises `Invalid` if it cannot be followed."""
+    """Return the first target that is an absolute URL. Raise `Invalid` if it is unusable."""
     action, spelling = open_action(document)
     for target in as_list(spelling.get(action, "target")):
         stated = read_target(target, spelling)
@@ -37,7 +37,7 @@ def remote_target(document: Document) -> RemoteTarget | None:
 
 
 def as_text(value: Any) -> str:
-    """A value as a URL or a form holds it."""
+    """Return a value as text for a URL or a form."""
     value = bare(value)
     return value if isinstance(value, str) else dumps(value)
 
@@ -68,7 +68,7 @@ def _expand(template: str, action: Document) -> str:
                 raise _invalid(f"{quoted(name)} is {quoted(value)}, which would change the path")
     try:
         return str(StdUriTemplate.expand(template, values))
-    except Exception:  # the library has no error of its own, and quotes the whole URL
+    except Exception:  # The library has no error class, and its messages quote the whole URL.
         raise _invalid("its URL template is malformed; see RFC 6570") from None
 
 

@@ -4,7 +4,7 @@ import os
 import random
 import time
 
-# An id need only be unique, and a system call for each would cost more than the rest of it.
+# An id need only be unique, so this avoids a costly system call for each.
 _random = random.Random()
 os.register_at_fork(after_in_child=_random.seed)
 
@@ -14,12 +14,12 @@ _FREE = 0x0FFF_3FFF_FFFF_FFFF_FFFF
 
 
 def new_id() -> str:
-    """A version 7 UUID."""
+    """Return a version 7 UUID."""
     number = time.time_ns() // 1_000_000 << 80 | _random.getrandbits(80) & _FREE | _FIXED
     digits = number.to_bytes(16).hex("-", 2)
     return f"{digits[:4]}{digits[5:29]}{digits[30:34]}{digits[35:]}"
 
 
 def iri_for(action_id: str) -> str:
-    """The `@id` of an action that came without one."""
+    """Return the `@id` for an action that came without one."""
     return f"urn:uuid:{action_id}"

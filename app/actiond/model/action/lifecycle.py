@@ -1,4 +1,16 @@
-"""Where an action can be, which status that shows, and every move it can make."""
+"""The lifecycle of an action: its phases, the status of each, and the allowed transitions.
+
+Clients see five statuses. The broker tracks a finer phase, which says what an action waits for:
+
+    blocked, delayed, parked or ready -> assigned -> active -> completed, failed or canceled
+
+A waiting action can move between the four waiting phases, but only a ready one is assigned to a
+worker. It can also fail or be canceled without running. An assigned action still shows as
+Potential, because it may be prefetched, and then revoked before it starts. A retry, a deferral or a
+lost worker sends an action back to waiting. A final phase never changes.
+
+The phase names are stored in rows and partial indexes, so they cannot be renamed.
+"""
 
 from typing import Final, Literal, TypeAlias
 
@@ -9,11 +21,11 @@ FAILED: Final = "FailedActionStatus"
 CANCELED: Final = "CanceledActionStatus"
 
 Phase: TypeAlias = Literal[
-    "blocked",  # until other actions end
-    "delayed",  # until a time
-    "parked",  # until its key has a free slot
-    "ready",  # until a worker is free
-    "assigned",  # sent to a worker, which has not yet said that it began
+    "blocked",  # It waits for other actions to end.
+    "delayed",  # It waits for a time.
+    "parked",  # It waits for a free slot under its concurrency key.
+    "ready",  # It waits for a free worker.
+    "assigned",  # A worker has it, but has not yet reported its start.
     "active",
     "completed",
     "failed",

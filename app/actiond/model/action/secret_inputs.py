@@ -14,11 +14,11 @@ from actiond.model.schema.shape import Shape
 
 MASK = "**********"
 
-# Each secret is the keys and indexes that lead to it, and its value.
+# Each secret is a path of names and indexes, and the value there.
 Secrets: TypeAlias = list[tuple[list[str | int], Any]]
 
 # Shorter text occurs in messages by chance, and masking it there would garble them.
-_SHORTEST_REDACTED = 4
+_MIN_REDACTED_LENGTH = 4
 
 
 def secrets_in(value: Any, shape: Shape) -> Secrets:
@@ -92,8 +92,8 @@ def redacted(value: Any, texts: Iterable[str]) -> Any:
     if isinstance(value, list):
         return [redacted(item, texts) for item in value]
     if isinstance(value, str):
-        # The longest goes first, as it may contain another.
+        # The longest text is masked first, as it may contain another.
         for text in sorted(texts, key=len, reverse=True):
-            if text == value or len(text) >= _SHORTEST_REDACTED:
+            if text == value or len(text) >= _MIN_REDACTED_LENGTH:
                 value = value.replace(text, MASK) if text else value
     return value

@@ -13,10 +13,10 @@ class Submission(Struct, omit_defaults=True):
     iri: str  # @id
     queue: str
     body: str  # JSON object, without `dispatch` and what the service owns
-    digest: str  # of the content as sent, without its @id
-    type: str | None = None  # only where @type is not the queue's name
+    digest: str  # A hash of the content as sent, without its @id.
+    type: str | None = None  # This is set only if @type differs from the queue's name.
     agent: str | None = None
-    key: str | None = None  # for limit_per_key
+    key: str | None = None  # The concurrency key, for limit_per_key.
     dispatch: Dispatch | None = None
     blobs: tuple[str, ...] = ()  # ids of the files that it names
     has_start_time: bool = False

@@ -13,11 +13,13 @@ from actiond.model.action.ids import iri_for
 from actiond.model.action.secret_inputs import mask, secrets_in, with_secret_faults
 from actiond.model.action.submission import Submission
 from actiond.model.admission.form_fields import Fields
+from actiond.model.admission.unknown_names import UnknownNames
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.jsonld import (
     OWNED,
     PLAIN_ACTION,
     SCHEMA_ORG,
+    TIMES,
     Spelling,
     as_list,
     bare,
@@ -38,10 +40,9 @@ from actiond.model.jsontext import (
     text_too_deep,
 )
 from actiond.model.limits import Limits
-from actiond.model.routing.entry_point import EntryPoint
 from actiond.model.routing.url_template import Value
 from actiond.model.schema.shape import Shape
-from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.policy import KEY_VARIABLE
 
 _IDEMPOTENCY_KEYS = uuid.uuid5(uuid.NAMESPACE_URL, "urn:actiond:idempotency-key")
@@ -82,18 +83,19 @@ def admit(
         action.pop(name, None)
     context = action.pop("@context", None)
     iri = _take_id(action, idempotency_key, faults)
-    type_name = _settle_type(action, action_type, spelling, faults)
+    type_name = _normalise_type(action, action_type, spelling, faults)
     if (own_type := action_type.template.get("@type")) == action.get("@type"):
-        action.pop("@type", None)  # stating it or not makes no other content
+        action.pop("@type", None)  # The digest must not depend on whether the client states it.
     digest = _digest(action, context, action_type.name, files, limits)
 
     if files:
         Fields(action, action_type, limits, faults).add_files(files)
     if action_type.parameters.aliases:
         _resolve_aliases(action, action_type.parameters.aliases, faults)
-    faults += action_type.unknown_names.in_action(action, respelled)
+    unknown_names = UnknownNames(action_type)
+    faults += unknown_names.in_action(action, respelled)
     if unread_query:
-        faults += action_type.unknown_names.in_query(unread_query, action, entry_point)
+        faults += unknown_names.in_query(unread_query, action, entry_point)
     if iri is not None:
         action["@id"] = iri
     if own_type:
@@ -117,12 +119,12 @@ def admit(
 
     for name, default in action_type.typed_defaults.items():
         action.setdefault(name, default)
-    for name in ("startTime", "endTime"):
-        if name in action and action[name] is None:  # it makes way for the service's
+    for name in TIMES:
+        if name in action and action[name] is None:  # A null leaves the time to the service.
             del action[name]
     action["@id"] = iri = iri or iri_for(action_id)
     head = {"@context": SCHEMA_ORG if context is None else context, "@id": iri, "@type": type_name}
-    key = _key(action, action_type, dispatch)
+    key = _concurrency_key(action, action_type, dispatch)
     if secrets:
         mask(action, secrets)
     body = dumps_checked(head | action)
@@ -145,13 +147,13 @@ def admit(
 
 
 def faults_at(index: int, error: RequestError) -> list[FieldError]:
-    """Why one action of a batch was refused, with pointers into the batch."""
+    """Return the errors of one action in a batch, with pointers into the batch."""
     faults = error.faults or [FieldError("", error.detail)]
     return [FieldError(f"/{index}{fault.pointer}", fault.detail) for fault in faults]
 
 
 def cancel_object(document: Any) -> str | None:
-    """The escaped `@id` that a CancelAction names as its `object`."""
+    """Return the escaped `@id` that a CancelAction names as its `object`, or None."""
     try:
         action, spelling = open_action(document)
         if "CancelAction" not in spelling.types(action):
@@ -182,10 +184,10 @@ def _take_id(action: Document, idempotency_key: str | None, faults: list[FieldEr
     return None
 
 
-def _settle_type(
+def _normalise_type(
     action: Document, action_type: ActionType, spelling: Spelling, faults: list[FieldError]
 ) -> str:
-    """Give the action's `@type` its plain spelling, and return the name to find it by."""
+    """Normalise the action's `@type`, and return the type name that filters will match."""
     given = action.get("@type", action_type.name)
     if given == action_type.name:
         return action_type.name
@@ -214,7 +216,7 @@ def _digest(
     files: Mapping[str, list[Document]] | None,
     limits: Limits,
 ) -> str:
-    """The fingerprint of the content as sent. Writing it out also shows its size and depth."""
+    """Hash the content as sent. Also check its size and depth, which the encoded text shows."""
     content = action if context in _USUAL_CONTEXTS else action | {"@context": context}
     try:
         text = canonical(content)
@@ -236,7 +238,7 @@ def _digest(
 
 
 def _sent_size(content: Document) -> int:
-    """The size as UTF-8, which is smaller than the ASCII form that is stored."""
+    """Return the size as UTF-8, which can be smaller than the ASCII form that is stored."""
     text = json.dumps(content, separators=(",", ":"), ensure_ascii=False)
     return len(text.encode(errors="surrogatepass"))
 
@@ -271,7 +273,9 @@ def _agent(action: Document, spelling: Spelling) -> str | None:
     return index_text(iri) if iri else None
 
 
-def _key(action: Document, action_type: ActionType, dispatch: Dispatch | None) -> str | None:
+def _concurrency_key(
+    action: Document, action_type: ActionType, dispatch: Dispatch | None
+) -> str | None:
     if (pattern := action_type.policy.key) is None:
         return dispatch.key if dispatch else None
     pieces = KEY_VARIABLE.split(pattern)
@@ -290,7 +294,7 @@ def _key(action: Document, action_type: ActionType, dispatch: Dispatch | None) -
 
 
 def _member(node: Document, name: str, shape: Shape) -> Any:
-    """The value of a field, under whichever of its names it was sent."""
+    """Return the value of a field, under whichever of its names it was sent."""
     if name in node or not shape.aliases:
         return node.get(name)
     listed = shape.aliases.get(name, name)

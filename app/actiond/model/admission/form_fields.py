@@ -1,4 +1,4 @@
-"""Puts URL variables, form fields and uploads into an action, as its properties' types."""
+"""Puts URL variables, form fields and uploads into an action, converted to the right types."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,10 +17,9 @@ from actiond.model.jsontext import (
     quoted,
 )
 from actiond.model.limits import Limits
-from actiond.model.routing.entry_point import EntryPoint
 from actiond.model.routing.url_template import CommaSeparated, Value
 from actiond.model.schema.shape import Shape
-from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.properties import Path
 
 _BOOLEANS = dict.fromkeys(("true", "1", "on", "yes"), True) | dict.fromkeys(
@@ -51,14 +50,14 @@ class Fields:
                 continue
             path, given = parameter.path, variables[parameter.variable]
             if isinstance(given, dict) and self._type.shape.at(path).is_list:
-                continue  # other query parameters, which belong to no list
+                continue  # These are unrelated query parameters, not items of the list.
             if (other := self._fill(path, given)) is not None and not _is_expansion(
                 bare(other), entry_point, variables
             ):
                 self._fault(path, f"is {quoted(other)} in the body but {quoted(given)} in the URL")
 
     def add_texts(self, texts: Mapping[str, list[str]]) -> None:
-        # `object` before `object.name`, whichever came first.
+        # Sorting fills `object` before `object.name`, whichever was sent first.
         for path, given in sorted((self._type.path_of(name), texts[name]) for name in texts):
             if given and (other := self._fill(path, given)) is not None:
                 self._fault(path, f"is given twice: as {quoted(other)} and {quoted(single(given))}")
@@ -82,7 +81,7 @@ class Fields:
             return None
         shape = self._type.shape.at(path)
         if single(given) == "" and not shape.is_free_text:
-            return None  # a form's blank field
+            return None  # A blank form field counts as absent.
         try:
             value = self._converted(given, shape)
         except RequestError as error:
@@ -118,7 +117,7 @@ class Fields:
         return node
 
     def _converted(self, given: Value, shape: Shape) -> Any:
-        """Text that does not convert stays text, for validation to explain."""
+        """Convert text to the shape's type, or leave it as text for validation to refuse."""
         if isinstance(given, dict):
             return {key: self._converted(text, shape.child(key)) for key, text in given.items()}
         if isinstance(given, list):
@@ -173,12 +172,12 @@ def _is_utf8(value: Value | Mapping[str, Value]) -> bool:
 
 
 def _agree(present: Any, value: Any) -> bool:
-    # An untyped property has no conversion, so 17 in the body meets "17" from the URL.
+    # An untyped property is not converted, so 17 in the body must equal "17" from the URL.
     return bool(present == value or (as_number(present) == present == as_number(value)))
 
 
 def _is_expansion(iri: Any, entry_point: EntryPoint, variables: Mapping[str, Value]) -> bool:
-    """Whether `iri` is the request's own URL. A template with no fixed host stands for any."""
+    """Whether `iri` is the request's own URL. A template with no fixed host matches any host."""
     if not isinstance(iri, str):
         return False
     url = entry_point.url

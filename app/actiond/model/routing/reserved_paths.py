@@ -33,7 +33,7 @@ _SEGMENTS = {path: UrlTemplate(path).segments for path in BUILT_IN_ROUTES}
 
 
 def shadowing_route(method: str, url: UrlTemplate) -> str | None:
-    """The path of the built-in route that would take every request for `url`."""
+    """Return the path of the built-in route that would take every request for `url`, if any."""
     if url.is_open_ended:
         return None
     for path, segments in _SEGMENTS.items():

@@ -26,7 +26,7 @@ _NAMES = "a name has only a-z, A-Z, 0-9 and _ . @"
 
 
 class CommaSeparated(str):
-    """A value with unescaped commas: a list where one is wanted, and otherwise text."""
+    """A value with unescaped commas. It is read as a list or as text, as its property needs."""
 
     items: list[str]
 
@@ -39,7 +39,7 @@ class PathPart(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """What comes before the value. A variable that has a prefix may be left out."""
+        """The character before the value. A variable that has a prefix is optional."""
         return self.operator if self.operator in ("/", ".") else ""
 
 
@@ -69,7 +69,7 @@ class UrlTemplate:
         if len(set(self.variables)) < len(self.variables):
             raise SetupError(f"the URL template {text!r} has a variable twice")
 
-        # The path without its variables' names: equal outlines take the same requests.
+        # The outline is the path without its variables' names. Equal outlines match the same paths.
         self.outline = "".join(
             p.text if p.operator is None else "{+}" if p.operator == "+" else p.prefix + "{}"
             for p in self.path_parts
@@ -77,14 +77,14 @@ class UrlTemplate:
         self.literal_length = len(re.sub(r"\{\+?\}", "", self.outline)) + sum(
             len(key) + len(value) for key, value in self.fixed_query.items()
         )
-        # The segments that every matching path starts with; None for one with a variable.
+        # Every matching path starts with these segments. None stands for a segment with a variable.
         fixed, *rest = re.split(r"\{[+/][^}]*\}", self.path, maxsplit=1)
         self.is_open_ended = bool(rest)
         segments = fixed.split("/")[:-1] if rest else fixed.split("/")
         self.segments = [None if "{" in each else canonical_path(each) for each in segments]
 
     def match(self, raw_path: str, raw_query: str) -> dict[str, Value] | None:
-        """The variables that a request gives, or None. Bytes that are not UTF-8 are surrogates."""
+        """Return a request's variables, or None for no match. Non-UTF-8 bytes are surrogates."""
         values = self._match_path(canonical_path(raw_path))
         if values is None or not (self.query_parts or self.fixed_query):
             return values
@@ -104,13 +104,13 @@ class UrlTemplate:
         return values
 
     def expand(self, values: Mapping[str, Any]) -> str:
-        """The URL with these variables. The origin is left as written, as it is never matched."""
+        """Fill in the variables. The origin is left as written, as it is never matched."""
         text = self.text.removeprefix(self.origin).encode(errors="replace").decode()
         return self.origin + str(StdUriTemplate.expand(text, dict(values)))
 
     def _match_path(self, path: str) -> dict[str, Value] | None:
-        # Backwards, find where each part may end so that the rest still matches; then go
-        # forwards with no need to backtrack.
+        # A backward pass finds where each part may end so that the rest still matches. The forward
+        # pass then needs no backtracking.
         possible_ends = []
         positions = {len(path)}
         for part in reversed(self.path_parts):
@@ -131,7 +131,7 @@ class UrlTemplate:
                 slash = -1 if part.operator == "+" else path.find("/", start)
                 fitting = [end for end in ends if start < end and (slash < 0 or end <= slash)]
                 if fitting:
-                    # In {name}{.ext}, leave the extension something.
+                    # In {name}{.ext}, the name stops at a dot so that the extension gets a value.
                     following = "".join(p.prefix for p in self.path_parts[index : index + 1])
                     at = max([end for end in fitting if path.startswith(following, end)] or fitting)
                     values[part.text] = _decoded(path[start:at], unquote)
@@ -173,13 +173,13 @@ class UrlTemplate:
 
 
 def canonical_path(path: str) -> str:
-    """`path` with what a URL cannot hold escaped, and its escapes in capitals."""
+    """Escape what a URL cannot hold, and put all escapes in upper case."""
     path = quote(path, safe="/%:@!$&'()*+,;=[]", errors="surrogatepass")
     return _ESCAPE.sub(lambda escape: escape[0].upper(), path) if "%" in path else path
 
 
 def _starts(part: PathPart, path: str, ends: set[int]) -> set[int]:
-    """Where `part` may start if it is to stop at one of `ends`. Visits each position once."""
+    """Return where `part` may start if it is to end at one of `ends`, in linear time."""
     if part.operator is None:
         return {end - len(part.text) for end in ends if path.endswith(part.text, 0, end)}
     starts: set[int] = set()

@@ -8,11 +8,11 @@ from typing import Any
 
 from actiond.model.jsontext import Document
 
-# On an object: "refuse" or "keep", for the properties that it does not list.
+# An object has this mark to "refuse" or "keep" the properties that it does not list.
 EXTRA_MARK = "x-actiond-extra"
-# On a property: the other names under which it may be sent.
+# This mark lists the other names under which a property may be sent.
 ALIASES_MARK = "x-actiond-aliases"
-# On a value: it is a `Decimal`, so no digit of it may be lost.
+# This mark says that a value is a `Decimal`, so none of its digits may be lost.
 DECIMAL_MARK = "x-actiond-decimal"
 
 MARKS = frozenset({EXTRA_MARK, ALIASES_MARK, DECIMAL_MARK})

@@ -1,4 +1,4 @@
-"""What a JSON Schema says about the kind of a value, seen through references and unions."""
+"""Summarises which types and properties a JSON Schema allows, across references and unions."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -20,16 +20,16 @@ _JSON_TYPES = {
 
 
 class Shape:
-    """`types` leaves out null, and is empty where the schemas name no type."""
+    """The merged view of some schemas. `types` omits null, and is empty if they name no type."""
 
     def __init__(
         self,
         schemas: Iterable[Any] = (),
         definitions: Document | None = None,
-        family: dict[tuple[int, ...], "Shape"] | None = None,
+        cache: dict[tuple[int, ...], "Shape"] | None = None,
     ) -> None:
-        # One shape for each part of a schema, however deep a value leads into a recursive one.
-        self._family = {} if family is None else family
+        # Related shapes share one cache, so a recursive schema yields only a finite number of them.
+        self._cache = {} if cache is None else cache
         self.schemas = [schema for schema in schemas if isinstance(schema, dict)]
         self._definitions = definitions or {}
         self._branches: list[Document] = []
@@ -81,12 +81,12 @@ class Shape:
 
     @property
     def one(self) -> "Shape":
-        """The shape of one value, whether or not a list of them is wanted."""
+        """The shape of an item if this is a list, and otherwise this shape."""
         return self.items if self.is_list else self
 
     @cached_property
     def innermost(self) -> "Shape":
-        """The shape of one value, however many lists are around it."""
+        """The shape that is left when all enclosing lists are removed."""
         seen = [self]
         while seen[-1].is_list and seen[-1].items not in seen:
             seen.append(seen[-1].items)
@@ -108,7 +108,7 @@ class Shape:
         return shape
 
     def respelled(self, value: Any) -> Any:
-        """`value` in the one of its equivalent spellings that a typed parameter takes."""
+        """Convert `value` to the equivalent JSON-LD spelling that a typed parameter takes."""
         if value is None or not self.types:
             return value
         if self.is_list:
@@ -128,7 +128,7 @@ class Shape:
         return value
 
     def with_numbers(self, value: Any) -> Any:
-        """A copy of `value` in which text is a number wherever only a number will do."""
+        """Copy `value`, converting text to a number wherever the schema needs one."""
         if not self._branches:
             return value
         if isinstance(value, dict):
@@ -140,7 +140,7 @@ class Shape:
         return value
 
     def with_exact_decimals(self, value: Any) -> Any:
-        """A copy of `value` in which a `Decimal` is text wherever a float would lose digits."""
+        """Copy `value`, writing a `Decimal` as text wherever a float would lose digits."""
         if not self._branches:
             return value
         if isinstance(value, dict):
@@ -151,9 +151,9 @@ class Shape:
 
     def _of(self, schemas: Iterable[Any]) -> "Shape":
         distinct = {id(schema): schema for schema in schemas if isinstance(schema, dict)}
-        if (key := tuple(distinct)) not in self._family:
-            self._family[key] = Shape(distinct.values(), self._definitions, self._family)
-        return self._family[key]
+        if (key := tuple(distinct)) not in self._cache:
+            self._cache[key] = Shape(distinct.values(), self._definitions, self._cache)
+        return self._cache[key]
 
 
 def shape_of(schema: Document) -> Shape:

@@ -70,14 +70,14 @@ class Validator:
         self.shape = shape_of(schema)
 
     def accepts(self, value: Any) -> bool:
-        """A quick yes. After a no, `faults` has the last word."""
+        """Check quickly. False is not final: `faults` also tries text as numbers."""
         try:
             return self._compiled.is_valid(value)
         except ValueError:
             return False
 
     def faults(self, value: Any, *path: str) -> list[FieldError]:
-        """What is wrong with `value`, which lies at `path`. Text may stand for a number."""
+        """Return what is wrong with `value`, which is at `path`. Text may stand for a number."""
         if self.accepts(value):
             return []
         try:
@@ -112,9 +112,9 @@ def is_linear(pattern: str) -> bool:
 
 
 def with_checkable_patterns(schema: Any) -> Any:
-    """A copy of a pydantic schema whose patterns mean here what they do there.
+    """Copy a pydantic schema, rewriting its patterns to mean the same in this validator.
 
-    Those with lookaround are left for the worker to check.
+    Patterns with lookaround are dropped, and left for the worker to check.
     """
     return _rewritten(schema, _adapt_patterns)
 
@@ -130,21 +130,21 @@ def _adapt_patterns(schema: Document) -> None:
 
 
 def _with_all_letters(piece: re.Match[str]) -> str:
-    r"""`\w` is only ASCII in JSON Schema, but to pydantic it takes the é of José."""
+    r"""Widen `\w`, which is only ASCII in JSON Schema but matches the é of José in pydantic."""
     if piece[0] in (r"\w", r"\W"):
         return f"[{'^' * piece[0].isupper()}{_WORD_CHARACTERS}]"
     return _ESCAPE.sub(lambda each: _WORD_CHARACTERS if each[0] == r"\w" else each[0], piece[0])
 
 
 def _optional_as_condition(schema: Document) -> None:
-    """`X | None` in a form that stops at its first fault; a union gathers them all."""
+    """Rewrite `X | None` as a condition, which stops at its first error as a union does not."""
     branches = schema.get("anyOf", ())
     if len(branches) == 2 and branches[1] == {"type": "null"} and "if" not in schema:
         schema["else"], schema["if"] = schema.pop("anyOf")
 
 
 def _rewritten(schema: Any, change: Callable[[Document], None]) -> Any:
-    """A copy of `schema` with `change` made to it and to each schema inside it."""
+    """Copy `schema`, applying `change` to it and to each schema inside it."""
     if isinstance(schema, list):
         return [_rewritten(item, change) for item in schema]
     if not isinstance(schema, dict):
@@ -171,7 +171,7 @@ def _compile(schema: Document) -> jsonschema_rs.Draft202012Validator:
 
 
 def _encodable(value: Any) -> Any:
-    """`value` with one "?" for each lone surrogate, and with plain floats, for the validator."""
+    """Copy `value` for the validator, with plain floats and a "?" for each lone surrogate."""
     if isinstance(value, float):
         return float(value)
     if isinstance(value, str):

@@ -9,7 +9,7 @@ from actiond.model.errors import SetupError, suggest
 from actiond.model.jsonld import Spelling, bare, single
 from actiond.model.jsontext import Document, as_number, quoted
 
-# Each short name, which is also the field, with its long name.
+# Each short name, which is also the field's name, maps to its long name.
 _LONG_NAMES = {
     "required": "valueRequired",
     "value": "defaultValue",
@@ -23,7 +23,7 @@ _LONG_NAMES = {
     "max": "maxValue",
     "step": "stepValue",
 }
-# schema.org's own overview writes `valueMaxlength`, so case does not count.
+# Case is ignored, because schema.org's own overview writes `valueMaxlength`.
 _FIELDS = {long.lower(): short for short, long in _LONG_NAMES.items()}
 _DOCUMENTATION = {"name", "description", "alternateName", "identifier", "url", "sameAs", "type"}
 # A value may follow a space, but an empty one does not swallow the next word, as in "value= max=5".
@@ -53,12 +53,12 @@ class Specification:
         return (self.min, self.max, self.step) != (None, None, None)
 
     def typed(self, value: Any) -> Any:
-        """A value of the template's own, as a number if it spells one and one is specified."""
+        """Convert a template's value to a number, if it spells one and the spec is numeric."""
         number = as_number(value) if self.is_numeric else None
         return value if number is None else number
 
     def is_off_step(self, number: float) -> bool:
-        """Steps count from `min`, as in HTML, which JSON Schema cannot always say."""
+        """Whether `number` misses the steps. They count from `min`, unlike `multipleOf`."""
         if self.step is None:
             return False
         return bool(
@@ -66,7 +66,7 @@ class Specification:
         )
 
     def value_schema(self) -> Document:
-        """The JSON Schema of one value."""
+        """Return the JSON Schema of one value."""
         keywords: Document = {
             "minLength": self.minlength,
             "maxLength": self.maxlength,
@@ -98,9 +98,11 @@ def parse_specification(annotation: Any, spelling: Spelling) -> Specification:
             f"not {quoted(annotation)}"
         )
     spec = Specification(**{field: _checked(field, value) for field, value in given.items()})
-    for least, most in ((spec.min, spec.max), (spec.minlength, spec.maxlength)):
-        if least is not None and most is not None and least > most:
-            raise SetupError(f"no value fits, as the minimum {least} is above the maximum {most}")
+    for minimum, maximum in ((spec.min, spec.max), (spec.minlength, spec.maxlength)):
+        if minimum is not None and maximum is not None and minimum > maximum:
+            raise SetupError(
+                f"no value fits, as the minimum {minimum} is above the maximum {maximum}"
+            )
     return replace(spec, value=spec.typed(spec.value))
 
 
@@ -129,7 +131,7 @@ def _checked(field: str, value: Any) -> Any:
     number = as_number(value)
     if field == "value":
         return value
-    if field == "step" and value == "any":  # as in HTML
+    if field == "step" and value == "any":  # HTML allows this too.
         return None
     if field in ("required", "readonly", "multiple"):
         word = str(value).rpartition("/")[2].lower()

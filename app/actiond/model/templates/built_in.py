@@ -4,12 +4,12 @@ from actiond.model.jsontext import dumps
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.policy import Policy
 
-CALLBACK_QUEUE = "actiond.callback"  # its actions are hidden too
+CALLBACK_QUEUE = "actiond.callback"  # Its actions are hidden too.
 FORWARD_QUEUE = "actiond.forward"
 UNKNOWN_QUEUE = "actiond.unknown"  # Next actions of no known type are recorded here, as Failed.
 
-# Twelve waits double from 1 s, and 23 more of an hour make up the day. The key is the receiver,
-# so that a slow one takes only a few of the places.
+# Twelve waits double from 1 s, and 23 more of an hour add up to a day. The concurrency key is the
+# receiver's host, so that a slow receiver takes only a few of the slots.
 DELIVERY_POLICY = Policy(retries=35, concurrency=512, limit_per_key=8)
 
 BUILT_IN = {

@@ -6,24 +6,23 @@ from typing import Any
 from actiond.model.errors import FieldError, Invalid, SetupError, suggest
 from actiond.model.jsonld import PLAIN_ACTION, as_list, open_action
 from actiond.model.jsontext import clipped, quoted
-from actiond.model.routing.entry_point import EntryPoint
 from actiond.model.routing.url_template import Value, canonical_path
-from actiond.model.templates.action_type import ActionType
+from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.definition import Definition
 
 
-class _Branch:
-    """A tree of path segments, so a request meets only the EntryPoints that it might match."""
+class _RouteTree:
+    """A node in a tree of path segments, which narrows down the EntryPoints to try."""
 
     def __init__(self) -> None:
-        self.branches: dict[str | None, _Branch] = {}
+        self.branches: dict[str | None, _RouteTree] = {}
         self.ending_here: list[EntryPoint] = []
         self.open_ended: list[EntryPoint] = []
 
     def add(self, entry_point: EntryPoint) -> None:
         branch = self
         for segment in entry_point.url.segments:
-            branch = branch.branches.setdefault(segment, _Branch())
+            branch = branch.branches.setdefault(segment, _RouteTree())
         is_open = entry_point.url.is_open_ended
         (branch.open_ended if is_open else branch.ending_here).append(entry_point)
 
@@ -38,7 +37,7 @@ class _Branch:
 
 
 class Catalog:
-    """Never changes: a new set of definitions makes a new catalog."""
+    """An immutable set of action types. A new set of definitions makes a new catalog."""
 
     def __init__(
         self, definitions: Iterable[Definition], previous: "Catalog | None" = None
@@ -53,8 +52,8 @@ class Catalog:
         self._by_name |= self.types
         self._taking_any_type = [each for each in self.types.values() if each.keeps_client_type]
         self._by_object_type: dict[str, ActionType] = {}
-        self._routes = _Branch()
-        self._without_variables: dict[tuple[str, str], EntryPoint] = {}  # as they are matched
+        self._routes = _RouteTree()
+        self._without_variables: dict[tuple[str, str], EntryPoint] = {}  # This caches `match`.
         claimed: dict[object, EntryPoint] = {}
         for each in self.types.values():
             for entry_point in each.entry_points:
@@ -74,7 +73,7 @@ class Catalog:
     def match(
         self, method: str, raw_path: str, raw_query: str
     ) -> tuple[EntryPoint, dict[str, Value]] | None:
-        """The matching EntryPoint with the most literal text, and its variables."""
+        """Return the matching EntryPoint with the most literal text, and its variables."""
         if not raw_query and (known := self._without_variables.get((method, raw_path))):
             return known, {}
         candidates = [each for each in self._candidates(raw_path) if each.method == method]
@@ -86,14 +85,14 @@ class Catalog:
         return None
 
     def allowed_methods(self, raw_path: str, raw_query: str) -> list[str]:
-        """The methods of the EntryPoints that match; built-in routes are not counted."""
+        """Return the methods of the matching EntryPoints, not counting built-in routes."""
         candidates = self._candidates(raw_path)
         return sorted(
             {e.method for e in candidates if e.url.match(raw_path, raw_query) is not None}
         )
 
     def type_for(self, document: Any) -> ActionType:
-        """The type that takes an action sent with no EntryPoint."""
+        """Return the type for an action that was not sent to an EntryPoint."""
         action, spelling = open_action(document)
         names = [name for name in spelling.types(action) if name != PLAIN_ACTION]
         for name in names:

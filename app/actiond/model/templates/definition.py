@@ -6,7 +6,7 @@ from actiond.model.templates.policy import Policy
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
-    name: str  # of its queue
+    name: str  # This is also the queue's name.
     template: str  # JSON: a schema.org potential action
     input_schema: str | None = None  # JSON Schema of the action, beyond the template's annotations
     result_schema: str | None = None  # JSON Schema of its `result`

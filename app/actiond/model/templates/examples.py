@@ -1,4 +1,4 @@
-"""The least that a client could send, as an example to start from."""
+"""Builds a minimal example value from a JSON Schema."""
 
 from typing import Any
 
@@ -36,8 +36,8 @@ def example_of(schema: Any, definitions: Document, depth: int = 0) -> Any:
         case "array":
             return [example_of(schema.get("items"), definitions, depth + 1)]
         case "integer" | "number":
-            least = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
-            return min(least, schema.get("maximum", least))
+            minimum = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
+            return min(minimum, schema.get("maximum", minimum))
         case "boolean":
             return True
     return TEXT_BY_FORMAT.get(schema.get("format", ""), "text")

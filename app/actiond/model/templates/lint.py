@@ -1,6 +1,6 @@
-"""Mistakes that leave a template readable, but useless.
+"""Finds mistakes that leave a template valid but useless.
 
-They are looked for where it is written. A stored template must open, even with one.
+These checks run only when a template is declared, because a stored one must always load.
 """
 
 import re
@@ -10,11 +10,11 @@ from actiond.model.admission.unknown_names import SCHEMA_ORG_NAMES
 from actiond.model.errors import Invalid, SetupError, is_near_miss, is_same_word, suggest
 from actiond.model.jsonld import as_list, open_template
 from actiond.model.jsontext import Document, quoted
-from actiond.model.routing.entry_point import read_target
+from actiond.model.routing.target import read_target
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.policy import KEY_VARIABLE
 
-_HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+/")  # which reads as a scheme that is not served
+_HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+/")  # A URL parser would read the host as a scheme.
 
 
 def refuse_mistakes(action_type: ActionType) -> None:
@@ -40,7 +40,7 @@ def refuse_mistakes(action_type: ActionType) -> None:
 
 
 def _refuse_unknown(where: str, path: tuple[str, ...], action_type: ActionType) -> None:
-    """Refuse a path that no action can have, or that is a slip for a declared one."""
+    """Refuse a path that no action can have, or that is a typo for a declared one."""
     for depth, name in enumerate(path):
         shape, described = (
             action_type.shape.at(path[:depth]).one,
@@ -50,9 +50,9 @@ def _refuse_unknown(where: str, path: tuple[str, ...], action_type: ActionType) 
         if name in known or name.startswith("@") or ":" in name:
             continue
         is_standard = not depth and name in SCHEMA_ORG_NAMES
-        is_slip = is_same_word if is_standard else is_near_miss
+        is_typo = is_same_word if is_standard else is_near_miss
         is_closed = shape.is_closed if depth else action_type.extra == "refuse" and not is_standard
         candidates = known if depth else action_type.input_names
-        if is_closed or any(is_slip(name, each) for each in candidates):
+        if is_closed or any(is_typo(name, each) for each in candidates):
             hint = f"; {suggest(name, candidates)}" if candidates else ""
             raise SetupError(f"{where} names {name!r}, which is not an input{hint}")

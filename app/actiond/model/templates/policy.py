@@ -39,7 +39,7 @@ POLICY_OPTIONS: tuple[str, ...] = Policy.__struct_fields__
 
 
 def make_policy(options: Mapping[str, object]) -> Policy:
-    """The policy that a user's options state. An option that is None keeps its default."""
+    """Validate a user's options, and return their policy. None keeps an option's default."""
     for name in options:
         if name not in POLICY_OPTIONS:
             raise SetupError(f"unknown option {name!r}; {suggest(name, POLICY_OPTIONS)}")
@@ -55,7 +55,7 @@ def make_policy(options: Mapping[str, object]) -> Policy:
 
 @cache
 def parse_rate(rate: str) -> tuple[int, float]:
-    """`"10/m"` as (10, 60.0): so many starts in so many seconds."""
+    """Return a rate's number of starts and its period in seconds: (10, 60.0) for "10/m"."""
     match = _RATE.fullmatch(rate)
     if not match or not int(match[1]):
         raise SetupError(f"rate must be like '10/s', '10/m' or '10/h', at least 1, not {rate!r}")
@@ -63,7 +63,7 @@ def parse_rate(rate: str) -> tuple[int, float]:
 
 
 def _names_properties(key: str) -> bool:
-    """With no variable, every action would have one key, and a limit per key would hold for all."""
+    """Whether a concurrency key has a variable. Without one, all actions would share the key."""
     literal, variables = KEY_VARIABLE.subn("", key)
     return variables > 0 and not re.search("[{}]", literal)
 
@@ -74,10 +74,10 @@ def _is_text(value: object) -> bool:
 
 def _checked(name: str, value: object) -> Any:
     if name in ("retries", "redeliveries", "concurrency", "limit", "limit_per_key"):
-        least = 0 if name in ("retries", "redeliveries") else 1
-        if type(value) is int and least <= value <= MAX_COUNT:
+        minimum = 0 if name in ("retries", "redeliveries") else 1
+        if type(value) is int and minimum <= value <= MAX_COUNT:
             return value
-        wanted = f"an integer from {least} to {MAX_COUNT}"
+        wanted = f"an integer from {minimum} to {MAX_COUNT}"
     elif name in ("backoff", "max_backoff", "cancel_grace", "timeout", "idle_timeout"):
         may_be_zero = not name.endswith("timeout")
         seconds = None if isinstance(value, str) else as_number(value)

@@ -21,14 +21,14 @@ _UNANNOTATED = Specification()
 
 @dataclass
 class Property:
-    """`children` are those of a node. `default` fills in for what a request leaves out."""
+    """A template's property. `children` are a node's properties; `default` fills an absent one."""
 
     path: Path = ()
     spec: Specification = _UNANNOTATED
     default: Any = None
     options: list[Any] | None = None
     children: dict[str, "Property"] = field(default_factory=dict)
-    is_implied: bool = True  # a node that is there whether or not the request has it
+    is_implied: bool = True  # The node is added even if the request leaves it out.
 
     @cached_property
     def annotated(self) -> dict[str, "Property"]:
@@ -56,7 +56,7 @@ class Property:
         return self.children[path[0]].at(path[1:]) if path[0] in self.children else None
 
     def schema(self, typed: Shape) -> Document:
-        """What the annotations ask for, beyond the types that `typed` already gives."""
+        """Return the schema of what the annotations require beyond the types in `typed`."""
         schema = self.spec.value_schema()
         if self.annotated:
             schema = {"type": "object", "properties": {}}
@@ -97,9 +97,9 @@ class Property:
     def fill_in(self, node: Document) -> None:
         """Add to `node` the plain properties and default values that it leaves out."""
         own_id = self.children["@id"].default if "@id" in self.children else None
-        is_another = own_id is not None and node.get("@id", own_id) != own_id
+        is_other_node = own_id is not None and node.get("@id", own_id) != own_id
         for name, child in self.children.items():
-            if is_another and name not in self.annotated:
+            if is_other_node and name not in self.annotated:
                 continue
             if name in node and (node[name] is not None or name not in self.annotated):
                 for value in as_list(node[name]) if child.children else ():
@@ -114,7 +114,7 @@ class Property:
                     node[name] = [implied] if child.spec.multiple else implied
 
     def view(self, node: Document, faults: list[FieldError]) -> Document:
-        """A copy of `node` as its schema must see it, with the equivalent values made alike."""
+        """Copy `node` for validation, reducing equivalent JSON-LD values to one form."""
         seen = dict(node)
         for name, child in self.annotated.items():
             value = seen.pop(name, None)
@@ -125,12 +125,12 @@ class Property:
             if value is None or (child.spec.required and value in ("", [])):
                 continue
             if child.spec.multiple or isinstance(value, list):
-                seen[name] = [child._seen(item, faults) for item in as_list(value)]
+                seen[name] = [child._view_value(item, faults) for item in as_list(value)]
             else:
-                seen[name] = child._seen(value, faults)
+                seen[name] = child._view_value(value, faults)
         return seen
 
-    def _seen(self, value: Any, faults: list[FieldError]) -> Any:
+    def _view_value(self, value: Any, faults: list[FieldError]) -> Any:
         if self.annotated:
             value = {"@id": value} if isinstance(value, str) else value
             return self.view(value, faults) if isinstance(value, dict) else value
@@ -144,7 +144,7 @@ class Property:
 
 
 def parse_properties(node: Document, suffix: str, spelling: Spelling, path: Path = ()) -> Property:
-    """The tree of a template's `-input` annotations, or of its `-output` ones."""
+    """Return the tree of a template's `-input` annotations, or of its `-output` ones."""
     node = {spelling.term(key): value for key, value in node.items()}
     parent = Property(path)
     for name in dict.fromkeys(key.removesuffix(INPUT).removesuffix(OUTPUT) for key in node):

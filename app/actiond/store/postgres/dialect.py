@@ -22,7 +22,7 @@ def numbered(sql: str) -> str:
 
 
 def for_many_rows(sql: str, types: Sequence[str]) -> str:
-    """One statement that takes all the rows as a JSON array, at a fraction of the cost of many."""
+    """Rewrite `sql` to take all rows as one JSON array, which is far cheaper than many calls."""
     casts = (f"(each_row->>{index})::{name}" for index, name in enumerate(types))
     if sql.lstrip().startswith("INSERT"):
         sql = re.sub(r"VALUES \(([?, ]+)\)", rf"SELECT \1 FROM {_ROWS}", sql)

@@ -1,4 +1,16 @@
-"""The shared database. Any number of brokers open it; the one that holds its lease writes."""
+"""The PostgreSQL store, and failover between the brokers that share it.
+
+Any number of brokers open the database, but only the leader writes. The one row of the `leader`
+table names the leader, when its lease ends, and an epoch that rises at each takeover.
+
+The leader renews its lease as it commits. A standby calls `lead` repeatedly. Once the lease has
+expired, the standby terminates the old leader's connections, raises the epoch and runs any
+migration. A leader that stops cleanly ends its lease, so the takeover is immediate.
+
+An old leader may only have been frozen, and may wake up and write. So every write transaction ends
+with a fencing statement, which fails unless the epoch is still the broker's own. The transaction
+then rolls back with `NotLeading`, before anything in it has been announced.
+"""
 
 import secrets
 import time
@@ -28,11 +40,11 @@ CREATE TABLE IF NOT EXISTS leader AS
 ALTER TABLE leader ALTER epoch SET NOT NULL;
 """
 _LEASE = f"interval '{LEASE_SECONDS} s'"
-# A leader in the middle of one long turn cannot renew, but it is plainly not frozen.
+# A leader cannot renew during one long turn, so recent activity on its connection also counts.
 _IS_FREE = f"""(holder = ? OR (lease_ends < clock_timestamp() AND NOT EXISTS (
     SELECT FROM pg_stat_activity WHERE application_name = holder
     AND state <> 'idle' AND state_change > clock_timestamp() - {_LEASE})))"""
-# Under any other epoch this sets a null, which the column refuses, and the whole turn is void.
+# Under another epoch this sets a null, which the column refuses, so the transaction fails.
 _FENCE = f"""UPDATE leader SET epoch = CASE WHEN epoch = ? THEN epoch END,
                                lease_ends = clock_timestamp() + {_LEASE}"""
 
@@ -53,7 +65,7 @@ class PostgresDatabase(Session):
 
     @classmethod
     def open(cls, url: str) -> "PostgresDatabase":
-        """A server that is away may come later. One that refuses is a mistake in the set-up."""
+        """Open the store. A server that is down is tried again later; a refusal is a SetupError."""
         parameters = parameters_of(url)
         database = cls(parameters)
         try:
@@ -85,7 +97,7 @@ class PostgresDatabase(Session):
         [(holder, is_free, found)] = self.read(
             f"SELECT holder, {_IS_FREE}, format FROM leader", (self._name,)
         )
-        migrations.script_from(found, "the store")  # a newer format is refused at once
+        migrations.script_from(found, "the store")  # This call refuses a newer format at once.
         if not is_free:
             raise NotLeading
         # A frozen leader's open transaction would hold its locks for as long as it sleeps.
@@ -115,7 +127,7 @@ class PostgresDatabase(Session):
         self.commit()
 
     def commit(self) -> None:
-        """A turn that wrote nothing also checks now and then, so a former leader falls silent."""
+        """Commit and renew the lease. An idle leader renews too, and so learns of a takeover."""
         now = time.monotonic()
         if self.in_transaction or now - self._renewed_at > _RENEW_SECONDS:
             self.write(_FENCE, (self._epoch,))
@@ -142,9 +154,9 @@ class PostgresDatabase(Session):
 
 
 def _refuse_shared_sessions(parameters: dict[str, Any]) -> None:
-    """Settings and prepared statements belong to a session, and a pooler may mix those up."""
+    """Refuse a pooler that shares sessions, which would mix up settings and prepared SQL."""
     with closing(Session(parameters)) as one, closing(Session(parameters)) as other:
-        if one.backend() == other.backend():
+        if one.backend_pid() == other.backend_pid():
             raise SetupError(
                 "the store's connections share a session: connect to PostgreSQL directly, or put "
                 "its pooler in session mode"
@@ -164,7 +176,7 @@ class _Reader(Session):
         return super().read(sql, values)
 
     def rollback(self) -> None:
-        """It wrote nothing, and psycopg forgets its prepared statements at a rollback."""
+        """End the snapshot by a commit, as psycopg drops its prepared statements on rollback."""
         try:
             self.commit()
         except (StoreUnavailable, psycopg.Error):

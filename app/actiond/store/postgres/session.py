@@ -1,4 +1,4 @@
-"""A PostgreSQL connection that holds writes back, and sends them with the next read or commit."""
+"""A PostgreSQL connection that buffers writes, and sends them with the next read or commit."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from actiond.store.postgres import dialect
 
 SCHEMA = "actiond"
 
-# A database that has gone silent must be given up on in time for a takeover. The URL may differ.
+# These timeouts detect a silent server in time for a takeover. The URL can override them.
 _DEFAULTS = {
     "connect_timeout": "3",
     "tcp_user_timeout": "5000",
@@ -38,8 +38,8 @@ SET default_transaction_isolation = 'read committed';
 SELECT set_config('synchronous_commit', 'on', false)
 WHERE current_setting('synchronous_commit') = 'off';
 """
-# The same turn would meet these again: a full disk, no memory, a limit passed, damaged data.
-_LASTING = ("53100", "53200", "54", "XX")
+# A retry would meet these SQLSTATEs again: a full disk, no memory, a limit passed, damaged data.
+_PERMANENT_ERRORS = ("53100", "53200", "54", "XX")
 # One turn may write more than the 256 MiB that a jsonb value can hold.
 _MOST_BYTES_IN_A_VALUE = 32 * 1024 * 1024
 
@@ -60,7 +60,7 @@ class Session:
     def __init__(self, parameters: dict[str, Any]) -> None:
         self._parameters = parameters
         self._connection: psycopg.Connection[Row] | None = None
-        self._held: list[tuple[str, Sequence[object] | None]] = []
+        self._buffered: list[tuple[str, Sequence[object] | None]] = []
         self._for_many_rows: dict[str, str] = {}
         self.in_transaction = False
 
@@ -76,12 +76,14 @@ class Session:
         except (psycopg.OperationalError, psycopg.InternalError) as error:
             self.close()
             kind = (
-                StoreUnavailable if (error.sqlstate or "").startswith(_LASTING) else ConnectionLost
+                StoreUnavailable
+                if (error.sqlstate or "").startswith(_PERMANENT_ERRORS)
+                else ConnectionLost
             )
             raise kind(" ".join(str(error).split())) from error
 
-    def backend(self) -> int:
-        """The id of the server's process that answers."""
+    def backend_pid(self) -> int:
+        """Return the id of the server process behind this connection."""
         with self.connected() as connection:
             [(pid,)] = connection.execute("SELECT pg_backend_pid()", prepare=False)
         return int(pid)
@@ -89,11 +91,11 @@ class Session:
     def begin(self, how: str = "") -> None:
         if not self.in_transaction:
             self.in_transaction = True
-            self._held.append((f"BEGIN {how}", None))
+            self._buffered.append((f"BEGIN {how}", None))
 
     def write(self, sql: str, values: Sequence[object] = ()) -> None:
         self.begin()
-        self._held.append((dialect.statement(sql), values))
+        self._buffered.append((dialect.statement(sql), values))
 
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         if rows := list(rows):
@@ -101,7 +103,7 @@ class Session:
                 types = self._types_of_values(sql)
                 self._for_many_rows[sql] = dialect.for_many_rows(sql, types)
             self.begin()
-            self._held += [(self._for_many_rows[sql], [array]) for array in _json_arrays(rows)]
+            self._buffered += [(self._for_many_rows[sql], [array]) for array in _json_arrays(rows)]
 
     def _types_of_values(self, sql: str) -> list[str]:
         with self.connected() as connection:
@@ -121,19 +123,19 @@ class Session:
             self.in_transaction = False
 
     def _send(self, last: str, values: Sequence[object] | None) -> psycopg.Cursor[Row]:
-        """All in one round trip."""
-        held, self._held = self._held, []
+        """Send the buffered statements and then `last`, in one round trip."""
+        buffered, self._buffered = self._buffered, []
         with self.connected() as connection:
-            if not held:
+            if not buffered:
                 return connection.execute(last, values)
             with connection.pipeline():
-                for sql, its_values in held:
-                    connection.execute(sql, its_values)
+                for sql, buffered_values in buffered:
+                    connection.execute(sql, buffered_values)
                 return connection.execute(last, values)
 
     def rollback(self) -> None:
-        """Never raises: a connection that cannot roll back is dropped, to the same effect."""
-        self._held.clear()
+        """Roll back without raising. If that fails, close the connection, which also rolls back."""
+        self._buffered.clear()
         self.in_transaction = False
         if self._connection:
             try:
@@ -142,7 +144,7 @@ class Session:
                 self.close()
 
     def close(self) -> None:
-        self._held.clear()
+        self._buffered.clear()
         self.in_transaction = False
         if connection := self._connection:
             self._connection = None

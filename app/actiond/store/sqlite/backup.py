@@ -13,7 +13,7 @@ from actiond.store.sqlite.database import FILE_NAME, can_open, uri_of
 
 
 def back_up(data: Path, destination: Path) -> None:
-    """The copy shows one moment, and appears under its name only when it is whole."""
+    """Copy a consistent snapshot. The file appears at `destination` only once it is complete."""
     source = data.absolute() / FILE_NAME
     try:
         if not source.is_file():

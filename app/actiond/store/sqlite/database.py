@@ -16,15 +16,15 @@ from actiond.store import migrations
 from actiond.store.database import Row, StoreDamaged, StoreUnavailable
 
 FILE_NAME = "store.sqlite"
-SPARE_FILE = "spare-space"  # see space.py
+SPARE_FILE = "spare-space"  # space.py explains this file.
 # SQLite has 512 bytes for a path, with links resolved and "-journal" added.
-_LONGEST_PATH = 504
+_MAX_PATH_BYTES = 504
 
-# The WAL starts over only at a moment when nobody reads it. Past this size the writer looks for
-# such a moment, and readers hang back to give it one.
+# SQLite can reset the WAL only while nobody reads it. Above this size, the writer keeps trying to
+# reset it, and readers delay new transactions so that it can.
 _LARGE_WAL = 32 * 1024 * 1024
-_WAL_LOOK_SECONDS = 0.02
-_READER_PATIENCE_SECONDS = 0.5
+_WAL_POLL_SECONDS = 0.02
+_READER_TIMEOUT_SECONDS = 0.5
 
 _PRAGMAS = """
 PRAGMA journal_mode = WAL;
@@ -37,8 +37,8 @@ PRAGMA temp_store = MEMORY;
 """
 
 
-# Before Python 3.12 the driver searches for an adapter at each null, which costs more than the
-# insert itself. This one answers at once, with the same null.
+# Before Python 3.12, sqlite3 searches for an adapter for each null, which costs more than the
+# insert itself. Registering an adapter that returns the null skips the search.
 sqlite3.register_adapter(NoneType, {None: None}.get)
 
 
@@ -47,14 +47,14 @@ class FolderHeld(SetupError):
 
 
 def can_open(path: Path) -> bool:
-    return len(os.fsencode(os.path.realpath(path))) <= _LONGEST_PATH
+    return len(os.fsencode(os.path.realpath(path))) <= _MAX_PATH_BYTES
 
 
 def uri_of(path: Path) -> str:
-    """SQLite would read a plain path that starts with `file:` as a URI."""
+    """Return a file URI, because SQLite would misread a plain path that starts with `file:`."""
     if not can_open(path):
         raise SetupError(
-            f"SQLite cannot open {path}: with links resolved, a path may have {_LONGEST_PATH} "
+            f"SQLite cannot open {path}: with links resolved, a path may have {_MAX_PATH_BYTES} "
             "bytes at most. Move or mount the folder at a shorter one"
         )
     return path.absolute().as_uri()
@@ -64,7 +64,7 @@ class SqliteDatabase:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._wal = path.with_name(f"{path.name}-wal")
-        self._next_wal_look = 0.0
+        self._next_wal_check = 0.0
         self._resources = ExitStack()
         self.connection = sqlite3.connect(
             uri_of(path), uri=True, isolation_level=None, check_same_thread=False
@@ -80,8 +80,8 @@ class SqliteDatabase:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 lock = resources.enter_context(open(folder / "lock", "a", opener=open_private))
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                (folder / SPARE_FILE).unlink(missing_ok=True)  # opening needs room on the disk
-                path.touch(mode=0o600)  # SQLite gives its mode to the WAL too
+                (folder / SPARE_FILE).unlink(missing_ok=True)  # Opening needs free disk space.
+                path.touch(mode=0o600)  # SQLite gives the WAL the same mode.
                 database = cls(path)
                 resources.push(database._resources)
                 for name in ("lock", FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm"):
@@ -93,7 +93,7 @@ class SqliteDatabase:
                     "with --data"
                 ) from None
             except (OSError, sqlite3.Error) as error:
-                cause = _damage(error) if type(error) is sqlite3.DatabaseError else error
+                cause = _damage_message(error) if type(error) is sqlite3.DatabaseError else error
                 raise SetupError(f"cannot open the store {path}: {cause}") from None
             database._resources = resources.pop_all()
         return database
@@ -108,7 +108,7 @@ class SqliteDatabase:
             )
 
     def lead(self) -> None:
-        """The folder's lock has settled that."""
+        """Do nothing: the folder's lock already makes this broker the only writer."""
 
     def _begin(self) -> None:
         self.connection.execute("BEGIN")
@@ -137,16 +137,16 @@ class SqliteDatabase:
             self.connection.commit()
         except sqlite3.DatabaseError as error:
             self._raise(error)
-        if time.monotonic() >= self._next_wal_look:
-            self._next_wal_look = time.monotonic() + _WAL_LOOK_SECONDS
+        if time.monotonic() >= self._next_wal_check:
+            self._next_wal_check = time.monotonic() + _WAL_POLL_SECONDS
             if self._wal_is_large():
                 self.try_to_empty_wal()
 
     def _raise(self, error: sqlite3.DatabaseError) -> NoReturn:
         if isinstance(error, sqlite3.OperationalError):
             raise StoreUnavailable(str(error)) from error
-        if type(error) is sqlite3.DatabaseError:  # its other subclasses are faults in a statement
-            raise StoreDamaged(_damage(error)) from error
+        if type(error) is sqlite3.DatabaseError:  # Its subclasses mean a bad statement, not damage.
+            raise StoreDamaged(_damage_message(error)) from error
         raise error
 
     def _wal_is_large(self) -> bool:
@@ -154,7 +154,7 @@ class SqliteDatabase:
 
     def try_to_empty_wal(self) -> None:
         self.connection.execute("PRAGMA busy_timeout = 0")
-        with suppress(sqlite3.DatabaseError):  # the commit stands, whatever happens here
+        with suppress(sqlite3.DatabaseError):  # The commit is durable even if this fails.
             self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self.connection.execute("PRAGMA busy_timeout = 5000")
 
@@ -168,7 +168,7 @@ class SqliteDatabase:
         self._resources.close()
 
 
-def _damage(error: Exception) -> str:
+def _damage_message(error: Exception) -> str:
     return f"{FILE_NAME} is damaged ({error}): restore a backup"
 
 
@@ -178,7 +178,7 @@ class _Reader(SqliteDatabase):
         self.connection.execute("PRAGMA query_only = ON")
 
     def _begin(self) -> None:
-        deadline = time.monotonic() + _READER_PATIENCE_SECONDS
+        deadline = time.monotonic() + _READER_TIMEOUT_SECONDS
         while self._wal_is_large() and time.monotonic() < deadline:
-            time.sleep(_WAL_LOOK_SECONDS / 4)
+            time.sleep(_WAL_POLL_SECONDS / 4)
         super()._begin()

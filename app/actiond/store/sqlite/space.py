@@ -11,48 +11,48 @@ from actiond.model.limits import MIB
 from actiond.store.database import Database
 from actiond.store.sqlite.database import SPARE_FILE, SqliteDatabase
 
-_MOST_SPARE = 4 * MIB
-# Below this much free space, the WAL could fill the disk before SQLite's own checkpoint.
-_TIGHT = 64 * MIB
-_LOOK_SECONDS = 1.0
+_MAX_SPARE = 4 * MIB
+# With less free space than this, the WAL could fill the disk before SQLite's own checkpoint.
+_LOW_SPACE = 64 * MIB
+_POLL_SECONDS = 1.0
 
 
 def reusable_bytes(database: Database) -> int:
-    """The size of the pages that deletions have freed inside a SQLite file."""
+    """Return the size of the pages that deletions have freed inside a SQLite file."""
     sql = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
     return int(database.read(sql)[0][0])
 
 
 class Space:
-    """Call its methods between transactions. They do what they can, and raise nothing."""
+    """Manages disk space between transactions. Its methods are best-effort, and never raise."""
 
     def __init__(self, database: SqliteDatabase, folder: Path, min_free: int) -> None:
         self._database = database
         self._folder = folder
         self._min_free = min_free
-        # A deletion writes too, so a file holds some space back for when the disk is full.
+        # Deleting rows needs disk space too, so this file reserves some for when the disk is full.
         self._spare = folder / SPARE_FILE
-        self._spare_size = min(min_free // 4, _MOST_SPARE)
-        self._next_look = 0.0
-        self._is_tight = False
+        self._spare_size = min(min_free // 4, _MAX_SPARE)
+        self._next_check = 0.0
+        self._is_low = False
 
     def after_commit(self) -> None:
-        if self._is_tight:
+        if self._is_low:
             self._database.try_to_empty_wal()
-        if time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + _LOOK_SECONDS
+        if time.monotonic() >= self._next_check:
+            self._next_check = time.monotonic() + _POLL_SECONDS
             with suppress(OSError, sqlite3.Error):
-                self._look()
+                self._check_space()
 
     def after_failure(self) -> None:
         with suppress(OSError):
-            if shutil.disk_usage(self._folder).free < _TIGHT:
+            if shutil.disk_usage(self._folder).free < _LOW_SPACE:
                 self._spare.unlink(missing_ok=True)
                 self._database.try_to_empty_wal()
 
-    def _look(self) -> None:
+    def _check_space(self) -> None:
         free = shutil.disk_usage(self._folder).free
-        self._is_tight = free < _TIGHT
+        self._is_low = free < _LOW_SPACE
         if free < self._min_free:
             self._shrink(free)
         elif not self._spare.exists():
@@ -67,6 +67,6 @@ class Space:
                FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         )
         # VACUUM copies the pages in use through memory and the WAL, while the broker waits.
-        if used < min(reusable, free // 2, _TIGHT):
+        if used < min(reusable, free // 2, _LOW_SPACE):
             connection.execute("VACUUM")
             self._database.try_to_empty_wal()

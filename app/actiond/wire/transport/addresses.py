@@ -13,12 +13,12 @@ def is_loopback(host: str) -> bool:
 
 
 def uses_curve(url: str) -> bool:
-    """Whether keys apply to it, if there are any. File permissions guard an IPC socket."""
+    """Return whether CURVE keys apply to `url`. An IPC socket relies on file permissions."""
     return url.startswith("tcp://")
 
 
 def check_url(url: str, *, secured: bool) -> None:
-    """Without CURVE the wire is open to all who reach it, so it must not leave the machine."""
+    """Refuse a malformed URL, or one beyond loopback without CURVE, which anyone could use."""
     if url.startswith("ipc://"):
         return
     if not url.startswith("tcp://"):
@@ -39,5 +39,5 @@ def is_open_to_local_users(url: str, *, secured: bool) -> bool:
 
 
 def local_url(bound: str) -> str:
-    """Where this machine reaches a socket that may listen on every interface."""
+    """Return the URL at which this machine reaches a socket, even one bound to all interfaces."""
     return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")

@@ -1,4 +1,4 @@
-"""A peer's socket to one broker, which dials again by itself and says why it is turned away."""
+"""A peer's socket to one broker. It reconnects by itself, and logs why a handshake fails."""
 
 import threading
 from contextlib import suppress
@@ -20,15 +20,16 @@ _HANDSHAKES = (
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
     | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
 )
-# A broker that dies in mid-handshake looks like one with another key, but not so many times.
-_HANG_UPS_TO_TELL = 3
+# A broker that dies during a handshake looks like one with another CURVE key, so the cause is
+# logged only after this many failures.
+_FAILURES_BEFORE_LOGGING = 3
 _CLOSE_SECONDS = 0.25
 
 log = structlog.get_logger()
 
 
 class BrokerSocket:
-    """Each line has its own context, and so its own I/O thread.
+    """Each socket has its own ZeroMQ context, and so its own I/O thread.
 
     ZeroMQ resolves host names on that thread, so a slow look-up stalls every socket that shares it.
     """
@@ -37,9 +38,9 @@ class BrokerSocket:
         check_url(url, secured=keys is not None)
         ipc.check_length(url)
         self.url = url
-        self.handshake_error: str | None = None  # why the handshakes fail
+        self.handshake_error: str | None = None
         self._keys = keys if uses_curve(url) else None
-        self._hang_ups = 0
+        self._failures = 0
         self._context = zmq.Context()
         self.socket = socket = self._context.socket(zmq.DEALER)
         socket.sndhwm = socket.rcvhwm = 0
@@ -60,21 +61,21 @@ class BrokerSocket:
         try:
             self.socket.send(frame, _NOBLOCK)
         except zmq.Again:
-            self._redial()
+            self._reconnect()
 
     def close(self) -> None:
         self.socket.disable_monitor()
         self._monitor.close()
         self.socket.close()
         # Ending a context waits for a look-up in progress, which must not delay the caller's exit.
-        ending = threading.Thread(target=self._context.term, name="close line", daemon=True)
-        ending.start()
-        ending.join(_CLOSE_SECONDS)
+        closer = threading.Thread(target=self._context.term, name="close socket", daemon=True)
+        closer.start()
+        closer.join(_CLOSE_SECONDS)
 
-    def _redial(self) -> None:
-        """ZeroMQ gives up for good on a broker that has refused it, whose keys may yet change.
+    def _reconnect(self) -> None:
+        """Connect anew, as ZeroMQ never retries after a refusal, though the keys may change.
 
-        No dropped frame is missed: a new connection is greeted, and its owner sends all again.
+        Dropped frames do no harm: the new connection starts a session, in which the peer resends.
         """
         with suppress(zmq.ZMQError):
             self.socket.disconnect(self.url)
@@ -88,21 +89,21 @@ class BrokerSocket:
             if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 if self.handshake_error:
                     log.info("the broker admits this peer now", broker=self.url)
-                self.handshake_error, self._hang_ups = None, 0
+                self.handshake_error, self._failures = None, 0
                 continue
-            self._hang_ups += 1
+            self._failures += 1
             if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH and self._keys:
-                self._tell(f"its key file does not list {self._keys.public} under `peers`")
-            elif self._hang_ups >= _HANG_UPS_TO_TELL and not self.handshake_error:
-                self._tell(
+                self._log_refusal(f"its key file does not list {self._keys.public} under `peers`")
+            elif self._failures >= _FAILURES_BEFORE_LOGGING and not self.handshake_error:
+                self._log_refusal(
                     "it has another key, or none: give both ends --curve files from one folder"
                     if self._keys
                     else "it may need a key: add --curve FOLDER/peer.key"
                 )
         if event in (zmq.EVENT_HANDSHAKE_FAILED_AUTH, zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL):
-            self._redial()  # after a very quick refusal, sends go on succeeding, to nowhere
+            self._reconnect()  # After a very quick refusal, sends succeed but go nowhere.
 
-    def _tell(self, handshake_error: str) -> None:
+    def _log_refusal(self, handshake_error: str) -> None:
         if handshake_error != self.handshake_error:
             self.handshake_error = handshake_error
             log.error("the broker refuses this peer", broker=self.url, reason=handshake_error)

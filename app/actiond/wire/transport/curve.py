@@ -1,4 +1,4 @@
-"""The key files that encrypt the wire and tell who is at each end of it."""
+"""The CURVE key files, which encrypt connections and authenticate both ends."""
 
 import os
 import struct
@@ -11,7 +11,7 @@ from zmq.utils import z85
 
 from actiond.model.errors import SetupError
 
-_LARGEST_FILE = 1 << 20
+_MAX_FILE_SIZE = 1 << 20
 _HEADING = "# An actiond CURVE key, for {}. Keep this file secret.\n"
 
 
@@ -37,7 +37,7 @@ class CurveKeys(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return f"CurveKeys(public={self.public!r})"
 
     def secure_client(self, socket: "zmq.Socket[bytes]") -> None:
-        """With a broker's file, it connects as that broker's own."""
+        """Set up a client socket. With a broker's file, it uses that broker's key at both ends."""
         socket.curve_publickey = self.public.encode()
         socket.curve_secretkey = self.secret.encode()
         socket.curve_serverkey = (self.broker or self.public).encode()
@@ -53,7 +53,7 @@ def _is_key(text: str) -> bool:
 def read_keys(file: str) -> CurveKeys:
     try:
         with Path(file).open(encoding="utf-8-sig") as text:
-            return msgspec.convert(tomllib.loads(text.read(_LARGEST_FILE)), CurveKeys)
+            return msgspec.convert(tomllib.loads(text.read(_MAX_FILE_SIZE)), CurveKeys)
     except OSError as error:
         raise SetupError(f"cannot read the key file {file}: {error.strerror}") from None
     except (ValueError, msgspec.ValidationError) as error:
@@ -61,7 +61,7 @@ def read_keys(file: str) -> CurveKeys:
 
 
 def key_path(file: str | Path | None) -> str | None:
-    """Where a sound key file is, also for a process that has changed its working folder."""
+    """Validate a key file, and return its absolute path, which survives a change of folder."""
     if not file:
         return None
     read_keys(str(file))

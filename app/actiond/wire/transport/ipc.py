@@ -1,4 +1,4 @@
-"""Checks the path of an IPC socket, which ZeroMQ takes on trust."""
+"""Checks the path of an IPC socket, which ZeroMQ does not check."""
 
 import os
 import socket
@@ -12,13 +12,13 @@ _SCHEME = "ipc://"
 
 
 def check_length(url: str) -> None:
-    most = zmq.IPC_PATH_MAX_LEN
-    if url.startswith(_SCHEME) and len(os.fsencode(url.removeprefix(_SCHEME))) > most:
-        raise SetupError(f"{url} is too long: a socket's path may have {most} bytes at most")
+    limit = zmq.IPC_PATH_MAX_LEN
+    if url.startswith(_SCHEME) and len(os.fsencode(url.removeprefix(_SCHEME))) > limit:
+        raise SetupError(f"{url} is too long: a socket's path may have {limit} bytes at most")
 
 
 def check_free(url: str) -> None:
-    """ZeroMQ deletes whatever is at the path, be it a document or another broker's socket."""
+    """Refuse a path in use. ZeroMQ would delete the file, or the live socket, that is there."""
     path = Path(url.removeprefix(_SCHEME))
     if not (url.startswith(_SCHEME) and os.path.lexists(path)):
         return

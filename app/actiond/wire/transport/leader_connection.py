@@ -1,4 +1,11 @@
-"""A peer's connection to the broker that leads, among any number of them."""
+"""A peer's connection to whichever of several brokers is the leader.
+
+The peer keeps a socket to every broker, and pings them all. Only the leader answers, so the broker
+that last sent a new `Greeting` is taken to be the leader. Messages go to it alone, and messages
+from the others are dropped, except a `Rejection`. A late greeting from a former leader can mislead
+the peer. Each ping therefore names the peer's session, and the real leader greets it again if that
+differs from its own. wire/session.py explains sessions.
+"""
 
 import selectors
 import time
@@ -19,30 +26,30 @@ _EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
 class LeaderConnection:
     """Never blocks, and is not thread-safe. `urls` are separated by commas; `curve` is a key file.
 
-    Its owner answers each `Greeting` with a hello and all that is unanswered, and calls `ping`
-    at least every PING_SECONDS. `fileno` is edge-triggered, and a send can swallow the edge: call
-    `receive` after each `send` or `ping`, and wait on the descriptor only after that.
+    The caller must answer each `Greeting` with a hello, resend what is unanswered, and call `ping`
+    at least every PING_SECONDS. `fileno` is edge-triggered, and a send can consume the edge, so
+    call `receive` after each `send` or `ping`, before waiting on the descriptor.
     """
 
     def __init__(self, urls: str, curve: str | None = None) -> None:
         keys = read_keys(curve) if curve else None
-        self._selector = selectors.DefaultSelector()  # one descriptor that stands for them all
-        self._lines: list[BrokerSocket] = []
+        self._selector = selectors.DefaultSelector()  # Its one descriptor covers every socket.
+        self._brokers: list[BrokerSocket] = []
         try:
             for url in dict.fromkeys(url.strip() for url in urls.split(",")):
-                self._lines.append(line := BrokerSocket(url, keys))
-                self._selector.register(line.socket.fileno(), selectors.EVENT_READ)
+                self._brokers.append(broker := BrokerSocket(url, keys))
+                self._selector.register(broker.socket.fileno(), selectors.EVENT_READ)
         except SetupError:
             self.close()
             raise
-        self._leader = self._lines[0]
+        self._leader = self._brokers[0]
         self._session: str | None = None
         self._heard_at = time.monotonic()
         self._pinged_at = float("-inf")
         self.ping()
 
     def fileno(self) -> int:
-        if len(self._lines) == 1:
+        if len(self._brokers) == 1:
             return self._leader.socket.fileno()
         return int(self._selector.fileno())
 
@@ -52,40 +59,42 @@ class LeaderConnection:
 
     @property
     def handshake_error(self) -> str | None:
-        """Why a broker refuses this peer, if one does."""
-        return next((line.handshake_error for line in self._lines if line.handshake_error), None)
+        """The reason that a broker refuses this peer, if any does."""
+        return next(
+            (broker.handshake_error for broker in self._brokers if broker.handshake_error), None
+        )
 
     def send(self, messages: Sequence[Message]) -> None:
         self._leader.send(codec.encode(messages))
 
     def ping(self) -> None:
-        """Ping every broker if that is due. Only one that leads answers."""
+        """Ping every broker, if a ping is due."""
         now = time.monotonic()
         if now - self._pinged_at >= PING_SECONDS * 0.9:
             self._pinged_at = now
             frame = codec.encode([Ping(self._session)])
-            for line in self._lines:
-                line.review_handshakes()
-                line.send(frame)
+            for broker in self._brokers:
+                broker.review_handshakes()
+                broker.send(frame)
 
     def receive(self) -> list[Message]:
-        """All that has arrived, with one `Greeting` for each session."""
+        """Return the messages that have arrived, without any repeated `Greeting`."""
         received: list[Message] = []
-        for line in self._lines:
-            socket = line.socket
+        for broker in self._brokers:
+            socket = broker.socket
             while socket.get(_EVENTS) & _POLLIN:  # type: ignore[operator]
                 for message in codec.decode_from_broker(socket.recv()):
                     if type(message) is Greeting:
                         if message.session == self._session:
                             continue
-                        self._leader, self._session = line, message.session
-                    if line is self._leader or type(message) is Rejection:
+                        self._leader, self._session = broker, message.session
+                    if broker is self._leader or type(message) is Rejection:
                         received.append(message)
-                if line is self._leader:
+                if broker is self._leader:
                     self._heard_at = time.monotonic()
         return received
 
     def close(self) -> None:
         self._selector.close()
-        for line in self._lines:
-            line.close()
+        for broker in self._brokers:
+            broker.close()

@@ -14,7 +14,7 @@ from actiond.wire.transport.addresses import check_url, uses_curve
 from actiond.wire.transport.curve import CurveKeys, read_keys
 from actiond.wire.transport.tcp import drop_when_dead, watch
 
-_MOST_REFUSALS_TOLD = 1000
+_MAX_LOGGED_REFUSALS = 1000
 _MISMATCHES = {
     zmq.PROTOCOL_ERROR_ZMTP_CRYPTOGRAPHIC: "it expects another broker's key",
     zmq.PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH: "only one of the two ends has --curve",
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 
 class Listener:
-    """`settings` are socket options. It has a context, and so a ZAP handler, to itself."""
+    """`settings` are socket options. Each listener has its own context, as a ZAP handler needs."""
 
     def __init__(self, kind: int, url: str, curve: str | None, **settings: int) -> None:
         keys = read_keys(curve) if curve else None
@@ -41,7 +41,7 @@ class Listener:
         for name, value in settings.items():
             setattr(self.socket, name, value)
         if uses_curve(url):
-            _Doorman(self.socket, url, keys).start()
+            _Authenticator(self.socket, url, keys).start()
         try:
             self.socket.bind(url.replace("//localhost:", "//127.0.0.1:"))
         except zmq.ZMQError as error:
@@ -55,15 +55,15 @@ class Listener:
         self._context.term()
 
 
-class _Doorman(threading.Thread):
-    """Answers ZAP requests and logs each refusal once, until the context ends."""
+class _Authenticator(threading.Thread):
+    """Answers ZeroMQ's authentication (ZAP) requests, and logs each distinct refusal once."""
 
     def __init__(self, socket: "zmq.Socket[bytes]", url: str, keys: CurveKeys | None) -> None:
-        super().__init__(name="doorman", daemon=True)
+        super().__init__(name="authenticator", daemon=True)
         self._url = url
         self._admitted: set[str] = set()
-        self._told: set[tuple[str, ...]] = set()
-        # Bound first: with no handler, ZeroMQ admits every key.
+        self._logged: set[tuple[str, ...]] = set()
+        # The handler is bound before the socket is, because without one ZeroMQ admits every key.
         self._requests = socket.context.socket(zmq.REP)
         self._requests.linger = 0
         self._requests.bind("inproc://zeromq.zap.01")
@@ -83,7 +83,9 @@ class _Doorman(threading.Thread):
                     if ready is self._requests:
                         self._answer()
                     elif reason := _MISMATCHES.get(recv_monitor_message(ready)["value"]):
-                        self._tell(reason=f"{reason}: give both ends key files from one folder")
+                        self._log_refusal(
+                            reason=f"{reason}: give both ends key files from one folder"
+                        )
 
     def _answer(self) -> None:
         version, request, _, address, _, _, credential = self._requests.recv_multipart()
@@ -91,11 +93,13 @@ class _Doorman(threading.Thread):
         status = b"200" if key in self._admitted else b"400"
         self._requests.send_multipart([version, request, status, b"", b"", b""])
         if key not in self._admitted:
-            self._tell(reason="its key is not under `peers`", key=key, address=address.decode())
+            self._log_refusal(
+                reason="its key is not under `peers`", key=key, address=address.decode()
+            )
 
-    def _tell(self, **facts: str) -> None:
-        refusal = tuple(facts.values())
-        if refusal not in self._told and len(self._told) < _MOST_REFUSALS_TOLD:
-            self._told.add(refusal)
-            with suppress(OSError):  # a full disk must not end this thread, and open the door
-                log.warning("refused a peer", socket=self._url, **facts)
+    def _log_refusal(self, **details: str) -> None:
+        refusal = tuple(details.values())
+        if refusal not in self._logged and len(self._logged) < _MAX_LOGGED_REFUSALS:
+            self._logged.add(refusal)
+            with suppress(OSError):  # A full disk must not end the thread that checks keys.
+                log.warning("refused a peer", socket=self._url, **details)

@@ -1,0 +1,42 @@
+"""Reads the `target` of a template or an action."""
+
+import re
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from actiond.model.jsonld import Spelling, as_list, bare
+from actiond.model.jsontext import Document
+
+FORM = "application/x-www-form-urlencoded"
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_METHOD_AND_URL = re.compile(r"(?:([A-Za-z]+)\s+)?(.*)", re.DOTALL)
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_]+")
+
+
+def default_target(type_name: str) -> Document:
+    """Derive a target from a type's name: `ResizeImageAction` gets `POST /resize-image`."""
+    words = _WORD_START.sub("-", type_name.removesuffix("Action") or type_name)
+    url = "/" + quote(words.lower().strip("-"), safe="")
+    return {"@type": "EntryPoint", "httpMethod": "POST", "urlTemplate": url}
+
+
+class Target(NamedTuple):
+    url: str
+    methods: list[str]
+    encoding: str | None
+    content_type: str | None
+
+
+def read_target(target: Any, spelling: Spelling) -> Target | None:
+    """Parse a target, which is a URL or an EntryPoint node. Return None if it has no URL."""
+    node = target if isinstance(target, dict) else {"urlTemplate": target}
+    text = bare(spelling.get(node, "urlTemplate") or node.get("url") or node.get("@id"))
+    if not isinstance(text, str) or not (written := _METHOD_AND_URL.match(text.strip())):
+        return None
+    methods, encoding, content_type = (
+        ", ".join(str(bare(each)) for each in as_list(spelling.get(node, name))) or None
+        for name in ("httpMethod", "encodingType", "contentType")
+    )
+    methods = methods or written[1]
+    names = [method.strip().upper() for method in methods.split(",")] if methods else []
+    return Target(written[2], names, encoding, content_type)
