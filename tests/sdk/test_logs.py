@@ -38,10 +38,9 @@ def test_text_records_carry_the_action_and_cannot_be_forged():
     assert "  | Traceback (most recent call last):" in lines
 
 
-def test_a_handlers_own_structlog_set_up_can_draw_with_rich_which_loads_only_then():
+def test_a_handlers_own_structlog_set_up_can_draw_with_rich():
     script = """
-import actiond.sdk.lean, sys, structlog
-assert "rich" not in sys.modules
+import sys, structlog
 drawing = structlog.dev.RichTracebackFormatter(color_system=None)
 structlog.configure(processors=[structlog.dev.ConsoleRenderer(exception_formatter=drawing)])
 try:

@@ -1,8 +1,5 @@
 """The `actiond` command."""
 
-import actiond.sdk.lean  # noqa: F401
-
-# isort: split
 import io
 import os
 import sys
