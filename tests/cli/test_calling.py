@@ -22,7 +22,7 @@ def service(serve_for_module):
 
 @pytest.fixture
 def actiond(service, monkeypatch, capsys, tmp_path):
-    """Runs the command, checks its exit status, and gives its stdout and stderr."""
+    """Run the command, check its exit status, and return its stdout and stderr."""
     monkeypatch.setenv("ACTIOND_URL", f"127.0.0.1:{service.port}")
     monkeypatch.setenv("ACTIOND_API_KEY", KEY)
     monkeypatch.chdir(tmp_path)

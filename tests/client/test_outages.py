@@ -40,7 +40,7 @@ def reply(status, body=b"", header="x: y"):
 
 
 @pytest.mark.parametrize("ending", ["kill", "stop"])
-def test_events_and_results_ride_through_a_restart(serve, tmp_path, ending):
+def test_events_and_results_survive_a_restart(serve, tmp_path, ending):
     service = serve(tasks.__file__, "--drain", "0")
     url, gate = f"127.0.0.1:{service.port}", tmp_path / "gate"
     seen, seen_async = [], []

@@ -91,14 +91,14 @@ def test_a_download_that_is_too_large_or_broken_fails(site, tmp_path, answer, er
         asyncio.run(download(site.route("/file", answer), tmp_path / "file", limits))
 
 
-def test_parts_that_do_not_call_out_do_not_load_httpx():
+def test_components_that_do_not_call_out_do_not_load_httpx():
     modules = "actiond.pool.worker.main, actiond.broker.server, actiond.service.serve"
     script = f"import sys, {modules}; print('httpx' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
 def test_a_download_needs_no_thread_of_the_callers_loop(site, tmp_path):
-    """`ctx.fetch` waits on such a thread, and looking a name up takes another."""
+    """`ctx.fetch` occupies one of the loop's threads, and a DNS look-up needs another."""
     url = site.route("/a", (200, {}, b"hello")).replace("127.0.0.1", "localhost")
     limits = Limits(allow_host=(f"localhost:{site.server_port}",))
 

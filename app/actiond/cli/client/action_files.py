@@ -52,7 +52,7 @@ def _items(text: "_Text") -> Iterator[Entry]:
 
 
 class _Text:
-    """A window that moves over the file's text."""
+    """A sliding window over the file's text."""
 
     def __init__(self, file: IO[bytes], source: str) -> None:
         file.seek(0)

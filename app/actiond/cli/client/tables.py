@@ -46,7 +46,7 @@ def print_actions(actions: Iterable[Document]) -> None:
                 execution["id"],
                 execution["queue"],
                 status_of(action),
-                _duration_text(age.total_seconds()),
+                _age(age.total_seconds()),
             ]
         )
     _print_table(("id", "type", "status", "age"), rows, texts=3)
@@ -57,7 +57,7 @@ def print_queues(queues: Iterable[Document]) -> None:
         [
             Text.assemble(one_line(queue["name"]), (" (paused)" * queue["paused"], "yellow")),
             *(f"{queue[name]:,}" for name in _COUNTS),
-            _duration_text(queue["oldestWaitingSeconds"] or 0) if queue["waiting"] else "-",
+            _age(queue["oldestWaitingSeconds"] or 0) if queue["waiting"] else "-",
         ]
         for queue in queues
     ]
@@ -108,7 +108,7 @@ def _cell(value: object) -> Text:
     return value if isinstance(value, Text) else Text(one_line(value))
 
 
-def _duration_text(seconds: float) -> str:
+def _age(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= length:
             return f"{seconds // length:.0f}{unit}"

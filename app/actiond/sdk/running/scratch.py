@@ -24,10 +24,10 @@ def _make_writable(folder: Path) -> None:
 
 
 class WorkingFolder:
-    """All attempts in a process share one working folder.
+    """Restores the working folder, which all attempts in a process share.
 
-    It is restored when the last of them ends, so that it does not change under a handler that
-    still needs it. It is restored sooner if it lies in a scratch folder that is being removed.
+    The folder is restored when the last attempt ends, so that it does not change under a running
+    handler. It is restored sooner if it lies in a scratch folder that is being removed.
     """
 
     def __init__(self) -> None:

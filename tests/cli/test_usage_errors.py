@@ -1,4 +1,4 @@
-"""Commands and options as they are mistyped, with no service."""
+"""A mistyped command or option gets a clear error. These tests need no service."""
 
 import sys
 from importlib.metadata import version
