@@ -7,7 +7,7 @@ from tests.support.programs import chromium
 
 @pytest.fixture(scope="module")
 def browser():
-    # No wider: Playwright's event loop would still be running in other tests' thread.
+    # With a wider scope, Playwright's event loop would still be running during other tests.
     with chromium() as browser:
         yield browser
 

@@ -47,7 +47,7 @@ def test_an_event_source_outlasts_an_outage_and_gets_the_end(page, start_cluster
             assert response.status_code == 200
             assert response.text == "retry: 1000\n: the broker does not answer\n"
         assert http.get("/echo", headers=STREAM | {"Last-Event-ID": "1"}).status_code == 200
-        problem(http.get("/echo", headers=STREAM), 503)  # to repeat a submit could run it twice
+        problem(http.get("/echo", headers=STREAM), 503)  # A repeated submit could run twice.
         with pytest.raises(ServiceError, match="the broker does not answer"):
             list(handle.events())
 

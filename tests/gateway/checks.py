@@ -1,4 +1,4 @@
-"""What the gateway's tests share."""
+"""Helpers that the gateway's tests share."""
 
 import json
 import uuid
@@ -25,7 +25,7 @@ def pointers(response):
 
 
 def frames(lines):
-    """Each block of a stream as a dict of its fields, with `data` parsed. Comments are left out."""
+    """Yield each block of a stream as a dict, with `data` parsed and comments left out."""
     fields = {}
     for line in lines:
         name, _, value = line.partition(": ")

@@ -24,7 +24,7 @@ def http(service):
 
 @pytest.fixture
 def gate(tmp_path):
-    """A GateAction runs until this is touched."""
+    """Yield a path. A GateAction runs until that file exists."""
     path = tmp_path / "gate"
     yield path
     path.touch()

@@ -18,7 +18,7 @@ def cluster(start_cluster):
 
 
 def hold_a_submit(http, background, gate):
-    """A running action whose submit is still waiting for it, and that submit's future."""
+    """Return a running action, and the future of the submit that still waits for it."""
     iri = new_iri()
     body = {"@id": iri, "opens": str(gate)}
     held = background.submit(http.post, "/gates", json=body, headers={"Prefer": "wait=50"})

@@ -173,9 +173,9 @@ def test_a_token_reaches_one_action_and_never_by_force(service, callers):
 def test_a_token_lasts_a_day():
     tokens = Tokens("secret", [caller := Principal("ada", False, "digest")])
     token = tokens.issue(caller, "some-action", now=1000)
-    assert tokens.bearer_of(token, now=87_399).action == "some-action"
+    assert tokens.verify(token, now=87_399).action == "some-action"
     with pytest.raises(RequestError, match="expired"):
-        tokens.bearer_of(token, now=87_400)
+        tokens.verify(token, now=87_400)
 
 
 def test_each_role_sees_its_share_of_an_error(service, callers):

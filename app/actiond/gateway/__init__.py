@@ -1,1 +1,1 @@
-"""The HTTP face of the service. It keeps no state, and never imports user code."""
+"""The HTTP server. A gateway stores nothing itself, and never imports user code."""

@@ -1,4 +1,4 @@
-"""The ASGI application: checks access, then sends a request to a submit or a built-in route."""
+"""The ASGI application, which checks access and then routes each request."""
 
 import re
 from functools import lru_cache
@@ -17,8 +17,8 @@ from actiond.gateway.http.request import HTML, RequestContext
 from actiond.gateway.http.responses import JsonText, problem
 from actiond.gateway.openapi import build_document
 from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN_ROUTES
-from actiond.gateway.routes.common import EXCHANGE, Current
-from actiond.gateway.sse.reconnecting import answer_to_refusal
+from actiond.gateway.routes.common import SCOPE_KEY, CurrentContext
+from actiond.gateway.sse.reconnecting import error_response
 from actiond.gateway.state import Gateway
 from actiond.gateway.submit.handler import Submitter
 from actiond.model.errors import FieldError, Invalid, RequestError
@@ -31,7 +31,7 @@ _FAILURE = RequestError(500, "the gateway failed on this request; its log has th
 
 
 class GatewayApp(FastAPI):
-    """Submits go round FastAPI's middleware and routing, which would double their cost."""
+    """Submits bypass FastAPI's middleware and routing, which would double their cost."""
 
     def __init__(self, gateway: Gateway) -> None:
         super().__init__(
@@ -52,55 +52,55 @@ class GatewayApp(FastAPI):
         self._built_in = _Paths(cast(list[APIRoute], self.routes))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        exchange = RequestContext(self._gateway, scope, receive)
+        context = RequestContext(self._gateway, scope, receive)
         try:
-            respond = await self._route(exchange, scope)
+            respond = await self._route(context, scope)
         except ClientDisconnect:
             return
-        except RequestError as refusal:
-            respond = answer_to_refusal(refusal, exchange, scope)
+        except RequestError as error:
+            respond = error_response(error, context, scope)
         except Exception:
             log.exception("request failed", method=scope["method"])
             respond = problem(_FAILURE)
         try:
             await respond(scope, receive, send)
-        except RequestError as refusal:  # a stream, before its first byte
-            await answer_to_refusal(refusal, exchange, scope)(scope, receive, send)
+        except RequestError as error:  # A stream may fail before it sends its first byte.
+            await error_response(error, context, scope)(scope, receive, send)
         except ClientDisconnect:
             return
 
-    async def _route(self, exchange: RequestContext, scope: Scope) -> ASGIApp:
+    async def _route(self, context: RequestContext, scope: Scope) -> ASGIApp:
         gateway = self._gateway
         method, path = scope["method"], scope["raw_path"].decode("latin-1")
         if self._public.has(method, path):
-            gateway.access.check_public(exchange.headers)
-            return self._built_in_route(exchange, scope, path)
+            gateway.access.check_public(context.headers)
+            return self._built_in_route(context, scope, path)
         query = scope["query_string"].decode("latin-1")
-        if path == "/" and method == "GET" and not query and exchange.accepted == HTML:
-            gateway.access.check_public(exchange.headers)
+        if path == "/" and method == "GET" and not query and context.accepted == HTML:
+            gateway.access.check_public(context.headers)
             return RedirectResponse("ui")
 
         if not gateway.registered:
             await gateway.until_registered()
-        caller = gateway.access.identify(exchange.headers, query, scope["http_version"])
-        exchange.caller = caller
-        if caller.action and not self._for_tokens.has(method, path):
+        principal = gateway.access.identify(context.headers, query, scope["http_version"])
+        context.principal = principal
+        if principal.action and not self._for_tokens.has(method, path):
             raise RequestError(
                 403, "a token only reads and cancels its own action; this needs a key"
             )
-        if not caller.operator and self._for_operators.has(method, path):
+        if not principal.operator and self._for_operators.has(method, path):
             raise RequestError(403, "this needs a key whose role is operator")
         if path == "/actions" and method == "POST":
-            return await Submitter(exchange).respond()
+            return await Submitter(context).respond()
         if self._built_in.has(method, path):
-            return self._built_in_route(exchange, scope, path)
+            return self._built_in_route(context, scope, path)
         if matched := gateway.catalog.match(method, path, query):
-            return await Submitter(exchange, *matched).respond()
+            return await Submitter(context, *matched).respond()
         return self._no_route(method, path, query)
 
-    def _built_in_route(self, exchange: RequestContext, scope: Scope, path: str) -> ASGIApp:
-        scope[EXCHANGE] = exchange
-        scope["path"] = path  # still encoded, so that %2F stays inside one parameter
+    def _built_in_route(self, context: RequestContext, scope: Scope, path: str) -> ASGIApp:
+        scope[SCOPE_KEY] = context
+        scope["path"] = path  # The path stays encoded, so that %2F does not split a parameter.
         return super().__call__
 
     def _no_route(self, method: str, path: str, query: str) -> Response:
@@ -119,7 +119,7 @@ class GatewayApp(FastAPI):
 
 
 class _Paths:
-    """Tells in one match whether a request belongs to any of these routes."""
+    """Tests with one regular expression whether a request matches any of the given routes."""
 
     def __init__(self, routes: list[APIRoute]) -> None:
         patterns: dict[str, list[str]] = {}
@@ -137,8 +137,8 @@ class _Paths:
         return [method for method in self._patterns if self.has(method, path)]
 
 
-async def _openapi_document(exchange: Current) -> Response:
-    return JsonText(_document_text(exchange.gateway.catalog, exchange.gateway.access.needs_key))
+async def _openapi_document(context: CurrentContext) -> Response:
+    return JsonText(_document_text(context.gateway.catalog, context.gateway.access.needs_key))
 
 
 @lru_cache(maxsize=1)
@@ -156,5 +156,5 @@ async def _on_route_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(RequestError(error.status_code, error.detail))
     if isinstance(error, RequestError):
-        return answer_to_refusal(error, request.scope[EXCHANGE], request.scope)
+        return error_response(error, request.scope[SCOPE_KEY], request.scope)
     return problem(_FAILURE)

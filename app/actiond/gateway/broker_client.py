@@ -1,4 +1,16 @@
-"""Calls to the broker: one batch for each turn of the loop, and resent in each new session."""
+"""Sends the gateway's calls to the broker, and matches the replies to them.
+
+All requests share one connection. Each call gets a number, and stays in `_pending` until the reply
+with that number arrives. The calls made in one iteration of the event loop are sent as one batch.
+
+A `Greeting` starts a new session, for example after a restart or a failover. The client cannot
+know which pending calls the former session ran, so it resends them all. A resent submit is marked
+as such, so that the broker looks for the action before storing it again. A long poll is not resent
+as it was, but restarted with the time that it has left.
+
+If the broker is silent for `TIMEOUT_SECONDS`, pending and new calls fail with a 503 until its next
+message arrives.
+"""
 
 import asyncio
 import time
@@ -11,11 +23,11 @@ from actiond.wire import calls
 from actiond.wire.session import PING_SECONDS, Greeting, Message
 from actiond.wire.transport.leader_connection import LeaderConnection
 
-PATIENCE_SECONDS = 5.0
-_CLOSING_PATIENCE_SECONDS = 1.5
-_UNAWAITED = 0
-# Sent without waiting for the loop's turn to end, so that the broker works while this reads on.
-_EARLY_BATCH = 12
+TIMEOUT_SECONDS = 5.0
+_CLOSING_TIMEOUT_SECONDS = 1.5
+_UNAWAITED = 0  # This is the number of every call whose reply goes to `on_push`.
+# A batch of this size is sent at once, so that the broker works while more requests are read.
+_EARLY_BATCH_SIZE = 12
 
 AnswerT = TypeVar("AnswerT", bound=Message)
 
@@ -33,108 +45,112 @@ class BrokerClient:
     """`on_push` gets each message that is not a reply, greetings included."""
 
     def __init__(self, url: str, curve: str | None, on_push: Callable[[Message], None]) -> None:
-        self._link = LeaderConnection(url, curve)
+        self._connection = LeaderConnection(url, curve)
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
         self._pending: dict[int, tuple[calls.Request, asyncio.Future[Message]]] = {}
-        self._outbox: list[Message] = []
+        self._unsent: list[Message] = []
         self._last_number = _UNAWAITED
         self._closing = False
-        self.away = False
-        self._loop.add_reader(self._link.fileno(), self._receive)
+        self.unavailable = False
+        self._loop.add_reader(self._connection.fileno(), self._receive)
         self._timer: asyncio.Handle = self._loop.call_soon(self._tick)
 
-    async def ask(self, call: calls.Call, caller: Principal, expected: type[AnswerT]) -> AnswerT:
-        answer = await self._request(call, caller)
+    async def ask(self, call: calls.Call, principal: Principal, expected: type[AnswerT]) -> AnswerT:
+        answer = await self._request(call, principal)
         if not isinstance(answer, expected):
             problem = cast(calls.Problem, answer)
             raise RequestError(problem.status, problem.detail, problem.faults)
         return answer
 
-    async def hold(self, action: str, caller: Principal, seconds: float) -> calls.ActionView:
-        """The action once it has ended, `seconds` have passed, or the gateway is closing."""
+    async def wait_for_action(
+        self, action: str, principal: Principal, seconds: float
+    ) -> calls.ActionView:
+        """Return the action once it has ended, `seconds` have passed, or the gateway is closing."""
         deadline = time.monotonic() + seconds
         while True:
             wait = 0.0 if self._closing else max(0.0, deadline - time.monotonic())
             try:
-                return (await self.ask(calls.Get(action, wait), caller, calls.Actions)).actions[0]
-            except _HoldInterrupted:
+                return (await self.ask(calls.Get(action, wait), principal, calls.Actions)).actions[
+                    0
+                ]
+            except _WaitInterrupted:
                 continue
 
-    def tell(self, call: calls.Call, caller: Principal) -> None:
+    def tell(self, call: calls.Call, principal: Principal) -> None:
         """Make a call that lasts only for this session. Its answer goes to `on_push`."""
-        self.send(calls.Request(_UNAWAITED, call, caller.owner, caller.operator))
+        self.send(calls.Request(_UNAWAITED, call, principal.owner, principal.operator))
 
     def send(self, message: Message) -> None:
-        if not self._outbox:
+        if not self._unsent:
             self._loop.call_soon(self._flush)
-        self._outbox.append(message)
-        if len(self._outbox) == _EARLY_BATCH and not self._timer.cancelled():
-            self._link.send(self._outbox)
-            self._outbox = []
+        self._unsent.append(message)
+        if len(self._unsent) == _EARLY_BATCH_SIZE and not self._timer.cancelled():
+            self._connection.send(self._unsent)
+            self._unsent = []
 
     def begin_closing(self) -> None:
         self._closing = True
-        self._interrupt_holds()
+        self._interrupt_waits()
 
     def close(self) -> None:
         self._timer.cancel()
-        self._loop.remove_reader(self._link.fileno())
-        self._link.close()
-        self.away = True
+        self._loop.remove_reader(self._connection.fileno())
+        self._connection.close()
+        self.unavailable = True
 
-    def _request(self, call: calls.Call, caller: Principal) -> asyncio.Future[Message]:
-        if self.away:
+    def _request(self, call: calls.Call, principal: Principal) -> asyncio.Future[Message]:
+        if self.unavailable:
             raise BrokerUnavailable
         self._last_number += 1
-        request = calls.Request(self._last_number, call, caller.owner, caller.operator)
+        request = calls.Request(self._last_number, call, principal.owner, principal.operator)
         answered: asyncio.Future[Message] = self._loop.create_future()
         self._pending[request.number] = (request, answered)
         self.send(request)
         return answered
 
     def _flush(self) -> None:
-        batch, self._outbox = self._outbox, []
-        if not self._timer.cancelled():  # else the link is closed
+        batch, self._unsent = self._unsent, []
+        if not self._timer.cancelled():  # The timer is cancelled when the connection is closed.
             if batch:
-                self._link.send(batch)
+                self._connection.send(batch)
             self._receive()
 
     def _receive(self) -> None:
-        for message in self._link.receive():
-            self.away = False
+        for message in self._connection.receive():
+            self.unavailable = False
             if not isinstance(message, calls.Reply):
                 if isinstance(message, Greeting):
-                    self._say_hello(message)
+                    self._start_session(message)
                 self._on_push(message)
             elif message.number == _UNAWAITED:
                 self._on_push(message.answer)
             elif (entry := self._pending.pop(message.number, None)) and not entry[1].done():
                 entry[1].set_result(message.answer)
 
-    def _say_hello(self, greeting: Greeting) -> None:
-        self._interrupt_holds()  # resent as they are, they would wait their whole time again
-        self._outbox.clear()
+    def _start_session(self, greeting: Greeting) -> None:
+        self._interrupt_waits()
+        self._unsent.clear()
         self.send(calls.GatewayHello(greeting.session))
         for request, _ in self._pending.values():
             if isinstance(request.call, calls.Submit):
                 request.call.first_try = False
-            self._outbox.append(request)
+            self._unsent.append(request)
 
     def _tick(self) -> None:
         self._timer = self._loop.call_later(PING_SECONDS / 2, self._tick)
-        self._link.ping()
+        self._connection.ping()
         self._receive()
-        patience = _CLOSING_PATIENCE_SECONDS if self._closing else PATIENCE_SECONDS
-        if self._link.silent_seconds > patience:
-            self.away = True
+        timeout = _CLOSING_TIMEOUT_SECONDS if self._closing else TIMEOUT_SECONDS
+        if self._connection.silent_seconds > timeout:
+            self.unavailable = True
             for number in list(self._pending):
                 self._fail(number, BrokerUnavailable())
 
-    def _interrupt_holds(self) -> None:
+    def _interrupt_waits(self) -> None:
         for number, (request, _) in list(self._pending.items()):
             if isinstance(request.call, calls.Get) and request.call.wait:
-                self._fail(number, _HoldInterrupted())
+                self._fail(number, _WaitInterrupted())
 
     def _fail(self, number: int, error: Exception) -> None:
         _, answered = self._pending.pop(number)
@@ -142,5 +158,5 @@ class BrokerClient:
             answered.set_exception(error)
 
 
-class _HoldInterrupted(Exception):
+class _WaitInterrupted(Exception):
     pass

@@ -1,4 +1,4 @@
-"""The broker's figures, in Prometheus's format."""
+"""Formats the broker's stats for Prometheus."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 
 from actiond.wire import calls
 
-# Each gauge's name, its field of the queue's figures, and its help.
+# Each entry has a gauge's name, its field in `QueueStats`, and its help text.
 _GAUGES = (
     ("actions_waiting", "waiting", "Potential actions that wait for anything but a time."),
     ("actions_delayed", "delayed", "Potential actions that wait for a time or a retry."),

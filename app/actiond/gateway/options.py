@@ -1,4 +1,4 @@
-"""What a gateway is started with."""
+"""The options that a gateway is started with."""
 
 from dataclasses import dataclass, field
 
@@ -11,6 +11,6 @@ class GatewayOptions:
     host: str
     limits: Limits
     api_key: str | None = field(repr=False)
-    cors: tuple[str, ...] = ()  # origins
-    required_pools: tuple[str, ...] = ()  # not ready until each of these has a worker
-    curve: str | None = None  # a key file
+    cors: tuple[str, ...] = ()  # allowed origins
+    required_pools: tuple[str, ...] = ()  # /readyz fails until each of these has a worker.
+    curve: str | None = None  # path of the CURVE key file

@@ -19,8 +19,8 @@ from actiond.model.errors import SetupError
 from actiond.telemetry.tracing import start_tracing
 
 _SHUTDOWN_SECONDS = 3
-_KEEP_ALIVE_SECONDS = 75  # longer than clients and load balancers keep an idle connection
-_SPARE_FILES = 100  # beside streams, at the least
+_KEEP_ALIVE_SECONDS = 75  # Clients and load balancers close an idle connection sooner.
+_SPARE_FILES = 100  # The gateway needs at least this many descriptors besides its streams.
 
 log = structlog.get_logger()
 
@@ -28,19 +28,19 @@ log = structlog.get_logger()
 def run_gateway(options: GatewayOptions, listener: socket.socket) -> None:
     start_tracing()
     _allow_open_files(options.limits.max_streams)
-    # A full collection with thousands of streams open stalls them all.
+    # Make full garbage collections rare: each one stalls every open stream.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     uvloop.run(_serve(options, listener))
 
 
 def _allow_open_files(streams: int) -> None:
-    """A shell or systemd allows 256 or 1,024 unless asked, and connections past that are reset."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    """Raise the limit on open files, often 256 or 1,024, past which connections are reset."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     needed = streams + _SPARE_FILES
-    for wanted in (most, needed):  # macOS may refuse its own hard limit, which is "unlimited"
+    for wanted in (hard_limit, needed):  # macOS may refuse its own "unlimited" hard limit.
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard_limit))
             break
     allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 < allowed < needed:

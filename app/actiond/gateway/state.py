@@ -1,4 +1,4 @@
-"""What a running gateway knows, kept current by what the broker pushes."""
+"""The state of a running gateway, which the broker's pushed messages keep up to date."""
 
 import asyncio
 
@@ -16,7 +16,7 @@ from actiond.wire.session import Greeting, Message, Rejection
 
 
 class Gateway:
-    blobs: BlobFolder | BlobBucket  # known once `registered`
+    blobs: BlobFolder | BlobBucket  # This is set by the time `registered` is true.
 
     def __init__(self, options: GatewayOptions) -> None:
         self.options = options
@@ -30,16 +30,16 @@ class Gateway:
         self.registered = False
         self.closing = False
         self.rejection: str | None = None
-        self._first_key: str | None = None
+        self._first_api_key: str | None = None
 
     async def until_registered(self) -> None:
         while not self.registered:
-            if self.broker.away:
+            if self.broker.unavailable:
                 raise BrokerUnavailable
             await asyncio.sleep(0.02)
 
     def begin_closing(self) -> None:
-        """End every stream and held answer, so that none of them delays the exit."""
+        """End every stream and long poll, so that none of them delays the exit."""
         self.closing = True
         self.broker.begin_closing()
         self.topics.invalidate()
@@ -52,12 +52,12 @@ class Gateway:
             case calls.Queues():
                 self.queue_feed.update(message)
             case calls.Registry():
-                self.access.follow(message)
-                self.topics.invalidate(unless=self.access.still_admits)
+                self.access.update(message)
+                self.topics.invalidate(unless=self.access.is_still_valid)
                 self.queue_feed.wake()
                 self.catalog = Catalog(message.definitions, self.catalog)
                 self.registered = True
-                self._see_to_first_key(message)
+                self._ensure_first_api_key(message)
             case Greeting():
                 self.blobs = join_blobs(message.blobs)
                 self.topics.invalidate()
@@ -65,15 +65,15 @@ class Gateway:
             case Rejection():
                 self.rejection = message.reason
 
-    def _see_to_first_key(self, registry: calls.Registry) -> None:
-        """Offer a key in each session until one is stored, if nobody could get in without it."""
+    def _ensure_first_api_key(self, registry: calls.Registry) -> None:
+        """Create an API key if one is needed and none exists. Resend it until it is stored."""
         if self.access.needs_key and not self.options.api_key and not registry.locked:
-            self._first_key = self._first_key or new_secret()
-        if self._first_key is None:
+            self._first_api_key = self._first_api_key or new_secret()
+        if self._first_api_key is None:
             return
-        key = Key("first", "operator", digest_of(self._first_key.encode()))
+        key = Key("first", "operator", digest_of(self._first_api_key.encode()))
         if key in registry.keys:
-            print(f"Your API key, shown only this once: {self._first_key}", flush=True)
-            self._first_key = None
+            print(f"Your API key, shown only this once: {self._first_api_key}", flush=True)
+            self._first_api_key = None
         elif not registry.locked:
             self.broker.tell(calls.AddFirstKey(key), OPERATOR)

@@ -1,9 +1,9 @@
-"""Tells who is calling, from a key or a token."""
+"""Identifies the principal of a request from its API key or access token."""
 
 import time
 from urllib.parse import parse_qs
 
-from actiond.gateway.auth.origins import PageGuard
+from actiond.gateway.auth.origins import OriginGuard
 from actiond.gateway.auth.principal import OPERATOR, Principal
 from actiond.gateway.auth.proxies import refuse_proxied
 from actiond.gateway.auth.tokens import Tokens
@@ -16,43 +16,43 @@ from actiond.wire.transport.addresses import is_loopback
 
 class Access:
     def __init__(self, options: GatewayOptions) -> None:
-        self._own_keys = [digest_of(options.api_key.encode())] if options.api_key else []
-        self._always_keyed = bool(options.api_key) or not is_loopback(options.host)
-        self._callers: dict[str, Principal] = {}
-        self._pages = PageGuard(options.cors)
+        self._configured_digests = [digest_of(options.api_key.encode())] if options.api_key else []
+        self._always_needs_key = bool(options.api_key) or not is_loopback(options.host)
+        self._principals: dict[str, Principal] = {}
+        self._origins = OriginGuard(options.cors)
         self.tokens = Tokens("", [])
-        self.needs_key = self._always_keyed
+        self.needs_key = self._always_needs_key
 
-    def follow(self, registry: Registry) -> None:
-        callers = [Principal(key=digest) for digest in self._own_keys]
-        callers += [
+    def update(self, registry: Registry) -> None:
+        principals = [Principal(key=digest) for digest in self._configured_digests]
+        principals += [
             Principal(key.name, key.role == "operator", key.digest) for key in registry.keys
         ]
-        self._callers = {caller.key: caller for caller in callers}
-        self.tokens = Tokens(registry.secret, callers)
-        self.needs_key = self._always_keyed or registry.locked
+        self._principals = {principal.key: principal for principal in principals}
+        self.tokens = Tokens(registry.secret, principals)
+        self.needs_key = self._always_needs_key or registry.locked
 
     def identify(self, headers: dict[bytes, bytes], query: str, http_version: str) -> Principal:
-        """Ask only once the registry has arrived: until then, nobody knows of its keys."""
+        """Return the principal. The registry, which lists the API keys, must have arrived."""
         if not self.needs_key:
             refuse_proxied(headers, http_version)
-            self._pages.check(headers)
+            self._origins.check(headers)
             return OPERATOR
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() != b"bearer":
             if tokens := parse_qs(query).get("token"):
-                return self.tokens.bearer_of(tokens[-1], time.time())
+                return self.tokens.verify(tokens[-1], time.time())
             raise RequestError(401, "send an API key, as the header `Authorization: Bearer KEY`")
-        # Looking up the digest, not the key, lets timing tell nothing about any key.
-        caller = self._callers.get(digest_of(key.strip()))
-        if caller is None:
+        # The lookup uses the digest, so that its timing reveals nothing about any API key.
+        principal = self._principals.get(digest_of(key.strip()))
+        if principal is None:
             raise RequestError(401, "this API key is unknown or revoked")
-        return caller
+        return principal
 
-    def still_admits(self, caller: Principal) -> bool:
-        return caller.key in self._callers if caller.key else not self.needs_key
+    def is_still_valid(self, principal: Principal) -> bool:
+        return principal.key in self._principals if principal.key else not self.needs_key
 
     def check_public(self, headers: dict[bytes, bytes]) -> None:
-        """For what needs no key. Any site may link to it."""
+        """Check a request for a public route, to which any site may link."""
         if not self.needs_key:
-            self._pages.check_names(headers)
+            self._origins.check_host_and_origin(headers)

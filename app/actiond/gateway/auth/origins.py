@@ -1,4 +1,4 @@
-"""Which web pages may call the service."""
+"""Decides which web pages may call the service."""
 
 import re
 from functools import lru_cache
@@ -28,26 +28,26 @@ def with_cors(app: ASGIApp, origins: tuple[str, ...]) -> ASGIApp:
     )
 
 
-class PageGuard:
-    """With no key to ask for, this keeps out the pages that the user's browser happens to show."""
+class OriginGuard:
+    """Protects a service that has no API key from other sites open in the user's browser."""
 
     def __init__(self, origins: tuple[str, ...]) -> None:
-        # With no key, "*" would make an operator of every site that the user visits.
+        # With no API key, "*" would make an operator of every site that the user visits.
         self._admitted = {origin.encode() for origin in origins if origin != "*"}
 
     def check(self, headers: dict[bytes, bytes]) -> None:
-        self.check_names(headers)
+        self.check_host_and_origin(headers)
         if headers.get(b"sec-fetch-site", b"none") in (b"none", b"same-origin"):
             return
-        # A picture or a link sends no Origin.
+        # A browser sends no Origin for an image or a link, so the Referer is used.
         referrer = _ORIGIN_OF_URL.match(headers.get(b"referer", b""))
         if not self._admits(headers.get(b"origin") or (referrer[0] if referrer else b"")):
             detail = f"another site made this request (Sec-Fetch-Site): {_NO_KEYS}. {_ADMIT}"
             raise RequestError(403, detail)
 
-    def check_names(self, headers: dict[bytes, bytes]) -> None:
+    def check_host_and_origin(self, headers: dict[bytes, bytes]) -> None:
         host = headers.get(b"host", b"localhost")
-        if not _names_this_machine(host):
+        if not _is_loopback_host(host):
             raise RequestError(
                 403,
                 f"the Host header is not localhost or a loopback address: {_NO_KEYS}. "
@@ -64,6 +64,6 @@ class PageGuard:
 
 
 @lru_cache(maxsize=16)
-def _names_this_machine(host: bytes) -> bool:
+def _is_loopback_host(host: bytes) -> bool:
     match = _HOST.fullmatch(host)
     return match is not None and is_loopback((match[1] or match[2] or b"").decode("latin-1"))

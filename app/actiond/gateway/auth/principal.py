@@ -1,4 +1,4 @@
-"""Who a request comes from, and what of an action they are shown."""
+"""Describes who made a request, and hides the parts of an action that they may not see."""
 
 import json
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,8 +11,8 @@ Audience: TypeAlias = Literal["operator", "client", "token"]
 class Principal(NamedTuple):
     owner: str = ""
     operator: bool = True
-    key: str = ""  # the digest of its key, or of the key that its token came from
-    action: str | None = None  # with a token: the one action that it reaches
+    key: str = ""  # digest of the API key, or of the API key that issued the access token
+    action: str | None = None  # An access token gives access to this one action only.
 
     @property
     def audience(self) -> Audience:
@@ -20,21 +20,21 @@ class Principal(NamedTuple):
 
 
 OPERATOR = Principal()
-_PRIVATE = ('"error":{', '"callback":', '"cancelRefused":')
+_PRIVATE_MARKERS = ('"error":{', '"callback":', '"cancelRefused":')
 
 
 def redacted(document: str, audience: Audience) -> str:
-    """Tracebacks are for operators. A browser sees only what a handler meant people to read."""
-    if audience == "operator" or not any(mark in document for mark in _PRIVATE):
+    """Hide tracebacks from all but operators, and internal details from an access token."""
+    if audience == "operator" or not any(mark in document for mark in _PRIVATE_MARKERS):
         return document
     action = json.loads(document)
     if error := action.get("error"):
         error.pop("stack", None)
         if audience == "token" and error.get("name") != "Abort":
             action["error"] = {"@type": "Error"}
-    if audience == "token":  # the back end's address, which may hold a secret
+    if audience == "token":  # A callback URL may hold a secret.
         action.get("dispatch", {}).pop("callback", None)
         action["execution"].pop("callback", None)
-        if "cancelRefused" in action["execution"]:  # the text of any exception
+        if "cancelRefused" in action["execution"]:  # This may be the text of any exception.
             action["execution"]["cancelRefused"] = "its handler refused"
     return dumps(action)

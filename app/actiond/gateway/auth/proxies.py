@@ -13,7 +13,7 @@ _WITH_PORT = re.compile(r"\[(.*)\](?::\w+)?|([^:]*):\w+")
 
 
 def refuse_proxied(headers: dict[bytes, bytes], http_version: str) -> None:
-    if sign := _sign_of_proxy(headers, http_version):
+    if sign := _proxy_evidence(headers, http_version):
         raise RequestError(
             403,
             f"this request seems to come through a proxy ({sign}), and this service has no API "
@@ -21,8 +21,8 @@ def refuse_proxied(headers: dict[bytes, bytes], http_version: str) -> None:
         )
 
 
-def _sign_of_proxy(headers: dict[bytes, bytes], http_version: str) -> str | None:
-    if http_version == "1.0":  # nginx's default `proxy_pass` gives no other sign
+def _proxy_evidence(headers: dict[bytes, bytes], http_version: str) -> str | None:
+    if http_version == "1.0":  # nginx's default `proxy_pass` gives no other sign.
         return "it uses HTTP/1.0"
     if b"via" in headers:
         return "it has a Via header"

@@ -1,4 +1,7 @@
-"""Action tokens: `<action>.<expiry>.<key>.<signature>`, which any gateway checks by itself."""
+"""Issues and verifies access tokens, each of which gives access to one action.
+
+A token is `<action>.<expiry>.<API key label>.<signature>`, so any gateway can verify it alone.
+"""
 
 import hmac
 from collections.abc import Iterable
@@ -10,31 +13,31 @@ LIFETIME_SECONDS = 86400
 
 
 class Tokens:
-    """Each key signs with a secret of its own, so its tokens end when it is revoked."""
+    """Each API key has its own signing secret, so revoking the key also revokes its tokens."""
 
-    def __init__(self, service_secret: str, callers: Iterable[Principal]) -> None:
-        self._signers: dict[str, tuple[str, bytes]] = {}  # by key: its label and secret
+    def __init__(self, service_secret: str, principals: Iterable[Principal]) -> None:
+        self._signers: dict[str, tuple[str, bytes]] = {}  # API key digest -> label, secret
         self._by_label: dict[str, Principal] = {}
-        for caller in callers:
-            derived = hmac.digest(service_secret.encode(), caller.key.encode(), "sha512")
+        for principal in principals:
+            derived = hmac.digest(service_secret.encode(), principal.key.encode(), "sha512")
             label = derived[32:38].hex()
-            self._signers[caller.key] = (label, derived[:32])
-            self._by_label[label] = caller
+            self._signers[principal.key] = (label, derived[:32])
+            self._by_label[label] = principal
 
-    def issue(self, caller: Principal, action: str, now: float) -> str | None:
-        if caller.key not in self._signers:
+    def issue(self, principal: Principal, action: str, now: float) -> str | None:
+        if principal.key not in self._signers:
             return None
-        label, secret = self._signers[caller.key]
+        label, secret = self._signers[principal.key]
         claim = f"{action}.{int(now) + LIFETIME_SECONDS}.{label}"
         return f"{claim}.{_signature(secret, claim)}"
 
-    def bearer_of(self, token: str, now: float) -> Principal:
+    def verify(self, token: str, now: float) -> Principal:
         claim, _, signature = token.rpartition(".")
-        caller = self._by_label.get(claim.rpartition(".")[2])
+        principal = self._by_label.get(claim.rpartition(".")[2])
         if not (
-            caller
+            principal
             and token.isascii()
-            and hmac.compare_digest(signature, _signature(self._signers[caller.key][1], claim))
+            and hmac.compare_digest(signature, _signature(self._signers[principal.key][1], claim))
         ):
             raise RequestError(401, "this token is not valid, or its key has been revoked")
         action, expiry, _ = claim.split(".")
@@ -42,7 +45,7 @@ class Tokens:
             raise RequestError(
                 401, "this token has expired: read the action with its key for a new one"
             )
-        return Principal(caller.owner, operator=False, key=caller.key, action=action)
+        return Principal(principal.owner, operator=False, key=principal.key, action=action)
 
 
 def _signature(secret: bytes, claim: str) -> str:

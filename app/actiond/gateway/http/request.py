@@ -1,4 +1,4 @@
-"""One HTTP request, and what its headers ask for."""
+"""Gives access to one HTTP request: its principal, its headers and its body."""
 
 import re
 import time
@@ -23,17 +23,17 @@ HTML = "text/html"
 
 _WAIT = re.compile(rb'(?:^|,)\s*wait\s*=\s*"?(\d+(?:\.\d+)?)"?\s*(?:$|[,;])', re.IGNORECASE)
 _QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
-# Not any value: some Java clients put their charset in Content-Encoding.
+# Only known compressions are refused, because some Java clients send a charset as Content-Encoding.
 _COMPRESSION = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
-_AHEAD_OF_JSON = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # blanks, and byte order marks
+_JSON_PREFIX_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # whitespace and byte order marks
 
 AnswerT = TypeVar("AnswerT", bound=Message)
 
 
 class RequestContext:
-    __slots__ = ("accepted", "caller", "gateway", "headers", "query", "receive")
+    __slots__ = ("accepted", "gateway", "headers", "principal", "query", "receive")
 
-    caller: Principal  # set once access is granted; never for a public route
+    principal: Principal  # This is set once access is granted, and never on a public route.
 
     def __init__(self, gateway: Gateway, scope: Scope, receive: Receive) -> None:
         self.gateway = gateway
@@ -42,26 +42,26 @@ class RequestContext:
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         if len(self.headers) < len(scope["headers"]):
             self.headers = {}
-            for name, value in scope["headers"]:  # repeated lines are one list
+            for name, value in scope["headers"]:  # Repeated headers are joined with commas.
                 earlier = self.headers.get(name, value)
                 self.headers[name] = value if earlier == value else earlier + b"," + value
-        # The kind of answer that `Accept` likes best, if it names one that is served here.
+        # This is the supported media type that `Accept` ranks highest, or None.
         self.accepted = _best_accepted(self.headers.get(b"accept", b""))
 
     def ask(self, call: calls.Call, expected: type[AnswerT]) -> Awaitable[AnswerT]:
-        return self.gateway.broker.ask(call, self.caller, expected)
+        return self.gateway.broker.ask(call, self.principal, expected)
 
     def is_still_allowed(self) -> bool:
-        """For a request that lasts: its key may have been revoked meanwhile."""
-        return self.gateway.access.still_admits(self.caller)
+        """Return False if the API key has been revoked since the request began."""
+        return self.gateway.access.is_still_valid(self.principal)
 
-    def shown(self, view: calls.ActionView) -> str:
-        """The action as this caller is to see it."""
-        caller = self.caller
-        document = redacted(view.document, caller.audience)
+    def render_action(self, view: calls.ActionView) -> str:
+        """Return the action's JSON, redacted for this principal and with any access token."""
+        principal = self.principal
+        document = redacted(view.document, principal.audience)
         added = ',"duplicate":true' if view.duplicate else ""
-        if caller.key and caller.action is None and view.owner == caller.owner:
-            token = self.gateway.access.tokens.issue(caller, view.id, time.time())
+        if principal.key and principal.action is None and view.owner == principal.owner:
+            token = self.gateway.access.tokens.issue(principal, view.id, time.time())
             added += f',"token":"{token}"' if token else ""
         return with_execution(document, added[1:]) if added else document
 
@@ -70,7 +70,7 @@ class RequestContext:
         return value.decode("latin-1") if value else None
 
     def wait_seconds(self, default: float = 0.0) -> float:
-        """`Prefer: wait`. As with any preference, one that cannot be read is ignored."""
+        """Return the seconds in `Prefer: wait`. A malformed preference is ignored."""
         prefer = self.headers.get(b"prefer")
         if prefer is not None:
             if match := _WAIT.search(prefer):
@@ -91,21 +91,21 @@ class RequestContext:
         return int(self.headers.get(b"content-length", 0))
 
     async def body(self, *, may_be_batch: bool = False) -> bytes:
+        """Read the whole body. A batch, which starts with `[`, has a size limit of its own."""
         if b"content-encoding" in self.headers:
             self._check_uncompressed()
-        most = self.gateway.limits.max_action_size
         what, limit = (
             ("the batch", "max_batch_size") if may_be_batch else ("the action", "max_action_size")
         )
         declared = self.declared_size
-        if not may_be_batch or declared > most:
+        if not may_be_batch or declared > self.gateway.limits.max_action_size:
             self.check_size(declared, "the body" if may_be_batch else what, limit)
         body = bytearray()
         more = True
         while more:
             chunk, more = await self._next_chunk()
             body += chunk
-            if may_be_batch and (first := chunk.lstrip(_AHEAD_OF_JSON)[:1]):
+            if may_be_batch and (first := chunk.lstrip(_JSON_PREFIX_BYTES)[:1]):
                 may_be_batch = False
                 if first != b"[":
                     what, limit = "the action", "max_action_size"

@@ -1,4 +1,4 @@
-"""Responses: documents as the broker wrote them, and problems."""
+"""Builds the JSON responses: actions, batches and problem details."""
 
 import asyncio
 from http import HTTPStatus
@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 
 class JsonText(Response):
-    """JSON that is already text. It skips `Response.__init__`, which costs several microseconds."""
+    """Sends encoded JSON. `Response.__init__` is skipped, because it costs several microseconds."""
 
     background = None
 
@@ -37,28 +37,28 @@ class JsonText(Response):
 
 
 def linked_data(
-    exchange: RequestContext, text: str, status: int = 200, default: str = JSON
+    context: RequestContext, text: str, status: int = 200, default: str = JSON
 ) -> Response:
-    return JsonText(text, status, JSON_LD if exchange.accepted == JSON_LD else default)
+    return JsonText(text, status, JSON_LD if context.accepted == JSON_LD else default)
 
 
-def json_answer(answer: Json) -> Response:
+def json_response(answer: Json) -> Response:
     return JsonText(answer.text, 201 if answer.created else 200)
 
 
-def problem(refusal: RequestError) -> Response:
+def problem(error: RequestError) -> Response:
     body: Document = {
         "type": "about:blank",
-        "title": HTTPStatus(refusal.status).phrase,
-        "status": refusal.status,
-        "detail": refusal.detail,
+        "title": HTTPStatus(error.status).phrase,
+        "status": error.status,
+        "detail": error.detail,
     }
-    if refusal.faults:
-        body["errors"] = [{"pointer": f.pointer, "detail": f.detail} for f in refusal.faults]
-    elif refusal.status == 422:
-        body["errors"] = [{"pointer": "", "detail": refusal.detail}]
-    response = JsonText(dumps(body), refusal.status, PROBLEM)
-    if header := _HEADERS_BY_STATUS.get(refusal.status):
+    if error.faults:
+        body["errors"] = [{"pointer": f.pointer, "detail": f.detail} for f in error.faults]
+    elif error.status == 422:
+        body["errors"] = [{"pointer": "", "detail": error.detail}]
+    response = JsonText(dumps(body), error.status, PROBLEM)
+    if header := _HEADERS_BY_STATUS.get(error.status):
         response.raw_headers.append(header)
     return response
 
@@ -73,32 +73,32 @@ def location_of(view: ActionView) -> str:
     return f"/actions/{view.id}"
 
 
-async def action_answer(
-    exchange: RequestContext, view: ActionView, wait: float, media_type: str = JSON
+async def action_response(
+    context: RequestContext, view: ActionView, wait: float, media_type: str = JSON
 ) -> Response:
-    """The answer to a request that made or changed one action."""
+    """Respond with one new or changed action, after waiting up to `wait` seconds for its end."""
     if wait and not view.finished:
-        view = await _awaited(exchange, view, wait)
+        view = await _wait_for_end(context, view, wait)
     response = linked_data(
-        exchange, exchange.shown(view), 200 if view.finished else 202, media_type
+        context, context.render_action(view), 200 if view.finished else 202, media_type
     )
     response.raw_headers.append((b"location", location_of(view).encode()))
     return response
 
 
-async def batch_answer(exchange: RequestContext, views: list[ActionView]) -> Response:
-    if wait := exchange.wait_seconds():
-        views = await asyncio.gather(*(_awaited(exchange, view, wait) for view in views))
+async def batch_response(context: RequestContext, views: list[ActionView]) -> Response:
+    if wait := context.wait_seconds():
+        views = await asyncio.gather(*(_wait_for_end(context, view, wait) for view in views))
     status = 200 if all(view.finished for view in views) else 202
-    return linked_data(exchange, f"[{','.join(map(exchange.shown, views))}]", status)
+    return linked_data(context, f"[{','.join(map(context.render_action, views))}]", status)
 
 
-async def _awaited(exchange: RequestContext, view: ActionView, seconds: float) -> ActionView:
+async def _wait_for_end(context: RequestContext, view: ActionView, seconds: float) -> ActionView:
     if view.finished:
         return view
     try:
-        later = await exchange.gateway.broker.hold(view.id, exchange.caller, seconds)
+        later = await context.gateway.broker.wait_for_action(view.id, context.principal, seconds)
     except RequestError:
-        return view  # it was accepted, and an error would tell the client otherwise
+        return view  # The action is stored, and an error would suggest that it is not.
     later.duplicate = view.duplicate
-    return later if exchange.is_still_allowed() else view
+    return later if context.is_still_allowed() else view

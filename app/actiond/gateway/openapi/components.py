@@ -9,20 +9,20 @@ from actiond.model.action.files import FILE_MARK
 from actiond.model.jsontext import Document
 from actiond.model.schema.marks import MARKS
 
-_HOLDS_SCHEMAS = frozenset(
+_SUBSCHEMA_KEYWORDS = frozenset(
     {"additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}
     | {"prefixItems", "propertyNames", "then"}
 )
-_HOLDS_SCHEMAS_BY_NAME = frozenset({"properties", "patternProperties"})
-# Generators name a class for its title, and two with one title clash.
-_LEFT_OUT = frozenset({"$defs", "$id", "$schema", "title", "discriminator"}) | MARKS
+_SUBSCHEMA_MAP_KEYWORDS = frozenset({"properties", "patternProperties"})
+# Titles are omitted because client generators name classes after them, and equal titles clash.
+_OMITTED_KEYWORDS = frozenset({"$defs", "$id", "$schema", "title", "discriminator"}) | MARKS
 
 
 def pascal_case(text: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
 
 
-def unused(name: str, taken: Container[str]) -> str:
+def unique_name(name: str, taken: Container[str]) -> str:
     candidate, number = name, 1
     while candidate in taken:
         number += 1
@@ -31,22 +31,22 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def rewritten(schema: Any, change: Callable[[Document], Document]) -> Any:
-    """A copy with `change` applied to each schema in it, from the inside out."""
+    """Return a copy with `change` applied to every nested schema, innermost first."""
     if isinstance(schema, list):
         return [rewritten(each, change) for each in schema]
     if not isinstance(schema, dict):
         return schema
     copy = dict(schema)
     for keyword, value in schema.items():
-        if keyword in _HOLDS_SCHEMAS:
+        if keyword in _SUBSCHEMA_KEYWORDS:
             copy[keyword] = rewritten(value, change)
-        elif keyword in _HOLDS_SCHEMAS_BY_NAME:
+        elif keyword in _SUBSCHEMA_MAP_KEYWORDS:
             copy[keyword] = {name: rewritten(each, change) for name, each in value.items()}
     return change(copy)
 
 
 def without_clashes(schema: Document) -> Document:
-    """Generators give `@id` and `id` one name, so the keyword yields to the property."""
+    """Drop `@x` where there is also an `x`, because client generators give both one name."""
     properties = schema.get("properties", {})
     clashing = {f"@{name}" for name in properties}.intersection(properties)
     return without(schema, clashing) if clashing else schema
@@ -64,23 +64,27 @@ class Components:
         self.schemas = dict(built_in)
 
     def add(self, name: str, schema: Document) -> Document:
-        """Returns a reference to it."""
+        """Add the schema under an unused name, and return a reference to it."""
         if self.schemas.get(name) != schema:
-            name = unused(name, self.schemas)
+            name = unique_name(name, self.schemas)
             self.schemas[name] = schema
         return ref(name)
 
     def adopt(self, schema: Document, prefix: str) -> Callable[[Document], Document]:
-        """Move its `$defs` here. Returns what makes it, or any part of it, refer to them."""
+        """Add the schema's `$defs`. Return a function that points any part of it at them."""
         names: dict[str, str] = {}
         for name in schema.get("$defs", ()):
-            names[name] = unused(prefix + pascal_case(name), self.schemas)
+            names[name] = unique_name(prefix + pascal_case(name), self.schemas)
             self.schemas[names[name]] = {}
 
-        def fit(each: Document) -> Document:
+        def convert(each: Document) -> Document:
             if FILE_MARK in each:
                 return ref("MediaObject")
-            each = {keyword: value for keyword, value in each.items() if keyword not in _LEFT_OUT}
+            each = {
+                keyword: value
+                for keyword, value in each.items()
+                if keyword not in _OMITTED_KEYWORDS
+            }
             if (target := each.get("$ref", "").removeprefix("#/$defs/")) in names:
                 each |= ref(names[target])
             if each.get("type") == "array" and "prefixItems" not in each:
@@ -88,8 +92,8 @@ class Components:
             return without_clashes(each)
 
         for name, definition in schema.get("$defs", {}).items():
-            self.schemas[names[name]] = rewritten(definition, fit)
-        return lambda part: rewritten(part, fit)
+            self.schemas[names[name]] = rewritten(definition, convert)
+        return lambda part: rewritten(part, convert)
 
     def resolve(self, schema: Document) -> Document:
         target = schema.get("$ref", "").rpartition("/")[2]

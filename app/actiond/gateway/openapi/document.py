@@ -1,4 +1,4 @@
-"""Puts the document together."""
+"""Assembles the OpenAPI document."""
 
 from importlib.metadata import version
 
@@ -13,7 +13,7 @@ from actiond.model.templates.catalog import Catalog
 
 
 def build_document(catalog: Catalog, secured: bool = False) -> Document:
-    """`secured` says that requests need a key."""
+    """Return the OpenAPI document. `secured` says that requests need an API key."""
     document = get_openapi(
         title="actiond",
         version=version("actiond"),
@@ -32,7 +32,7 @@ def build_document(catalog: Catalog, secured: bool = False) -> Document:
             # OpenAPI cannot tell apart two routes that differ only in their query.
             if entry_point.method.lower() not in methods:
                 methods[entry_point.method.lower()] = operations.describe(entry_point)
-    # A client made from an open service's document should also work with a key.
+    # A client generated from a keyless service's document should also work with an API key.
     keyless: list[Document] = [] if secured else [{}]
     for path, methods in built_in.items():
         for operation in methods.values():

@@ -2,7 +2,13 @@
 
 from actiond.gateway.http.request import JSON, JSON_LD
 from actiond.gateway.openapi import shapes
-from actiond.gateway.openapi.components import Components, pascal_case, rewritten, unused, without
+from actiond.gateway.openapi.components import (
+    Components,
+    pascal_case,
+    rewritten,
+    unique_name,
+    without,
+)
 from actiond.gateway.routes.common import (
     BINARY,
     MULTIPART_FORM,
@@ -19,7 +25,7 @@ from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.examples import example_of
 
 _HEADERS = [PREFER, header_parameter("Idempotency-Key", "Stands in for a missing `@id`.")]
-_FIT_FOR_A_FORM = ("string", "integer", "number", "boolean")
+_FORM_FIELD_TYPES = ("string", "integer", "number", "boolean")
 
 
 def submit_by_type() -> Document:
@@ -52,14 +58,16 @@ class TypeOperations:
         self._components = components
         self._operation_ids = operation_ids
         name = pascal_case(action_type.name).removesuffix("Action")
-        self._stem = name if name[:1].isalpha() else f"Any{name}"
-        self._fit = components.adopt(action_type.input_schema, self._stem)
-        self._input = self._fit(action_type.input_schema)
+        self._base_name = name if name[:1].isalpha() else f"Any{name}"
+        self._convert = components.adopt(action_type.input_schema, self._base_name)
+        self._input = self._convert(action_type.input_schema)
         self._input["properties"]["dispatch"] = ref("Dispatch")
-        self._action = components.add(f"{self._stem}Action", self._action_schema())
+        self._action = components.add(f"{self._base_name}Action", self._action_schema())
 
     def describe(self, entry_point: EntryPoint) -> Document:
-        operation_id = unused(self._stem[0].lower() + self._stem[1:], self._operation_ids)
+        operation_id = unique_name(
+            self._base_name[0].lower() + self._base_name[1:], self._operation_ids
+        )
         self._operation_ids.add(operation_id)
         fixed_query = [
             {"name": key, "in": "query", "required": True, "schema": {"const": value}}
@@ -82,12 +90,12 @@ class TypeOperations:
         action = shapes.SHAPES["Action"]
         if self._type.result_schema is None:
             return action
-        fit = self._components.adopt(self._type.result_schema, f"{self._stem}Result")
-        result = fit(self._type.result_schema)
-        if "result" in self._type.template:  # so a waiting action has a part of its result
+        convert = self._components.adopt(self._type.result_schema, f"{self._base_name}Result")
+        result = convert(self._type.result_schema)
+        if "result" in self._type.template:  # A waiting action then has a partial result.
             result = rewritten(result, _with_nothing_required)
         if result.get("type") == "object":
-            result = self._components.add(f"{self._stem}Result", result)
+            result = self._components.add(f"{self._base_name}Result", result)
         return action | {"properties": action["properties"] | {"result": result}}
 
     def _parameter(self, parameter: Parameter) -> Document:
@@ -95,7 +103,7 @@ class TypeOperations:
             "name": parameter.name if parameter.location == "path" else parameter.url_name,
             "in": parameter.location,
             "required": parameter.required,
-            "schema": self._fit(parameter.schema),
+            "schema": self._convert(parameter.schema),
         }
 
     def _request_body(self, entry_point: EntryPoint) -> Document:
@@ -103,7 +111,7 @@ class TypeOperations:
         for parameter in entry_point.parameters:
             schema = _without_path(schema, parameter.path)
         media = {
-            "schema": self._components.add(f"{self._stem}Request", schema),
+            "schema": self._components.add(f"{self._base_name}Request", schema),
             "example": example_of(schema, self._components.schemas),
         }
         content: Document = {JSON: media}
@@ -125,10 +133,10 @@ class TypeOperations:
         form: Document = {"type": "object", "properties": fields}
         if required:
             form["required"] = required
-        return {"schema": self._components.add(self._stem + suffix, form)}
+        return {"schema": self._components.add(self._base_name + suffix, form)}
 
     def _text_fields(self, schema: Document, prefix: str = "") -> Document:
-        """The properties that a form can carry, by dotted name."""
+        """Return the properties that a form can carry, by dotted name."""
         fields: Document = {}
         for name, each in schema.get("properties", {}).items():
             if name.startswith("@") or not isinstance(each, dict):
@@ -136,7 +144,7 @@ class TypeOperations:
             each = _without_null(each)
             if "properties" in each:
                 fields |= self._text_fields(each, f"{prefix}{name}.")
-            elif (kind := self._components.resolve(each).get("type")) in _FIT_FOR_A_FORM:
+            elif (kind := self._components.resolve(each).get("type")) in _FORM_FIELD_TYPES:
                 fields[prefix + name] = each
             elif kind is None and not {"anyOf", "oneOf", "allOf"} & each.keys():
                 fields[prefix + name] = {"type": "string"}
@@ -154,14 +162,14 @@ def _with_nothing_required(schema: Document) -> Document:
 
 
 def _without_null(schema: Document) -> Document:
-    """An optional parameter's own type: a form leaves the field out to say null."""
+    """Return the schema without its null option, because a form omits a field to mean null."""
     options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
     only: Document = options[0] if len(options) == 1 else schema
     return only
 
 
 def _without_path(schema: Document, path: tuple[str, ...]) -> Document:
-    """The body's schema, less a property that the URL fills."""
+    """Return the body's schema without a property that the URL supplies."""
     name, inner = path[0], schema.get("properties", {}).get(path[0])
     if len(path) == 1:
         return without(schema, [name])

@@ -1,4 +1,4 @@
-"""The schemas of what the service itself writes."""
+"""The schemas of the documents that the service itself writes."""
 
 import msgspec
 
@@ -36,7 +36,7 @@ _SET_BY_THE_SERVICE: Document = {
     "error": ref("ActionError"),
     "execution": ref("Execution"),
 }
-_TIMES: Document = {"startTime": _ANY, "endTime": _ANY}  # a client's own come back as sent
+_TIMES: Document = {"startTime": _ANY, "endTime": _ANY}  # A client's times come back as sent.
 _SCHEDULE: Document = {
     "cron": _TEXT | {"examples": ["0 3 * * *"]},
     "every": DISPATCH_SCHEMA["properties"]["delay"],
@@ -164,14 +164,14 @@ SHAPES: dict[str, Document] = {
     "Schedules": _array(ref("Schedule")),
     "WebAPI": _object({"@type": _TEXT, "potentialAction": _array(_ANY)}, "potentialAction"),
     "Health": _object({"status": _TEXT}, "status"),
-    "FieldError": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),
+    "Fault": _object({"pointer": _TEXT, "detail": _TEXT}, "pointer", "detail"),
     "Problem": _object(
         {
             "type": _TEXT,
             "title": _TEXT,
             "status": _INTEGER,
             "detail": _TEXT,
-            "errors": _array(ref("FieldError")),
+            "errors": _array(ref("Fault")),
         },
         *("title", "status", "detail"),
     ),

@@ -1,4 +1,4 @@
-"""Reading and changing stored actions."""
+"""Routes that read and change stored actions."""
 
 from typing import Annotated
 from urllib.parse import urlencode
@@ -6,13 +6,13 @@ from urllib.parse import urlencode
 from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from actiond.gateway.http.responses import action_answer, linked_data
+from actiond.gateway.http.responses import action_response, linked_data
 from actiond.gateway.routes.common import (
     NO_CONTENT,
     PREFER,
     TAKES_TOKEN,
     ActionId,
-    Current,
+    CurrentContext,
     action_responses,
     json_body,
     json_of,
@@ -36,7 +36,7 @@ _STATUSES = {
 
 
 class ActionFilter(BaseModel):
-    # A mistyped filter must not pass for no filter.
+    # A mistyped filter is refused, because ignoring it would match every action.
     model_config = ConfigDict(extra="forbid")
 
     type: str = Field("", description="An `@type`, or the name of a queue.")
@@ -75,19 +75,19 @@ _CORRECTIONS = {
 
 
 @router.get("/actions", responses={200: json_of("One page.", ref("ActionList"), linked=True)})
-async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Response:
+async def list_actions(context: CurrentContext, page: Annotated[Page, Query()]) -> Response:
     """Actions, newest first. Follow `next` until it is absent."""
     wanted = page.for_broker(page.id, _status_named(page.status) if page.status else None)
     call = calls.ListActions(wanted, page.limit, page.before or None)
-    found = await exchange.ask(call, calls.Actions)
+    found = await context.ask(call, calls.Actions)
     members = [
         '"@context":"https://schema.org","@type":"ItemList"',
-        f'"itemListElement":[{",".join(map(exchange.shown, found.actions))}]',
+        f'"itemListElement":[{",".join(map(context.render_action, found.actions))}]',
     ]
     if found.next is not None:
         query = urlencode(page.model_dump(exclude_defaults=True) | {"before": found.next})
         members.append(f'"next":{dumps(f"/actions?{query}")}')
-    return linked_data(exchange, f"{{{','.join(members)}}}")
+    return linked_data(context, f"{{{','.join(members)}}}")
 
 
 @router.get(
@@ -95,12 +95,14 @@ async def list_actions(exchange: Current, page: Annotated[Page, Query()]) -> Res
     responses={200: json_of("The action.", ref("Action"), linked=True)},
     openapi_extra={"parameters": [PREFER]} | TAKES_TOKEN,
 )
-async def get_action(exchange: Current, action: ActionId) -> Response:
+async def get_action(context: CurrentContext, action: ActionId) -> Response:
     """One action, as it is now."""
-    view = await exchange.gateway.broker.hold(action, exchange.caller, exchange.wait_seconds())
-    if not exchange.is_still_allowed():
+    view = await context.gateway.broker.wait_for_action(
+        action, context.principal, context.wait_seconds()
+    )
+    if not context.is_still_allowed():
         raise RequestError(401, "this API key has been revoked")
-    return linked_data(exchange, exchange.shown(view))
+    return linked_data(context, context.render_action(view))
 
 
 @router.post(
@@ -110,15 +112,15 @@ async def get_action(exchange: Current, action: ActionId) -> Response:
     openapi_extra={"parameters": [PREFER]} | TAKES_TOKEN,
 )
 async def cancel_action(
-    exchange: Current,
+    context: CurrentContext,
     action: ActionId,
     force: Annotated[bool, Query(description="Kill the handler at once, past a veto.")] = False,
 ) -> Response:
     """Cancel an action. One that has completed or failed is a 409."""
-    if force and exchange.caller.action:
+    if force and context.principal.action:
         raise RequestError(403, "a token may cancel its action, but not by force")
-    found = await exchange.ask(calls.Cancel(action, force), calls.Actions)
-    return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
+    found = await context.ask(calls.Cancel(action, force), calls.Actions)
+    return await action_response(context, found.actions[0], context.wait_seconds())
 
 
 @router.post(
@@ -127,18 +129,18 @@ async def cancel_action(
     openapi_extra={"parameters": [PREFER]} | json_body(_CORRECTIONS, required=False),
 )
 async def retry_action(
-    exchange: Current, action: ActionId, options: Annotated[RetryOptions, Query()]
+    context: CurrentContext, action: ActionId, options: Annotated[RetryOptions, Query()]
 ) -> Response:
     """Submit a copy of a failed or canceled action, which resumes from its saved state.
 
     Asking again in the same way answers with that copy, and in another way is a 409.
     """
-    changes = parse_body(await exchange.body(), exchange.gateway.limits)
+    changes = parse_body(await context.body(), context.gateway.limits)
     if not isinstance(changes, dict):
         raise Invalid(FieldError("", 'send corrected input as an object, such as {"amount": 5}'))
     call = calls.Retry(action, new_id(), dumps_as_sent(changes), options.fresh)
-    found = await exchange.ask(call, calls.Actions)
-    return await action_answer(exchange, found.actions[0], exchange.wait_seconds())
+    found = await context.ask(call, calls.Actions)
+    return await action_response(context, found.actions[0], context.wait_seconds())
 
 
 @router.patch(
@@ -147,22 +149,22 @@ async def retry_action(
     responses={200: json_of("The action.", ref("Action"), linked=True)},
     openapi_extra=json_body(ref("DispatchChange")),
 )
-async def change_dispatch(exchange: Current, action: ActionId) -> Response:
+async def change_dispatch(context: CurrentContext, action: ActionId) -> Response:
     """Merge options into the `dispatch` of a waiting action; null removes one."""
-    body = parse_body(await exchange.body(), exchange.gateway.limits)
+    body = parse_body(await context.body(), context.gateway.limits)
     if not (isinstance(body, dict) and isinstance(body.get("dispatch"), dict)):
         raise Invalid(FieldError("/dispatch", 'send the changes as {"dispatch": {"priority": 5}}'))
     if others := [key for key in body if key not in ("dispatch", "@context")]:
         raise Invalid(*(FieldError(pointer(key), "cannot be changed") for key in others[:100]))
     call = calls.ChangeDispatch(action, dumps(body["dispatch"]))
-    found = await exchange.ask(call, calls.Actions)
-    return linked_data(exchange, exchange.shown(found.actions[0]))
+    found = await context.ask(call, calls.Actions)
+    return linked_data(context, context.render_action(found.actions[0]))
 
 
 @router.delete("/actions/{id}", dependencies=only_query(), status_code=204, responses=NO_CONTENT)
-async def delete_action(exchange: Current, action: ActionId) -> Response:
+async def delete_action(context: CurrentContext, action: ActionId) -> Response:
     """Remove a finished action, its events and its files. 409 while anything needs it."""
-    await exchange.ask(calls.Delete(action), calls.Done)
+    await context.ask(calls.Delete(action), calls.Done)
     return Response(status_code=204)
 
 

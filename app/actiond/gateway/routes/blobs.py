@@ -1,4 +1,4 @@
-"""Uploading and downloading files."""
+"""Routes that upload and download files."""
 
 import asyncio
 import os
@@ -19,7 +19,7 @@ from actiond.gateway.routes.common import (
     BINARY,
     MULTIPART_FORM,
     TAKES_TOKEN,
-    Current,
+    CurrentContext,
     json_of,
     new_router,
     ref,
@@ -33,10 +33,10 @@ from actiond.wire import calls
 router = new_router("files")
 
 _BYTES = {"application/octet-stream": {"schema": BINARY}}
-_ANY_FILE = _BYTES | {"*/*": {"schema": BINARY}}  # it is served with its own media type
+_ANY_FILE = _BYTES | {"*/*": {"schema": BINARY}}  # A file is served with its own media type.
 _ONE_FILE = {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
 _UPLOAD = {"required": True, "content": {MULTIPART_FORM: {"schema": _ONE_FILE}, **_BYTES}}
-_FIT_FOR_A_HEADER = re.compile(r"[ -~]+")
+_HEADER_SAFE = re.compile(r"[ -~]+")
 
 
 @router.post(
@@ -46,19 +46,19 @@ _FIT_FOR_A_HEADER = re.compile(r"[ -~]+")
     openapi_extra={"requestBody": _UPLOAD},
 )
 async def upload_file(
-    exchange: Current,
+    context: CurrentContext,
     name: Annotated[str, Query(description="The name of a file sent as the whole body.")] = "",
 ) -> Response:
     """Store one file, for later actions to name by its `contentUrl`."""
-    upload = Upload(exchange)
-    await (upload.read_parts() if is_multipart(exchange) else upload.read_file(name))
+    upload = Upload(context)
+    await (upload.read_parts() if is_multipart(context) else upload.read_file(name))
     async with upload.discarded_if_refused():
         if len(upload.files) != 1:
             count = len(upload.files)
             raise Invalid(FieldError("", f"send one part with a filename; this body has {count}"))
         blob = upload.files[0][1]
-        await exchange.ask(calls.AddBlob(blob), calls.Done)
-    response = linked_data(exchange, dumps(blob.media_object()), 201)
+        await context.ask(calls.AddBlob(blob), calls.Done)
+    response = linked_data(context, dumps(blob.media_object()), 201)
     response.headers["location"] = BLOB_PATH + blob.id
     return response
 
@@ -80,7 +80,7 @@ async def _exit_stack() -> AsyncIterator[AsyncExitStack]:
     openapi_extra=TAKES_TOKEN,
 )
 async def download_file(
-    exchange: Current,
+    context: CurrentContext,
     blob_id: Annotated[str, Path(alias="id")],
     stack: Annotated[AsyncExitStack, Depends(_exit_stack)],
 ) -> Response:
@@ -89,33 +89,33 @@ async def download_file(
     if not BLOB_ID.fullmatch(blob_id):
         raise missing
     blob = (
-        await exchange.ask(calls.GetBlob(blob_id, exchange.caller.action), calls.FoundBlob)
+        await context.ask(calls.GetBlob(blob_id, context.principal.action), calls.FoundBlob)
     ).blob
     headers = {
         "etag": f'"{blob.sha256}"',
         "cache-control": "private, no-cache",
-        "referrer-policy": "no-referrer",  # its URL may hold a token
+        "referrer-policy": "no-referrer",  # The file's URL may hold an access token.
         "x-content-type-options": "nosniff",
         "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
         "img-src 'self' data:; media-src 'self'",
     }
-    cached = exchange.header(b"if-none-match") or ""
+    cached = context.header(b"if-none-match") or ""
     if cached == "*" or headers["etag"] in cached:
         return Response(status_code=304, headers=headers)
     try:
-        reader, stat = await _open(exchange.gateway.blobs, blob.id, stack)
+        reader, stat = await _open(context.gateway.blobs, blob.id, stack)
     except FileNotFoundError:
         raise missing from None
     except OSError as error:
         raise storage_error("the file cannot be read", error) from None
     media_type = unescaped(blob.encoding_format)
-    if not _FIT_FOR_A_HEADER.fullmatch(media_type):  # a handler may have set any text
+    if not _HEADER_SAFE.fullmatch(media_type):  # A handler may have set any text.
         media_type = "application/octet-stream"
     headers["accept-ranges"] = "bytes"
     headers["last-modified"] = formatdate(stat.st_mtime, usegmt=True)
     headers["content-disposition"] = _content_disposition(unescaped(blob.name))
-    wanted = exchange.header(b"range")
-    if exchange.header(b"if-range") not in (None, headers["etag"], headers["last-modified"]):
+    wanted = context.header(b"range")
+    if context.header(b"if-range") not in (None, headers["etag"], headers["last-modified"]):
         wanted = None
     try:
         ranges = parse_ranges(wanted, stat.st_size) if wanted else []

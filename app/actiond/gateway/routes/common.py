@@ -1,4 +1,4 @@
-"""What a route declares itself with."""
+"""Dependencies and OpenAPI fragments that the routes share."""
 
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -14,36 +14,36 @@ from actiond.gateway.submit.multipart import MULTIPART
 from actiond.model.errors import FieldError, Invalid, RequestError, suggest
 from actiond.model.jsontext import Document, escaped, pointer
 
-EXCHANGE = "actiond.exchange"  # its key in the ASGI scope
+SCOPE_KEY = "actiond.context"  # The ASGI scope holds the `RequestContext` under this name.
 BINARY = {"type": "string", "format": "binary"}
 MULTIPART_FORM = MULTIPART.decode()
 
 
-async def _exchange(request: Request) -> RequestContext:
-    exchange: RequestContext = request.scope[EXCHANGE]
-    return exchange
+async def _context(request: Request) -> RequestContext:
+    context: RequestContext = request.scope[SCOPE_KEY]
+    return context
 
 
-Current = Annotated[RequestContext, Depends(_exchange)]
+CurrentContext = Annotated[RequestContext, Depends(_context)]
 Segment = Annotated[str, AfterValidator(unquote)]
 
 
-async def _action_in_reach(
-    exchange: Current,
+async def _accessible_action_id(
+    context: CurrentContext,
     action: Annotated[Segment, Path(alias="id", description="The action's `execution.id`.")],
 ) -> str:
-    if exchange.caller.action not in (None, action):
+    if context.principal.action not in (None, action):
         raise RequestError(404, f"no action has the id {escaped(action)[:200]}")
     return escaped(action)
 
 
-ActionId = Annotated[str, Depends(_action_in_reach)]
-# Only a route that declares this is open to an action token.
+ActionId = Annotated[str, Depends(_accessible_action_id)]
+# Only a route that declares this is open to an access token.
 TAKES_TOKEN: Document = {"security": [{"bearer": []}, {"token": []}]}
 
 
 def only_query(*names: str) -> list[params.Depends]:
-    """For a route that changes something: a parameter such as `dry_run` must not be ignored."""
+    """Refuse other query parameters, so that a write never ignores one such as `dry_run`."""
 
     async def check(request: Request) -> None:
         for name in request.query_params:
@@ -68,7 +68,7 @@ def json_body(schema: Document, *, required: bool = True) -> Document:
 
 
 def stream_of(description: str, schema: Document) -> Document:
-    # Generators read a stream either as text or event by event.
+    # Client generators read a stream either as text or event by event.
     either = {"anyOf": [schema, {"type": "string"}]}
     return {"description": description, "content": {EVENT_STREAM: {"schema": either}}}
 

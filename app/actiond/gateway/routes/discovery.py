@@ -1,11 +1,11 @@
-"""What the service can do, for programs that read schema.org."""
+"""The route that describes the service to programs that read schema.org."""
 
 import re
 
 from fastapi import Response
 
 from actiond.gateway.http.responses import linked_data
-from actiond.gateway.routes.common import Current, json_of, new_router, ref
+from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.jsonld import as_list, single
 from actiond.model.jsontext import Document, dumps
 from actiond.model.templates.action_type import ActionType
@@ -16,20 +16,20 @@ _APP_LINK = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 
 @router.get("/", responses={200: json_of("The service.", ref("WebAPI"), linked=True)})
-async def describe_service(exchange: Current) -> Response:
+async def describe_service(context: CurrentContext) -> Response:
     """The template of every action type. A browser is sent to `/ui`."""
     api = {
         "@context": "https://schema.org",
         "@type": "WebAPI",
         "name": "actiond",
         "documentation": "/openapi.json",
-        "potentialAction": [_advertised(each) for each in exchange.gateway.catalog.types.values()],
+        "potentialAction": [_advertised(each) for each in context.gateway.catalog.types.values()],
     }
-    return linked_data(exchange, dumps(api))
+    return linked_data(context, dumps(api))
 
 
 def _advertised(action_type: ActionType) -> Document:
-    """Its template, with each HTTP target as it is served here: with its method, and no host."""
+    """Return the type's template, giving each HTTP target its method and a URL with no host."""
     targets: list[object] = []
     for entry_point in action_type.entry_points:
         local = entry_point.url.local

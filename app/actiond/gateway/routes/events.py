@@ -1,4 +1,4 @@
-"""The event streams of one action and of all."""
+"""Routes that stream the events of one action or of all actions."""
 
 from typing import Annotated
 
@@ -10,13 +10,13 @@ from actiond.gateway.routes.actions import ActionFilter
 from actiond.gateway.routes.common import (
     TAKES_TOKEN,
     ActionId,
-    Current,
+    CurrentContext,
     header_parameter,
     new_router,
     ref,
     stream_of,
 )
-from actiond.gateway.sse.streams import EventStream, check_room_for_stream, position_in
+from actiond.gateway.sse.streams import EventStream, check_stream_limit, parse_event_id
 from actiond.wire import calls
 
 router = new_router("events")
@@ -36,19 +36,21 @@ class EventFilter(ActionFilter):
     openapi_extra=_RESUMABLE | TAKES_TOKEN,
 )
 async def watch_action(
-    exchange: Current, action: ActionId, after: Annotated[str, Query(description=_AFTER)] = ""
+    context: CurrentContext, action: ActionId, after: Annotated[str, Query(description=_AFTER)] = ""
 ) -> Response:
     """Every event of one action, from its first to its final status."""
-    return _stream(exchange, calls.Filter(action=action), after)
+    return _stream(context, calls.Filter(action=action), after)
 
 
 @router.get("/events", responses={200: _EVENTS}, openapi_extra=_RESUMABLE)
-async def watch_actions(exchange: Current, wanted: Annotated[EventFilter, Query()]) -> Response:
+async def watch_actions(
+    context: CurrentContext, wanted: Annotated[EventFilter, Query()]
+) -> Response:
     """The events of all actions, from now on."""
-    return _stream(exchange, wanted.for_broker(), wanted.after)
+    return _stream(context, wanted.for_broker(), wanted.after)
 
 
-def _stream(exchange: RequestContext, wanted: calls.Filter, after: str) -> Response:
-    check_room_for_stream(exchange.gateway)
-    position = exchange.header(b"last-event-id") or after
-    return EventStream(exchange, wanted, position_in(position) if position else None)
+def _stream(context: RequestContext, wanted: calls.Filter, after: str) -> Response:
+    check_stream_limit(context.gateway)
+    position = context.header(b"last-event-id") or after
+    return EventStream(context, wanted, parse_event_id(position) if position else None)

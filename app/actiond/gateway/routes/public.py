@@ -1,4 +1,4 @@
-"""What needs no key: the probes, and the static pages."""
+"""Routes that need no API key: the health probes and the API docs."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -8,7 +8,7 @@ from starlette.responses import FileResponse
 
 from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.http.responses import JsonText
-from actiond.gateway.routes.common import Current, json_of, new_router, ref
+from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.errors import RequestError
 from actiond.wire import calls
 
@@ -24,7 +24,7 @@ _ASSETS = {
     "swagger-ui.css": _SWAGGER,
     "favicon-32x32.png": _SWAGGER,
 }
-_THIS_HOST_ONLY = (
+_DOCS_CSP = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "frame-ancestors 'none'"
 )
@@ -39,9 +39,9 @@ async def check_health() -> Response:
 
 @router.head("/readyz", include_in_schema=False)
 @router.get("/readyz", responses={200: json_of("They do.", ref("Health"))}, openapi_extra=_KEYLESS)
-async def check_readiness(exchange: Current) -> Response:
+async def check_readiness(context: CurrentContext) -> Response:
     """Whether the broker and the store answer, and the pools that `serve` started are ready."""
-    gateway = exchange.gateway
+    gateway = context.gateway
     health = await gateway.broker.ask(calls.CheckHealth(), OPERATOR, calls.Health)
     await gateway.until_registered()
     if absent := set(gateway.options.required_pools).difference(health.pools):
@@ -51,7 +51,7 @@ async def check_readiness(exchange: Current) -> Response:
 
 @router.get("/docs", include_in_schema=False)
 async def docs_page() -> Response:
-    return FileResponse(_PAGES / "docs.html", headers={"content-security-policy": _THIS_HOST_ONLY})
+    return FileResponse(_PAGES / "docs.html", headers={"content-security-policy": _DOCS_CSP})
 
 
 @router.get("/docs/assets/{name}", include_in_schema=False)

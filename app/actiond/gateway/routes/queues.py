@@ -1,14 +1,14 @@
-"""Queues, and the pools that serve them."""
+"""Routes for queues, the pools that serve them, and their metrics."""
 
 from typing import Any
 
 from fastapi import Response
 
 from actiond.gateway.broker_client import BrokerUnavailable
-from actiond.gateway.http.responses import JsonText, json_answer
+from actiond.gateway.http.responses import JsonText, json_response
 from actiond.gateway.routes.common import (
     NO_CONTENT,
-    Current,
+    CurrentContext,
     Segment,
     json_body,
     json_of,
@@ -17,8 +17,8 @@ from actiond.gateway.routes.common import (
     ref,
     stream_of,
 )
-from actiond.gateway.sse.queue_stats import figures_text
-from actiond.gateway.sse.streams import Stream, check_room_for_stream
+from actiond.gateway.sse.queue_stats import stats_json
+from actiond.gateway.sse.streams import Stream, check_stream_limit
 from actiond.model.errors import FieldError, Invalid, RequestError, SetupError, suggest
 from actiond.model.jsonld import queue_name
 from actiond.model.jsontext import dumps, parse_body
@@ -26,57 +26,57 @@ from actiond.wire import calls
 
 router = new_router("queues")
 
-_THE_QUEUE: dict[int | str, Any] = {200: json_of("The queue.", ref("Queue"))}
+_QUEUE_RESPONSE: dict[int | str, Any] = {200: json_of("The queue.", ref("Queue"))}
 
 
 @router.get("/queues", responses={200: json_of("Every queue.", ref("Queues"))})
-async def list_queues(exchange: Current) -> Response:
+async def list_queues(context: CurrentContext) -> Response:
     """The figures of every queue."""
-    return JsonText(figures_text((await exchange.ask(calls.GetQueues(), calls.Queues)).queues))
+    return JsonText(stats_json((await context.ask(calls.GetQueues(), calls.Queues)).queues))
 
 
-@router.get("/queues/{name}", responses=_THE_QUEUE)
-async def get_queue(exchange: Current, name: Segment) -> Response:
+@router.get("/queues/{name}", responses=_QUEUE_RESPONSE)
+async def get_queue(context: CurrentContext, name: Segment) -> Response:
     """The figures of one queue."""
-    found = await exchange.ask(calls.GetQueues(), calls.Queues)
+    found = await context.ask(calls.GetQueues(), calls.Queues)
     queues = {queue.name: queue for queue in found.queues}
     if name not in queues:
         hint = suggest(name, queues) if queues else "no pool has registered one yet"
         raise RequestError(404, f"there is no queue {name!r}; {hint}")
-    return JsonText(figures_text(queues[name]))
+    return JsonText(stats_json(queues[name]))
 
 
 @router.get("/events/queues", responses={200: stream_of("`change` events.", ref("Queues"))})
-async def watch_queues(exchange: Current) -> Response:
+async def watch_queues(context: CurrentContext) -> Response:
     """The figures of every queue: at once, and on each change, at most 10 times a second."""
-    gateway = exchange.gateway
-    check_room_for_stream(gateway)
-    if gateway.broker.away:
+    gateway = context.gateway
+    check_stream_limit(gateway)
+    if gateway.broker.unavailable:
         raise BrokerUnavailable
-    return Stream(gateway, gateway.queue_feed.frames(exchange.is_still_allowed))
+    return Stream(gateway, gateway.queue_feed.frames(context.is_still_allowed))
 
 
-@router.post("/queues/{name}/pause", dependencies=only_query(), responses=_THE_QUEUE)
-async def pause_queue(exchange: Current, name: Segment) -> Response:
+@router.post("/queues/{name}/pause", dependencies=only_query(), responses=_QUEUE_RESPONSE)
+async def pause_queue(context: CurrentContext, name: Segment) -> Response:
     """Start no more of its actions. It still accepts them, and those that run go on."""
-    return json_answer(await exchange.ask(calls.Pause(name, paused=True), calls.Json))
+    return json_response(await context.ask(calls.Pause(name, paused=True), calls.Json))
 
 
-@router.post("/queues/{name}/resume", dependencies=only_query(), responses=_THE_QUEUE)
-async def resume_queue(exchange: Current, name: Segment) -> Response:
+@router.post("/queues/{name}/resume", dependencies=only_query(), responses=_QUEUE_RESPONSE)
+async def resume_queue(context: CurrentContext, name: Segment) -> Response:
     """Start its actions again."""
-    return json_answer(await exchange.ask(calls.Pause(name, paused=False), calls.Json))
+    return json_response(await context.ask(calls.Pause(name, paused=False), calls.Json))
 
 
 @router.put(
     "/queues/{name}",
     dependencies=only_query(),
-    responses=_THE_QUEUE | {201: json_of("The new queue.", ref("Queue"))},
+    responses=_QUEUE_RESPONSE | {201: json_of("The new queue.", ref("Queue"))},
     openapi_extra=json_body({"type": "object", "description": "A template."}, required=False),
 )
-async def declare_queue(exchange: Current, name: Segment) -> Response:
+async def declare_queue(context: CurrentContext, name: Segment) -> Response:
     """Declare a queue, so that it accepts actions before any pool has come."""
-    template = parse_body(await exchange.body(), exchange.gateway.limits)
+    template = parse_body(await context.body(), context.gateway.limits)
     if not isinstance(template, dict):
         raise Invalid(FieldError("", "a template is a JSON object"))
     if template and not template.keys() & {"@type", "type", "@graph"}:
@@ -87,20 +87,20 @@ async def declare_queue(exchange: Current, name: Segment) -> Response:
     except SetupError as error:
         raise Invalid(FieldError("", str(error))) from None
     call = calls.DeclareQueue(name, dumps(template) if template else None)
-    return json_answer(await exchange.ask(call, calls.Json))
+    return json_response(await context.ask(call, calls.Json))
 
 
 @router.delete("/queues/{name}", dependencies=only_query(), status_code=204, responses=NO_CONTENT)
-async def forget_queue(exchange: Current, name: Segment) -> Response:
+async def forget_queue(context: CurrentContext, name: Segment) -> Response:
     """Forget a queue that has no pool and no unfinished action; any other is a 409."""
-    await exchange.ask(calls.ForgetQueue(name), calls.Done)
+    await context.ask(calls.ForgetQueue(name), calls.Done)
     return Response(status_code=204)
 
 
 @router.get("/pools", responses={200: json_of("Every pool.", ref("Pools"))})
-async def list_pools(exchange: Current) -> Response:
+async def list_pools(context: CurrentContext) -> Response:
     """The pools, their workers, and what each is running."""
-    return json_answer(await exchange.ask(calls.ListPools(), calls.Json))
+    return json_response(await context.ask(calls.ListPools(), calls.Json))
 
 
 @router.get(
@@ -109,11 +109,12 @@ async def list_pools(exchange: Current) -> Response:
         200: {"description": "Text.", "content": {"text/plain": {"schema": {"type": "string"}}}}
     },
 )
-async def get_metrics(exchange: Current) -> Response:
+async def get_metrics(context: CurrentContext) -> Response:
     """Depth, oldest wait, workers, outcomes, and wait and run times by queue, for Prometheus."""
-    from actiond.gateway.metrics import exposition  # over 1 MiB, spared where nobody scrapes
+    # This import costs over 1 MiB, so it waits for the first scrape.
+    from actiond.gateway.metrics import exposition
 
     text = exposition(
-        await exchange.ask(calls.GetMetrics(), calls.Metrics), exchange.gateway.open_streams
+        await context.ask(calls.GetMetrics(), calls.Metrics), context.gateway.open_streams
     )
     return Response(text, media_type="text/plain; version=0.0.4")

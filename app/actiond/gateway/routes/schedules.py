@@ -1,14 +1,14 @@
-"""Schedules, which submit an action at each tick."""
+"""Routes for schedules, which submit an action at each tick."""
 
 from typing import Annotated
 
 from fastapi import Response
 from pydantic import AfterValidator
 
-from actiond.gateway.http.responses import json_answer
+from actiond.gateway.http.responses import json_response
 from actiond.gateway.routes.common import (
     NO_CONTENT,
-    Current,
+    CurrentContext,
     Segment,
     json_body,
     json_of,
@@ -23,15 +23,15 @@ from actiond.wire import calls
 
 router = new_router("schedules")
 
-_LONGEST_NAME = 200
+_MAX_NAME_LENGTH = 200
 
 Name = Annotated[Segment, AfterValidator(escaped)]
 
 
 @router.get("/schedules", responses={200: json_of("Every schedule.", ref("Schedules"))})
-async def list_schedules(exchange: Current) -> Response:
+async def list_schedules(context: CurrentContext) -> Response:
     """Every schedule, those declared in code too."""
-    return json_answer(await exchange.ask(calls.ListSchedules(), calls.Json))
+    return json_response(await context.ask(calls.ListSchedules(), calls.Json))
 
 
 @router.put(
@@ -43,18 +43,18 @@ async def list_schedules(exchange: Current) -> Response:
     },
     openapi_extra=json_body(ref("ScheduleInput")),
 )
-async def put_schedule(exchange: Current, name: Name) -> Response:
+async def put_schedule(context: CurrentContext, name: Name) -> Response:
     """Make or replace a schedule. Sending the same one again changes nothing."""
-    if len(name) > _LONGEST_NAME:
-        raise Invalid(FieldError("/name", f"path parameter: at most {_LONGEST_NAME} characters"))
-    schedule = parse_schedule(parse_body(await exchange.body(), exchange.gateway.limits))
-    return json_answer(await exchange.ask(calls.PutSchedule(name, schedule), calls.Json))
+    if len(name) > _MAX_NAME_LENGTH:
+        raise Invalid(FieldError("/name", f"path parameter: at most {_MAX_NAME_LENGTH} characters"))
+    schedule = parse_schedule(parse_body(await context.body(), context.gateway.limits))
+    return json_response(await context.ask(calls.PutSchedule(name, schedule), calls.Json))
 
 
 @router.delete(
     "/schedules/{name}", dependencies=only_query(), status_code=204, responses=NO_CONTENT
 )
-async def delete_schedule(exchange: Current, name: Name) -> Response:
+async def delete_schedule(context: CurrentContext, name: Name) -> Response:
     """Remove a schedule. The actions that it made stay."""
-    await exchange.ask(calls.DeleteSchedule(name), calls.Done)
+    await context.ask(calls.DeleteSchedule(name), calls.Done)
     return Response(status_code=204)

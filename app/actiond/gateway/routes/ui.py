@@ -1,4 +1,4 @@
-"""The dashboard's files, which need no key, and the role that decides which views it offers."""
+"""Routes for the dashboard's files, and for the role that decides which views it offers."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from starlette.staticfiles import StaticFiles
 
 from actiond.gateway.http.responses import JsonText
-from actiond.gateway.routes.common import Current, new_router
+from actiond.gateway.routes.common import CurrentContext, new_router
 from actiond.model.jsontext import dumps
 
 router = new_router("service")
@@ -19,15 +19,15 @@ _HEADERS = {
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "x-content-type-options": "nosniff",
-    "cache-control": "no-cache",  # or an upgrade would mix old modules with new
+    "cache-control": "no-cache",  # Otherwise an upgrade would mix old modules with new ones.
 }
 
 
 @router.get("/ui/role", include_in_schema=False)
-async def role_of_caller(exchange: Current, request: Request) -> Response:
-    await exchange.gateway.until_registered()
-    caller = exchange.gateway.access.identify(exchange.headers, "", request.scope["http_version"])
-    return JsonText(dumps({"role": "operator" if caller.operator else "client"}))
+async def get_role(context: CurrentContext, request: Request) -> Response:
+    await context.gateway.until_registered()
+    principal = context.gateway.access.identify(context.headers, "", request.scope["http_version"])
+    return JsonText(dumps({"role": "operator" if principal.operator else "client"}))
 
 
 @router.get("/ui", include_in_schema=False)

@@ -1,4 +1,4 @@
-"""The latest queue figures, for those who follow them."""
+"""Streams the latest queue stats to their subscribers."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -13,24 +13,24 @@ from actiond.wire import calls
 _SECONDS_BETWEEN_CHANGES = 0.1
 
 
-def figures_text(figures: calls.QueueStats | list[calls.QueueStats]) -> str:
-    return dumps(msgspec.to_builtins(figures))
+def stats_json(stats: calls.QueueStats | list[calls.QueueStats]) -> str:
+    return dumps(msgspec.to_builtins(stats))
 
 
 class QueueFeed:
     def __init__(self, broker: BrokerClient) -> None:
         self._broker = broker
-        self._followers: set[asyncio.Event] = set()
+        self._subscribers: set[asyncio.Event] = set()
         self._frame = b""
         self._closed = False
 
     def update(self, queues: calls.Queues) -> None:
-        self._frame = f"event: change\ndata: {figures_text(queues.queues)}\n\n".encode()
+        self._frame = f"event: change\ndata: {stats_json(queues.queues)}\n\n".encode()
         self.wake()
 
     def watch(self) -> None:
-        """Ask for the figures now and on each change, if anyone follows them."""
-        if self._followers:
+        """Ask the broker for the stats now and on each change, if there are subscribers."""
+        if self._subscribers:
             self._broker.tell(calls.GetQueues(watch=True), OPERATOR)
 
     def close(self) -> None:
@@ -39,7 +39,7 @@ class QueueFeed:
 
     async def frames(self, is_allowed: Callable[[], bool]) -> AsyncIterator[bytes]:
         changed = asyncio.Event()
-        self._followers.add(changed)
+        self._subscribers.add(changed)
         self.watch()
         sent = b""
         try:
@@ -53,10 +53,10 @@ class QueueFeed:
                     yield sent
                     await asyncio.sleep(_SECONDS_BETWEEN_CHANGES)
         finally:
-            self._followers.remove(changed)
-            if not self._followers:
+            self._subscribers.remove(changed)
+            if not self._subscribers:
                 self._broker.tell(calls.GetQueues(watch=False), OPERATOR)
 
     def wake(self) -> None:
-        for changed in self._followers:
+        for changed in self._subscribers:
             changed.set()

@@ -13,25 +13,23 @@ from actiond.model.errors import RequestError
 _STREAM_PATH = re.compile(rb"/events(/queues)?|/actions/[^/]+/events")
 
 
-def answer_to_refusal(refusal: RequestError, exchange: RequestContext, scope: Scope) -> Response:
+def error_response(error: RequestError, context: RequestContext, scope: Scope) -> Response:
     """Return the problem, or in place of a 503, a stream that ends at once."""
-    if refusal.status != 503 or not _should_reconnect(refusal, exchange, scope):
-        return problem(refusal)
-    reason = (
-        "the broker does not answer" if isinstance(refusal, BrokerUnavailable) else refusal.detail
-    )
+    if error.status != 503 or not _should_reconnect(error, context, scope):
+        return problem(error)
+    reason = "the broker does not answer" if isinstance(error, BrokerUnavailable) else error.detail
     # No blank line follows: that would end an event, and could clear the client's Last-Event-ID.
     text = f"retry: 1000\n: {' '.join(reason.split())}\n"
     headers = {"cache-control": "no-store", "retry-after": "1"}
     return Response(text, media_type=EVENT_STREAM, headers=headers)
 
 
-def _should_reconnect(refusal: RequestError, exchange: RequestContext, scope: Scope) -> bool:
+def _should_reconnect(error: RequestError, context: RequestContext, scope: Scope) -> bool:
     # A client that asks for problems by name handles a 503 itself.
-    if scope["method"] != "GET" or PROBLEM in (exchange.header(b"accept") or ""):
+    if scope["method"] != "GET" or PROBLEM in (context.header(b"accept") or ""):
         return False
-    asks_for_stream = exchange.accepted == EVENT_STREAM
+    asks_for_stream = context.accepted == EVENT_STREAM
     if _STREAM_PATH.fullmatch(scope["raw_path"]):
-        return asks_for_stream or isinstance(refusal, BrokerUnavailable)
+        return asks_for_stream or isinstance(error, BrokerUnavailable)
     # A streamed submit may have been stored, so it is safe to repeat only when it resumes.
-    return asks_for_stream and exchange.header(b"last-event-id") is not None
+    return asks_for_stream and context.header(b"last-event-id") is not None

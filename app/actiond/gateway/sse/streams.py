@@ -1,4 +1,19 @@
-"""Event streams: replayed from the store, then followed live, with no gap and no repeat."""
+"""Streams events to a client, with none missed and none repeated.
+
+Stored events have increasing ids, and a stream's cursor is the id of the last one that it sent.
+A stream repeats three steps:
+
+1. It starts to buffer live events, and then sends `Watch`. The reply gives `head`, the newest
+   stored id. The broker publishes every later event, so each event is in the store, in the buffer,
+   or in both.
+2. It reads pages from the store until the cursor reaches `head`.
+3. It sends the buffered events as they come, and skips those at or before the cursor.
+
+The subscription goes stale if its buffer overflows or the broker starts a new session. The stream
+then returns to step 1, and finds what it missed in the store. A client that reconnects does the
+same, with its `Last-Event-ID` as the cursor. If the store does not know that position, the client
+gets a `reset` event. Live-only events have no id and are not stored, so only they can be lost.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -19,13 +34,13 @@ _RETRY_SECONDS = 0.25
 _UNKNOWN = -1
 
 
-def position_in(text: str) -> int:
-    """An event id as a client sent it; negative if it cannot be one."""
+def parse_event_id(text: str) -> int:
+    """Parse an event id from a client. Return a negative number if it is malformed."""
     text = text.strip()
     return int(text) if text.isascii() and text.isdigit() and len(text) <= 18 else _UNKNOWN
 
 
-def check_room_for_stream(gateway: Gateway) -> None:
+def check_stream_limit(gateway: Gateway) -> None:
     if gateway.open_streams >= gateway.limits.max_streams:
         limit = gateway.limits.describe("max_streams")
         raise RequestError(503, f"this gateway is at its limit of open streams, {limit}")
@@ -55,7 +70,7 @@ class Stream(Response):
     async def _respond(
         self, scope: Scope, receive: Receive, send: Send, headers: Mapping[str, str] | None = None
     ) -> None:
-        # The grace lets a stream that is being read end cleanly at shutdown.
+        # The grace period lets a stream whose client is reading end cleanly at shutdown.
         events = EventSourceResponse(
             self._frames, headers=headers, sep="\n", shutdown_grace_period=0.5
         )
@@ -63,17 +78,20 @@ class Stream(Response):
 
 
 class EventStream(Stream):
-    """The events of one action or of many, after `position`, or from the usual start if None."""
+    """Streams the events after `position`.
+
+    With no position, one action is streamed from its first event, and many actions from now.
+    """
 
     def __init__(
         self,
-        exchange: RequestContext,
+        context: RequestContext,
         wanted: calls.Filter,
         position: int | None,
         submitted_at: str | None = None,
     ) -> None:
-        super().__init__(exchange.gateway, self._all_frames())
-        self._exchange = exchange
+        super().__init__(context.gateway, self._all_frames())
+        self._context = context
         self._filter = wanted
         self._cursor = position or 0
         self._from_now = position is None and wanted.action is None
@@ -86,8 +104,8 @@ class EventStream(Stream):
         self, scope: Scope, receive: Receive, send: Send, headers: Mapping[str, str] | None = None
     ) -> None:
         topics = self._gateway.topics
-        with topics.subscribe(self._filter, self._exchange.caller) as self._subscription:
-            if self._submitted_at:  # it is stored, so no outage may turn this into an error
+        with topics.subscribe(self._filter, self._context.principal) as self._subscription:
+            if self._submitted_at:  # The action is stored, so an outage must not cause an error.
                 headers = {"location": self._submitted_at}
             else:
                 self._watching = await self._watch()
@@ -97,31 +115,31 @@ class EventStream(Stream):
 
     async def _watch(self) -> calls.Watching:
         self._subscription.stale = False
-        return await self._exchange.ask(self._subscription.watch, calls.Watching)
+        return await self._context.ask(self._subscription.watch, calls.Watching)
 
     def _is_past_the_end(self, watching: calls.Watching) -> bool:
         return watching.final is not None and self._cursor >= watching.final
 
-    def _goes_on(self) -> bool:
-        return not (self._ended or self._gateway.closing) and self._exchange.is_still_allowed()
+    def _should_continue(self) -> bool:
+        return not (self._ended or self._gateway.closing) and self._context.is_still_allowed()
 
     async def _all_frames(self) -> AsyncIterator[bytes]:
-        while self._goes_on():
+        while self._should_continue():
             try:
                 watching, self._watching = self._watching or await self._watch(), None
                 if self._is_past_the_end(watching):
                     return
-                if opening := self._find_place(watching):
+                if opening := self._align_cursor(watching):
                     yield opening
                 more = self._cursor < watching.head
-                while more and self._goes_on():
+                while more and self._should_continue():
                     text, more = await self._read_page()
                     if text:
                         yield text
-                    del text  # a page may be megabytes, and the stream may then idle for hours
-            except RequestError as refusal:
-                if refusal.status != 503:
-                    return  # the action has been removed
+                    del text  # A page may be megabytes, and the stream may then idle for hours.
+            except RequestError as error:
+                if error.status != 503:
+                    return  # The action has been removed.
                 self._subscription.invalidate()
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
@@ -132,14 +150,14 @@ class EventStream(Stream):
                     yield text
 
     async def _read_page(self) -> tuple[bytes, bool]:
-        page = await self._exchange.ask(calls.ReadEvents(self._filter, self._cursor), calls.Events)
-        audience = self._exchange.caller.audience
+        page = await self._context.ask(calls.ReadEvents(self._filter, self._cursor), calls.Events)
+        audience = self._context.principal.audience
         text = self._unsent([frame_of(event, audience) for event in page.events])
         self._cursor = max(self._cursor, page.through)
         return text, page.more
 
-    def _find_place(self, watching: calls.Watching) -> bytes:
-        """Move the cursor to a place that the store knows, and say so to the client."""
+    def _align_cursor(self, watching: calls.Watching) -> bytes:
+        """Move the cursor to a position that the store knows. Return any frame that reports it."""
         unknown = not 0 <= self._cursor <= watching.head
         if self._filter.action is not None:
             if not unknown:
@@ -157,10 +175,11 @@ class EventStream(Stream):
         return b"id: %d\n\n" % self._cursor
 
     def _unsent(self, frames: list[Frame]) -> bytes:
+        """Return the text of the frames after the cursor, and move the cursor past them."""
         texts: list[bytes] = []
         for frame in frames:
             if 0 < frame.id <= self._cursor:
-                texts.clear()  # live-only events older than a replayed one are out of date
+                texts.clear()  # Live-only events older than a replayed one are out of date.
                 continue
             texts.append(frame.text)
             self._cursor = frame.id or self._cursor
@@ -170,17 +189,17 @@ class EventStream(Stream):
         return b"".join(texts)
 
 
-async def resume_submit(exchange: RequestContext, last_event_id: str) -> Response:
-    """An EventSource repeats its request to reconnect, which must not submit again."""
-    position = position_in(last_event_id)
+async def resume_submit(context: RequestContext, last_event_id: str) -> Response:
+    """Resume a submit's stream. An EventSource repeats its request, which must not submit again."""
+    position = parse_event_id(last_event_id)
     if position == 0:
         return Response(status_code=204)
     if position > 0:
         try:
-            found = await exchange.ask(calls.FindByEvent(position), calls.Actions)
-            return EventStream(exchange, calls.Filter(action=found.actions[0].id), position)
-        except RequestError as refusal:
-            if refusal.status != 404:
+            found = await context.ask(calls.FindByEvent(position), calls.Actions)
+            return EventStream(context, calls.Filter(action=found.actions[0].id), position)
+        except RequestError as error:
+            if error.status != 404:
                 raise
     reset = _reset(0, "no stored event has this Last-Event-ID; nothing was submitted")
     return Response(reset, media_type=EVENT_STREAM, headers={"cache-control": "no-store"})

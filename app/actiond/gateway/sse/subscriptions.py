@@ -17,7 +17,7 @@ BUFFER_BYTES = 256 * 1024
 class Frame(NamedTuple):
     """An event as it is written to a stream."""
 
-    id: int  # 0 if it is live only
+    id: int  # A live-only event has the id 0.
     text: bytes
     final: bool
 
@@ -30,14 +30,14 @@ def frame_of(event: calls.Event, audience: Audience) -> Frame:
 
 
 class Subscription:
-    """A bounded buffer. Once `stale`, it has missed events, which the store still has."""
+    """Buffers live events. A `stale` subscription has missed some, which the store still has."""
 
     def __init__(self, watch: calls.Watch) -> None:
         self.watch = watch
         self.stale = True
         self._frames: list[Frame] = []
         self._size = 0
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
 
     def push(self, frames: list[Frame], size: int) -> None:
         if self.stale:
@@ -47,16 +47,16 @@ class Subscription:
             return
         self._frames += frames
         self._size += size
-        self._news.set()
+        self._changed.set()
 
     def invalidate(self) -> None:
         self.stale = True
         self._frames, self._size = [], 0
-        self._news.set()
+        self._changed.set()
 
     async def take(self) -> list[Frame]:
-        await self._news.wait()
-        self._news.clear()
+        await self._changed.wait()
+        self._changed.clear()
         frames, self._frames, self._size = self._frames, [], 0
         return frames
 
@@ -64,25 +64,25 @@ class Subscription:
 @dataclass
 class _Topic:
     watch: calls.Watch
-    caller: Principal
+    principal: Principal
     subscriptions: set[Subscription] = field(default_factory=set)
 
 
 class Topics:
-    """Subscribers with one filter and caller share a topic, so the broker sends an event once."""
+    """Subscribers with the same filter and principal share a topic, so each event arrives once."""
 
     def __init__(self, broker: BrokerClient) -> None:
         self._broker = broker
         self._numbers = itertools.count(1)
-        self._by_interest: dict[tuple[calls.Filter, Principal], _Topic] = {}
+        self._by_filter: dict[tuple[calls.Filter, Principal], _Topic] = {}
         self._by_number: dict[int, _Topic] = {}
 
     @contextmanager
-    def subscribe(self, wanted: calls.Filter, caller: Principal) -> Iterator[Subscription]:
-        topic = self._by_interest.get((wanted, caller))
+    def subscribe(self, wanted: calls.Filter, principal: Principal) -> Iterator[Subscription]:
+        topic = self._by_filter.get((wanted, principal))
         if topic is None:
-            topic = _Topic(calls.Watch(next(self._numbers), wanted), caller)
-            self._by_interest[wanted, caller] = self._by_number[topic.watch.topic] = topic
+            topic = _Topic(calls.Watch(next(self._numbers), wanted), principal)
+            self._by_filter[wanted, principal] = self._by_number[topic.watch.topic] = topic
         subscription = Subscription(topic.watch)
         topic.subscriptions.add(subscription)
         try:
@@ -90,22 +90,22 @@ class Topics:
         finally:
             topic.subscriptions.remove(subscription)
             if not topic.subscriptions:
-                del self._by_interest[wanted, caller], self._by_number[topic.watch.topic]
+                del self._by_filter[wanted, principal], self._by_number[topic.watch.topic]
                 self._broker.send(calls.Unwatch(topic.watch.topic))
 
     def publish(self, published: calls.Published) -> None:
         topic = self._by_number.get(published.topic)
         if topic is None:
-            # Its Watch was resent in a new session, after its last subscriber had left.
+            # The topic's Watch was resent in a new session, after its last subscriber had left.
             self._broker.send(calls.Unwatch(published.topic))
             return
-        frames = [frame_of(event, topic.caller.audience) for event in published.events]
+        frames = [frame_of(event, topic.principal.audience) for event in published.events]
         size = sum(len(frame.text) for frame in frames)
         for subscription in topic.subscriptions:
             subscription.push(frames, size)
 
     def invalidate(self, unless: Callable[[Principal], bool] = lambda _: False) -> None:
         for topic in self._by_number.values():
-            if not unless(topic.caller):
+            if not unless(topic.principal):
                 for subscription in topic.subscriptions:
                     subscription.invalidate()

@@ -12,8 +12,8 @@ from actiond.model.routing.entry_point import EntryPoint
 
 MAX_FIELDS = 1_000
 
-_BEFORE_AN_ITEM = re.compile(r"\s*[\[,]\s*")
-_LONGEST_TOKEN = len("-Infinity")
+_ITEM_SEPARATOR = re.compile(r"\s*[\[,]\s*")
+_MAX_LITERAL_LENGTH = len("-Infinity")
 _JSON_LINES = re.compile(rb"\{.*\}\s*\n\{")
 _FORM_FIELD = re.compile(rb"[\w.@%-]+=")
 _read_value = json.JSONDecoder().raw_decode
@@ -21,20 +21,20 @@ _read_value = json.JSONDecoder().raw_decode
 
 def json_document(body: bytes, limits: Limits, entry_point: EntryPoint | None) -> Any:
     if len(body) > limits.max_action_size:
-        _check_batch_outline(body, limits)
+        _check_batch_limits(body, limits)
     try:
         return parse_body(body, limits)
-    except RequestError as refusal:
-        if refusal.status == 400 and (advice := _advice(body, entry_point)):
-            raise RequestError(400, f"{refusal.detail}. {advice}") from None
+    except RequestError as error:
+        if error.status == 400 and (advice := _advice(body, entry_point)):
+            raise RequestError(400, f"{error.detail}. {advice}") from None
         raise
 
 
 def _advice(body: bytes, entry_point: EntryPoint | None) -> str | None:
-    """What to do, if the body is plainly something other than faulty JSON."""
+    """Return advice for the client if the body is clearly in a format other than JSON."""
     if _JSON_LINES.match(body):
         return "Send several actions to POST /actions as one array, not one on each line"
-    if _FORM_FIELD.match(body) and not body.startswith(b"sep="):  # Excel starts a CSV file so.
+    if _FORM_FIELD.match(body) and not body.startswith(b"sep="):  # `sep=` starts an Excel CSV.
         return "Send a form's fields as multipart/form-data, as `curl -F name=value` does"
     if entry_point and b"{" not in body[:16] and (files := entry_point.action_type.file_properties):
         return f"Send a file as multipart/form-data, as `curl -F {next(iter(files))}=@FILE` does"
@@ -47,19 +47,19 @@ def batch_too_long(limits: Limits) -> RequestError:
     )
 
 
-def _check_batch_outline(body: bytes, limits: Limits) -> None:
-    """Refuse too many actions, or too large a one, before all are parsed at 30 times their size."""
-    most = limits.max_action_size
-    if sum(map(body.count, b",[{")) <= most // 2:  # no more values than one action may have
+def _check_batch_limits(body: bytes, limits: Limits) -> None:
+    """Check the count and size of the actions before a full parse takes 30 times their memory."""
+    max_size = limits.max_action_size
+    if sum(map(body.count, b",[{")) <= max_size // 2:  # Even one action may have this many values.
         return
     text, position = body.decode(json.detect_encoding(body), "replace"), 0
     for index in range(limits.max_batch + 1):
-        if not (gap := _BEFORE_AN_ITEM.match(text, position)):
+        if not (gap := _ITEM_SEPARATOR.match(text, position)):
             return
         try:
-            end = _end_of_action(text, gap.end(), most)
+            end = _end_of_action(text, gap.end(), max_size)
         except (ValueError, RecursionError):
-            return  # the full parse stops here too, and explains
+            return  # The full parse fails here too, and reports the error.
         if end is None:
             limit = limits.describe("max_action_size")
             raise RequestError(413, f"/{index}: the action is over the limit in bytes of {limit}")
@@ -67,18 +67,21 @@ def _check_batch_outline(body: bytes, limits: Limits) -> None:
     raise batch_too_long(limits)
 
 
-def _end_of_action(text: str, start: int, most: int) -> int | None:
-    """None if it has over `most` bytes. Indentation does not count, so only marks are counted."""
-    size = most
+def _end_of_action(text: str, start: int, max_size: int) -> int | None:
+    """Return the index at which the action ends, or None if it is certainly over `max_size`.
+
+    Indentation does not count toward the limit, so only commas and opening brackets are counted.
+    """
+    size = max_size
     while True:
         window = text[start : start + size]
         try:
             return start + _read_value(window)[1]
         except json.JSONDecodeError as error:
-            ran_out = error.pos > size - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+            ran_out = error.pos > size - _MAX_LITERAL_LENGTH or error.msg.startswith("Unterminated")
             if not ran_out or len(window) < size:
                 raise
-        if sum(map(window.count, ",[{")) >= most:
+        if sum(map(window.count, ",[{")) >= max_size:
             return None
         size *= 2
 

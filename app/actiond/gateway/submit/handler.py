@@ -1,4 +1,4 @@
-"""Submits: the path that every action takes, so it is plain ASGI and makes no task or timer."""
+"""Handles submits. Every action takes this path, so it is plain ASGI and makes no task or timer."""
 
 from collections.abc import Awaitable
 from typing import Any
@@ -7,10 +7,10 @@ from urllib.parse import parse_qs
 from starlette.responses import Response
 
 from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext
-from actiond.gateway.http.responses import action_answer, batch_answer, location_of
+from actiond.gateway.http.responses import action_response, batch_response, location_of
 from actiond.gateway.sse.streams import (
     EventStream,
-    check_room_for_stream,
+    check_stream_limit,
     counted_as_stream,
     resume_submit,
 )
@@ -32,24 +32,24 @@ Admitted = Submission | calls.CancelOrSubmit
 
 
 class Submitter:
-    """Handles one request to an EntryPoint, or with none, to `POST /actions`."""
+    """Handles one request to an EntryPoint, or to `POST /actions` if `entry_point` is None."""
 
-    __slots__ = ("_entry_point", "_exchange", "_files", "_texts", "_variables")
+    __slots__ = ("_context", "_entry_point", "_files", "_texts", "_variables")
 
     def __init__(
         self,
-        exchange: RequestContext,
+        context: RequestContext,
         entry_point: EntryPoint | None = None,
         variables: dict[str, Value] | None = None,
     ) -> None:
-        self._exchange = exchange
+        self._context = context
         self._entry_point = entry_point
         self._variables = variables
         self._texts: dict[str, list[str]] | None = None
         self._files: dict[str, list[Document]] | None = None
 
     def respond(self) -> Awaitable[Response]:
-        parent = tracing.trace_in(self._exchange.headers)
+        parent = tracing.trace_in(self._context.headers)
         return self._respond_in_span(parent) if tracing.tracer or parent else self._respond()
 
     async def _respond_in_span(self, parent: tracing.Trace | None) -> Response:
@@ -58,50 +58,51 @@ class Submitter:
             return await self._respond()
 
     def _respond(self) -> Awaitable[Response]:
-        if self._exchange.accepted == EVENT_STREAM:
+        if self._context.accepted == EVENT_STREAM:
             return self._submit_for_stream()
         return self._submit(streamed=False)
 
     async def _submit_for_stream(self) -> Response:
-        exchange = self._exchange
-        check_room_for_stream(exchange.gateway)
-        with counted_as_stream(exchange.gateway):  # once it is stored, it is too late to refuse
-            if last_event_id := exchange.header(b"last-event-id"):
-                return await resume_submit(exchange, last_event_id)
+        context = self._context
+        check_stream_limit(context.gateway)
+        # Count the stream now, because it cannot be refused once the action is stored.
+        with counted_as_stream(context.gateway):
+            if last_event_id := context.header(b"last-event-id"):
+                return await resume_submit(context, last_event_id)
             return await self._submit(streamed=True)
 
     async def _submit(self, *, streamed: bool) -> Response:
-        exchange, entry_point = self._exchange, self._entry_point
-        if is_multipart(exchange):
+        context, entry_point = self._context, self._entry_point
+        if is_multipart(context):
             view = await self._submit_parts()
         else:
-            document = self._read(await exchange.body(may_be_batch=entry_point is None))
+            document = self._read(await context.body(may_be_batch=entry_point is None))
             if entry_point is None and isinstance(document, list):
                 if streamed:
                     raise RequestError(
                         406, "a batch has no one stream: follow /events or each action"
                     )
-                return await batch_answer(exchange, await self._submit_batch(document))
+                return await batch_response(context, await self._submit_batch(document))
             call = _call_for([self._admit(document, new_id())])
-            view = (await exchange.ask(call, calls.Actions)).actions[0]
+            view = (await context.ask(call, calls.Actions)).actions[0]
 
         if streamed:
-            return EventStream(exchange, calls.Filter(action=view.id), None, location_of(view))
+            return EventStream(context, calls.Filter(action=view.id), None, location_of(view))
         if entry_point is None:
-            return await action_answer(exchange, view, exchange.wait_seconds())
-        wait = exchange.wait_seconds(GET_WAIT_SECONDS if entry_point.method == "GET" else 0.0)
+            return await action_response(context, view, context.wait_seconds())
+        wait = context.wait_seconds(GET_WAIT_SECONDS if entry_point.method == "GET" else 0.0)
         media_type = JSON_LD if entry_point.content_type == JSON_LD else JSON
-        return await action_answer(exchange, view, wait, media_type)
+        return await action_response(context, view, wait, media_type)
 
     def _read(self, body: bytes) -> Any:
         takes_form = self._entry_point is not None and self._entry_point.takes_form
-        if takes_form and b"json" not in self._exchange.headers.get(b"content-type", b""):
+        if takes_form and b"json" not in self._context.headers.get(b"content-type", b""):
             self._texts = form_fields(body)
             return {}
-        return json_document(body, self._exchange.gateway.limits, self._entry_point)
+        return json_document(body, self._context.gateway.limits, self._entry_point)
 
     async def _submit_parts(self) -> calls.ActionView:
-        upload = Upload(self._exchange)
+        upload = Upload(self._context)
         await upload.read_parts()
         self._texts, self._files = upload.texts, {}
         for name, blob in upload.files:
@@ -109,20 +110,18 @@ class Submitter:
         action_id = new_id()
         async with upload.discarded_if_refused():
             try:
-                document = parse_body(upload.action, self._exchange.gateway.limits)
-            except RequestError as refusal:
-                raise RequestError(
-                    refusal.status, f"in the part `action`, {refusal.detail}"
-                ) from None
+                document = parse_body(upload.action, self._context.gateway.limits)
+            except RequestError as error:
+                raise RequestError(error.status, f"in the part `action`, {error.detail}") from None
             call = _call_for([self._admit(document, action_id)])
             call.uploads = tuple(blob for _, blob in upload.files)
-            view = (await self._exchange.ask(call, calls.Actions)).actions[0]
-        if view.id != action_id:  # a duplicate or a cancel, so nothing refers to the files
+            view = (await self._context.ask(call, calls.Actions)).actions[0]
+        if view.id != action_id:  # A duplicate or a cancel does not use the files.
             await upload.discard()
         return view
 
     async def _submit_batch(self, documents: list[Any]) -> list[calls.ActionView]:
-        limits = self._exchange.gateway.limits
+        limits = self._context.gateway.limits
         if len(documents) > limits.max_batch:
             raise batch_too_long(limits)
         admitted: list[Admitted] = []
@@ -130,17 +129,17 @@ class Submitter:
         for index, document in enumerate(documents):
             try:
                 admitted.append(self._admit(document, new_id(), index))
-            except RequestError as refusal:
-                if refusal.status == 413:
-                    raise RequestError(413, f"/{index}: {refusal.detail}") from None
-                faults += faults_at(index, refusal)
+            except RequestError as error:
+                if error.status == 413:
+                    raise RequestError(413, f"/{index}: {error.detail}") from None
+                faults += faults_at(index, error)
         if faults:
             raise Invalid(*faults)
         if not admitted:
             return []
         call = _call_for(admitted)
         call.batch = True
-        return (await self._exchange.ask(call, calls.Actions)).actions
+        return (await self._context.ask(call, calls.Actions)).actions
 
     def _admit(self, document: Any, action_id: str, index: int | None = None) -> Admitted:
         if not isinstance(document, dict):
@@ -155,17 +154,18 @@ class Submitter:
             return self._submission(document, action_id, index)
         try:
             submission = self._submission(document, action_id, index)
-        except RequestError as refusal:
-            problem = calls.Problem(refusal.status, refusal.detail, tuple(refusal.faults))
+        except RequestError as error:
+            problem = calls.Problem(error.status, error.detail, tuple(error.faults))
             return calls.CancelOrSubmit(target, None, problem)
         return calls.CancelOrSubmit(target, submission)
 
     def _submission(self, document: Document, action_id: str, index: int | None) -> Submission:
-        gateway, entry_point = self._exchange.gateway, self._entry_point
-        key = self._exchange.header(b"idempotency-key")
+        gateway, entry_point = self._context.gateway, self._entry_point
+        key = self._context.header(b"idempotency-key")
         if key is not None and index is not None:
-            key = f"{key}\n{index}"  # no header holds a line break, so this is nobody else's key
-        query = self._exchange.query
+            # No header holds a line break, so this cannot equal another idempotency key.
+            key = f"{key}\n{index}"
+        query = self._context.query
         return admit(
             document,
             entry_point.action_type
@@ -188,7 +188,7 @@ class Submitter:
         return [name for name in given if name not in read]
 
     def _with_form(self, document: Document) -> Document:
-        """The document with its form's values, enough to tell what kind of action it is."""
+        """Return the document with the form's values added, from which its type can be found."""
         if not self._texts and not self._files:
             return document
         parts: dict[str, Any] = {**(self._texts or {}), **(self._files or {})}

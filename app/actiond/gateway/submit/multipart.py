@@ -1,4 +1,4 @@
-"""Streams the files of a request to the blob store, off the loop and in constant memory."""
+"""Streams the files of a request to the blob store, in threads and in constant memory."""
 
 import asyncio
 import mimetypes
@@ -16,7 +16,7 @@ from actiond.blobs import BlobWriter
 from actiond.gateway.http.request import RequestContext
 from actiond.gateway.http.responses import storage_error
 from actiond.gateway.submit.body import MAX_FIELDS, utf8_text
-from actiond.gateway.submit.part_headers import Part, part_of
+from actiond.gateway.submit.part_headers import Part, parse_part
 from actiond.model.action.files import Blob
 from actiond.model.errors import RequestError
 
@@ -25,72 +25,72 @@ MULTIPART = b"multipart/form-data"
 _MAX_NAME = 255
 _MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,126}", re.ASCII)
 _BYTES = "application/octet-stream"
-_SAYS_NOTHING = (_BYTES, "application/x-www-form-urlencoded")  # the defaults of curl
-# Its own, so that uploads which wait for S3 hold up nothing else.
+_GENERIC_MEDIA_TYPES = (_BYTES, "application/x-www-form-urlencoded")  # curl's defaults
+# Uploads have their own threads, so that waiting for S3 delays nothing else.
 _THREADS = ThreadPoolExecutor(64, "upload")
 
 
-def is_multipart(exchange: RequestContext) -> bool:
-    return exchange.headers.get(b"content-type", b"")[: len(MULTIPART)].lower() == MULTIPART
+def is_multipart(context: RequestContext) -> bool:
+    return context.headers.get(b"content-type", b"")[: len(MULTIPART)].lower() == MULTIPART
 
 
 class Upload:
-    """The parts of one request. If reading it fails, it leaves nothing stored."""
+    """Reads the parts of one request. If reading fails, the stored files are removed."""
 
-    def __init__(self, exchange: RequestContext) -> None:
+    def __init__(self, context: RequestContext) -> None:
         self.action = b""
         self.texts: dict[str, list[str]] = {}
-        self.files: list[tuple[str, Blob]] = []  # each with the name of its part
-        self._exchange = exchange
+        self.files: list[tuple[str, Blob]] = []  # (part name, file)
+        self._context = context
         self._writer: BlobWriter | None = None
         self._file_bytes = self._text_bytes = self._parts = 0
         self._headers: list[tuple[bytearray, bytearray]] = []
         self._part: Part
         self._text = bytearray()
         self._complete = False
-        self._one_step = threading.Lock()
+        self._step_lock = threading.Lock()
 
     async def read_file(self, name: str) -> None:
-        """The whole body is one file."""
-        self._exchange.check_size(self._exchange.declared_size, "the upload", "max_upload")
-        async with self._all_or_nothing():
-            declared = self._exchange.headers.get(b"content-type", b"")
-            await self._off_loop(self._begin_part, Part("", name, declared))
-            await self._pour(lambda chunk: self._on_data(chunk, 0, len(chunk)), overhead=0)
-            await self._off_loop(self._finish_file, self._writer)
+        """Store the whole body as one file."""
+        self._context.check_size(self._context.declared_size, "the upload", "max_upload")
+        async with self._discarded_on_error():
+            declared = self._context.headers.get(b"content-type", b"")
+            await self._in_thread(self._begin_part, Part("", name, declared))
+            await self._copy_body(lambda chunk: self._on_data(chunk, 0, len(chunk)), overhead=0)
+            await self._in_thread(self._finish_file, self._writer)
 
     async def read_parts(self) -> None:
-        _, options = parse_options_header(self._exchange.headers[b"content-type"])
+        _, options = parse_options_header(self._context.headers[b"content-type"])
         if not options.get(b"boundary"):
             raise RequestError(
                 400, "the multipart Content-Type has no boundary; let the client set it"
             )
-        overhead = 2 * self._exchange.gateway.limits.max_action_size + 1024
-        declared = self._exchange.declared_size
-        self._exchange.check_size(declared - overhead, "the upload", "max_upload")
-        async with self._all_or_nothing():
-            await self._pour(self._parser(options[b"boundary"]).write, overhead)
+        overhead = 2 * self._context.gateway.limits.max_action_size + 1024
+        declared = self._context.declared_size
+        self._context.check_size(declared - overhead, "the upload", "max_upload")
+        async with self._discarded_on_error():
+            await self._copy_body(self._parser(options[b"boundary"]).write, overhead)
             if not self._complete:
                 raise RequestError(400, "the multipart body ends before its closing boundary")
 
     async def discard(self) -> None:
-        if self._exchange.gateway.closing:  # the loop ends before a thread could report back
-            with self._one_step:
+        if self._context.gateway.closing:  # The loop would end before a thread could finish.
+            with self._step_lock:
                 self._remove_files()
         else:
-            await asyncio.shield(self._off_loop(self._remove_files))
+            await asyncio.shield(self._in_thread(self._remove_files))
 
     def _remove_files(self) -> None:
         if self._writer is not None:
             with suppress(OSError):
                 self._writer.discard()
-        with suppress(OSError):  # the broker sweeps up files that nothing records
+        with suppress(OSError):  # The broker removes unrecorded files later.
             for _, blob in self.files:
-                self._exchange.gateway.blobs.remove(blob.id)
+                self._context.gateway.blobs.remove(blob.id)
 
-    def _off_loop(self, step: Callable[..., object], *arguments: object) -> Awaitable[None]:
+    def _in_thread(self, step: Callable[..., object], *arguments: object) -> Awaitable[None]:
         def run() -> None:
-            with self._one_step:  # a cancelled request leaves its last step running
+            with self._step_lock:  # A cancelled request's last step may still be running.
                 step(*arguments)
 
         return asyncio.get_running_loop().run_in_executor(_THREADS, run)
@@ -99,34 +99,34 @@ class Upload:
     async def discarded_if_refused(self) -> AsyncIterator[None]:
         try:
             yield
-        except RequestError as refusal:
-            if refusal.status != 503:  # after which the broker may have recorded the files
+        except RequestError as error:
+            if error.status != 503:  # After a 503, the broker may have recorded the files.
                 await self.discard()
             raise
 
     @asynccontextmanager
-    async def _all_or_nothing(self) -> AsyncIterator[None]:
+    async def _discarded_on_error(self) -> AsyncIterator[None]:
         try:
             yield
         except BaseException as error:
             await self.discard()
             if isinstance(error, OSError):
                 raise storage_error("the upload cannot be stored", error) from None
-            if isinstance(error, asyncio.CancelledError) and self._exchange.gateway.closing:
+            if isinstance(error, asyncio.CancelledError) and self._context.gateway.closing:
                 raise RequestError(503, "the gateway is stopping; send the upload again") from None
             if isinstance(error, FormParserError):
                 raise RequestError(400, f"the multipart body is malformed: {error}") from None
             raise
 
-    async def _pour(self, write: Callable[[bytes], object], overhead: int) -> None:
-        gateway = self._exchange.gateway
-        gateway.blobs.check_room(gateway.limits, self._exchange.declared_size)
+    async def _copy_body(self, write: Callable[[bytes], object], overhead: int) -> None:
+        gateway = self._context.gateway
+        gateway.blobs.check_room(gateway.limits, self._context.declared_size)
         received = 0
-        async for chunk in self._exchange.chunks():
+        async for chunk in self._context.chunks():
             received += len(chunk)
-            self._exchange.check_size(received - overhead, "the upload", "max_upload")
+            self._context.check_size(received - overhead, "the upload", "max_upload")
             gateway.blobs.check_room(gateway.limits, len(chunk))
-            await self._off_loop(write, chunk)
+            await self._in_thread(write, chunk)
 
     def _parser(self, boundary: bytes) -> MultipartParser:
         headers = self._headers
@@ -149,21 +149,21 @@ class Upload:
         if self._parts > MAX_FIELDS:
             raise RequestError(413, f"the multipart body is over the limit of {MAX_FIELDS} parts")
         headers = {bytes(name).lower(): bytes(value) for name, value in self._headers}
-        self._begin_part(part_of(headers, self._parts))
+        self._begin_part(parse_part(headers, self._parts))
 
     def _begin_part(self, part: Part) -> None:
         self._part = part
         if part.file_name is not None:
-            self._writer = self._exchange.gateway.blobs.create()
+            self._writer = self._context.gateway.blobs.create()
 
     def _on_data(self, data: bytes, start: int, end: int) -> None:
         if self._writer is None:
             self._text_bytes += end - start
-            self._exchange.check_size(self._text_bytes, "the action", "max_action_size")
+            self._context.check_size(self._text_bytes, "the action", "max_action_size")
             self._text += data[start:end]
         else:
             self._file_bytes += end - start
-            self._exchange.check_size(self._file_bytes, "the upload", "max_upload")
+            self._context.check_size(self._file_bytes, "the upload", "max_upload")
             self._writer.write(data[start:end])
 
     def _on_part_end(self) -> None:
@@ -177,7 +177,7 @@ class Upload:
             self.texts.setdefault(self._part.name, []).append(value)
         elif self._part.file_name or self._writer.size:
             self._finish_file(self._writer)
-        else:  # how a browser sends a file input that was left empty
+        else:  # A browser sends an empty file input as a part with no file name and no bytes.
             self._writer.discard()
         self._writer = None
 
@@ -193,7 +193,7 @@ class Upload:
 
 def _media_type(content_type: bytes, name: str) -> str:
     declared = content_type.decode("latin-1").partition(";")[0].strip().lower()
-    if _MEDIA_TYPE.fullmatch(declared) and declared not in _SAYS_NOTHING:
+    if _MEDIA_TYPE.fullmatch(declared) and declared not in _GENERIC_MEDIA_TYPES:
         return declared
     guessed, compression = mimetypes.guess_type(f"/{name}")
     return guessed if guessed and not compression else _BYTES

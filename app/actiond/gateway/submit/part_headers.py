@@ -1,4 +1,4 @@
-"""What the headers of a multipart body's part say of it, as each kind of client writes them."""
+"""Parses the headers of a multipart body's part, allowing for how different clients write them."""
 
 import re
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from actiond.model.errors import RequestError
 
 _TEXT = re.compile(rb"$|text/plain|application/(ld\+)?json", re.IGNORECASE)
 _WIDE_TEXT = re.compile(rb'charset="?(utf-(16|32))', re.IGNORECASE)
-_ESCAPE = re.compile(rb"%(22|0D|0A)")  # all that browsers and curl escape in a name
-# .NET writes a name that is not ASCII so, and python-multipart passes it over.
+_ESCAPE = re.compile(rb"%(22|0D|0A)")  # Browsers and curl escape only these in a name.
+# .NET sends a non-ASCII name as `filename*`, which python-multipart ignores.
 _EXTENDED_FILE_NAME = re.compile(rb";\s*filename\*=utf-8'[^']*'([^;\s]+)", re.IGNORECASE)
 
 
@@ -22,7 +22,7 @@ class Part(NamedTuple):
     content_type: bytes
 
 
-def part_of(headers: dict[bytes, bytes], number: int) -> Part:
+def parse_part(headers: dict[bytes, bytes], number: int) -> Part:
     disposition = headers.get(b"content-disposition", b"")
     _, options = parse_options_header(disposition)
     if not options.get(b"name"):

@@ -1,4 +1,4 @@
-// Starts the dashboard: learns the key's role, then offers the views that it may use.
+// Starts the dashboard: learns the API key's role, then offers the views that it may use.
 
 import { json } from "./lib/api.js";
 import { h, replace } from "./lib/dom.js";

@@ -1,4 +1,4 @@
-// Calls the service with the user's key, and follows its event streams.
+// Calls the service with the user's API key, and follows its event streams.
 
 import { parseExactly } from "./exact-json.js";
 import { askForKey, authorization } from "./session.js";
@@ -6,8 +6,8 @@ import { sleep } from "./timing.js";
 
 export { hasKey } from "./session.js";
 
-const LONGEST_SILENCE = 40_000; // the service sends a comment every 15 s
-// Naming problems gets a 503 in an outage, where an EventSource gets an empty stream.
+const SILENCE_TIMEOUT_MS = 40_000; // The service sends a comment every 15 s.
+// A client that accepts problem+json gets a 503 during an outage, instead of an empty stream.
 const STREAM_OR_PROBLEM = "text/event-stream, application/problem+json";
 const brokenStreams = new Set();
 
@@ -18,7 +18,7 @@ export class Problem extends Error {
   }
 }
 
-/** A plain object or array as `body` goes as JSON. After a 401 it waits for sign-in, and asks again. */
+/** Sends a request, with an object or array `body` as JSON. After a 401, it waits for sign-in and retries. */
 export async function request(method, path, { body, headers, signal } = {}) {
   if (new URL(path, location.href).origin !== location.origin) {
     throw new Problem(0, `${path} is not on this service.`);
@@ -68,7 +68,7 @@ async function readEvents(response, position, onEvent) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {
-    const watchdog = setTimeout(() => reader.cancel(), LONGEST_SILENCE);
+    const watchdog = setTimeout(() => reader.cancel(), SILENCE_TIMEOUT_MS);
     const { value, done } = await reader.read().catch(() => ({ done: true }));
     clearTimeout(watchdog);
     if (done) return;
@@ -91,6 +91,6 @@ export function markBroken(source, isBroken) {
 }
 
 async function problemOf(response) {
-  const { detail, errors } = await response.json().catch(() => ({})); // a proxy's page is not JSON
+  const { detail, errors } = await response.json().catch(() => ({})); // A proxy's error page is not JSON.
   return new Problem(response.status, detail ?? `The service answered ${response.status}.`, errors);
 }

@@ -12,7 +12,7 @@ export function parseExactly(text) {
 function exact(_, value, { source } = {}) {
   if (typeof value !== "number" || !source) return value;
   if (/^-?\d+$/.test(source)) return Number.isSafeInteger(value) ? value : BigInt(source);
-  // Only a form can hold one that is out of range. It goes as typed, for the service to refuse.
+  // Only a form can hold an out-of-range number. It is sent as typed, so that the service refuses it.
   const isLost = !Number.isFinite(value) || (value === 0 && /^[^eE]*[1-9]/.test(source));
   return isLost ? JSON.rawJSON(source) : value;
 }

@@ -6,7 +6,7 @@ const otherDay = new Intl.DateTimeFormat(undefined, { month: "short", day: "nume
 const otherYear = new Intl.DateTimeFormat(undefined, { year: "numeric", month: "short", day: "numeric", ...CLOCK });
 const number = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
 
-/** An ISO time, a Date or milliseconds, in the user's zone. */
+/** Formats an ISO time, a Date or milliseconds, in the user's zone. */
 export function time(value) {
   const [date, now] = [new Date(value ?? NaN), new Date()];
   if (Number.isNaN(date.getTime())) return "";

@@ -8,7 +8,7 @@ import { every, throttled } from "./timing.js";
 import { button, loading, notice } from "./widgets.js";
 
 const REST = 1000;
-const POLL = 2000; // progress changes no queue's figures, and a client's key may not follow them
+const POLL_MS = 2000; // Polling is needed because progress changes no queue stats, and a client may not stream them.
 
 /** Calls `show` with each answer. `state` is a node that holds the loading line or the error. */
 export function live(path, show, signal) {
@@ -29,15 +29,15 @@ export function live(path, show, signal) {
     }
   }, REST);
 
-  let figures;
+  let stats;
   if (isOperator()) {
     watchQueues((queues) => {
-      const seen = figures;
-      figures = JSON.stringify(queues.map((queue) => ({ ...queue, oldestWaitingSeconds: 0 })));
-      if (figures !== seen) refresh();
+      const seen = stats;
+      stats = JSON.stringify(queues.map((queue) => ({ ...queue, oldestWaitingSeconds: 0 })));
+      if (stats !== seen) refresh();
     }, signal);
   }
-  every(POLL, refresh, signal);
+  every(POLL_MS, refresh, signal);
   signal.addEventListener("abort", () => markBroken(state, false));
   refresh();
   return { state, refresh };

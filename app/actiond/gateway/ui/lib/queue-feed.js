@@ -1,4 +1,4 @@
-// The one stream of queue figures that all views share, and the history that charts draw.
+// The one stream of queue stats that all views share, and the history that charts draw.
 
 import { isDisconnected, stream } from "./api.js";
 import { every, throttled } from "./timing.js";
@@ -7,12 +7,12 @@ export const HISTORY_SECONDS = 300;
 const RATE_SECONDS = 5;
 
 const listeners = new Set();
-const history = []; // a sample a second: {at, queues: Map of name to figures}
+const history = []; // There is one sample per second: {at, queues: Map of name to stats}
 let latest = null;
 let connection = null;
 let started = false;
 
-/** Calls `listener(queues)` once figures are known, then on changes and each second. */
+/** Calls `listener(queues)` once stats are known, then on changes and each second. */
 export function watchQueues(listener, signal) {
   listeners.add(listener);
   signal.addEventListener("abort", () => listeners.delete(listener));
@@ -24,12 +24,12 @@ export function watchQueues(listener, signal) {
   every(1000, sample);
 }
 
-/** `{at, waiting, finished, failed}` for each sample, summed over `names`. The last two are per second. */
+/** Returns `{at, waiting, finished, failed}` for each sample, summed over `names`. The last two are per second. */
 export function seriesOf(names) {
-  const sum = (figure) => names.reduce((total, name) => total + figure(name), 0);
+  const sum = (stat) => names.reduce((total, name) => total + stat(name), 0);
   return history.map(({ at, queues }, index) => {
     const before = history[Math.max(0, index - RATE_SECONDS)];
-    const after = history[index || 1] ?? before; // the first sample has no past, so it takes the second's rate
+    const after = history[index || 1] ?? before; // The first sample has no predecessor, so it takes the second's rate.
     const growth = (field) =>
       sum((name) => Math.max(0, after.queues.get(name)?.[field] - before.queues.get(name)?.[field]) || 0);
     const rate = (field) => growth(field) / (after.at - before.at) || 0;
@@ -54,7 +54,7 @@ function receive({ data }) {
 }
 
 function sample() {
-  if (!latest || (history.length && isDisconnected())) return; // an outage is a gap, not a flat line
+  if (!latest || (history.length && isDisconnected())) return; // An outage is drawn as a gap, not a flat line.
   const at = Date.now() / 1000;
   history.push({ at, queues: new Map(latest.queues.map((queue) => [queue.name, queue])) });
   while (history[0].at < at - HISTORY_SECONDS) history.shift();

@@ -1,4 +1,4 @@
-// Shows the view that the address names, and ends the one before it.
+// Shows the view that the address names, and stops the previous view.
 
 import { h, replace } from "./dom.js";
 import { notice } from "./widgets.js";
@@ -7,7 +7,7 @@ export function navigate(hash) {
   location.hash = hash;
 }
 
-/** `#/path?query`, without the parameters that are empty. */
+/** Returns `#/path?query`, without the parameters that are empty. */
 export function hashFor(path, query = {}) {
   const text = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
   return `#${path}${text && `?${text}`}`;

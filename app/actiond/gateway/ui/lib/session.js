@@ -1,4 +1,4 @@
-// The key of this tab, its role, and the dialog that asks for one.
+// The API key of this tab, its role, and the dialog that asks for one.
 
 import { h } from "./dom.js";
 
@@ -15,7 +15,7 @@ export function signOut() {
   location.reload();
 }
 
-/** Resolves once the service has accepted a key. The view beneath keeps what was typed into it. */
+/** Resolves once the service has accepted an API key. The view beneath keeps what was typed into it. */
 export const askForKey = () => (asking ??= new Promise(showDialog).finally(() => (asking = null)));
 
 function showDialog(resolve) {
@@ -52,7 +52,7 @@ function showDialog(resolve) {
 
 async function check(key) {
   const unknown = { fault: "This key is unknown or revoked. Check that you copied all of it." };
-  if (/[^ -~]/.test(key)) return unknown; // it could not be sent in a header
+  if (/[^ -~]/.test(key)) return unknown; // Such an API key cannot be sent in a header.
   const response = await fetch("/ui/role", { headers: authorization(key) }).catch(() => null);
   if (response?.ok) return response.json();
   return response?.status === 401 ? unknown : { fault: "The service is not answering. Try again in a moment." };

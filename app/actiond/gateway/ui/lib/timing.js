@@ -1,4 +1,4 @@
-// Waiting and repeating.
+// Helpers for sleeping, repeating and throttling.
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 

@@ -1,4 +1,4 @@
-// The small parts that every view shares.
+// The small widgets that every view shares.
 
 import { h } from "./dom.js";
 import { time } from "./format.js";
@@ -17,7 +17,7 @@ export function statusBadge(action) {
   return badge(TONES[status], stopping ? "Canceling" : STATUS_WORDS[status]);
 }
 
-/** A sentence, or "" for an action that does not wait. */
+/** Returns a sentence that says why the action waits, or "" if it does not. */
 export function whyWaiting({ execution: { waitingFor, notBefore, attempt } }) {
   return {
     worker: "Waiting for a free worker.",
@@ -53,7 +53,7 @@ export function button(label, handler, { kind } = {}) {
   const node = h("button", { type: "button", class: kind, onclick }, label);
   async function onclick(event) {
     if (node.ariaBusy) return;
-    node.ariaBusy = "true"; // `disabled` would drop the keyboard's focus
+    node.ariaBusy = "true"; // `disabled` would drop the keyboard's focus.
     try {
       await handler(event);
     } catch (error) {

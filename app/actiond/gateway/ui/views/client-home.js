@@ -1,7 +1,7 @@
-// The start page for a client's key, which sees only its own actions.
+// The start page for a client's API key, which sees only its own actions.
 
 import { h, replace } from "../lib/dom.js";
-import { actionList } from "../parts/action-list.js";
+import { actionList } from "../components/action-list.js";
 import { dropZone } from "./submit/drop.js";
 
 export function mount(root, { signal }) {

@@ -4,13 +4,13 @@ import { json } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { hashFor, navigate } from "../lib/router.js";
 import { STATUS_WORDS } from "../lib/widgets.js";
-import { actionList } from "../parts/action-list.js";
+import { actionList } from "../components/action-list.js";
 
 const FILTERS = ["status", "type", "agent", "id", "parent", "before"];
 const EXECUTION_ID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 
 export function mount(root, { params, query, signal }) {
-  if (params.name) query.set("type", params.name); // a queue's address, opened with a client's key
+  if (params.name) query.set("type", params.name); // A client that opens a queue's page gets this list.
   const filters = Object.fromEntries([...query].filter(([name, value]) => value && FILTERS.includes(name)));
   const hashWith = (changes) => hashFor("/actions", { ...filters, before: "", ...changes });
 
@@ -37,7 +37,7 @@ export function mount(root, { params, query, signal }) {
     types.value = filters.type ?? "";
   }
   offerTypes([]);
-  // Should this fail, so does the list, which says why.
+  // If this request fails, the list's request fails too and shows the error.
   json("GET", "/", { signal }).then((api) => offerTypes(api.potentialAction.flatMap((each) => each["@type"])), () => {});
 
   replace(root,

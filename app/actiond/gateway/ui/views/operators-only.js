@@ -1,4 +1,4 @@
-// What a client's key sees at the address of an operator's view.
+// The notice that a client sees when it opens an operator's view.
 
 import { h, replace } from "../lib/dom.js";
 import { notice } from "../lib/widgets.js";

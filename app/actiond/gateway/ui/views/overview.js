@@ -5,15 +5,15 @@ import { count, duration } from "../lib/format.js";
 import { seriesOf, watchQueues } from "../lib/queue-feed.js";
 import { hashFor } from "../lib/router.js";
 import { loading, notice } from "../lib/widgets.js";
-import { bulkButtons } from "../parts/bulk.js";
-import { sparkline } from "../parts/chart.js";
-import { failures } from "../parts/failures.js";
-import { figures } from "../parts/figures.js";
-import { PAUSE, RESUME, pauseButton, queueBadge, queueLink, workerWarning } from "../parts/queue-state.js";
-import { panel, table } from "../parts/table.js";
+import { bulkButtons } from "../components/bulk.js";
+import { sparkline } from "../components/chart.js";
+import { failures } from "../components/failures.js";
+import { stats } from "../components/stats.js";
+import { PAUSE, RESUME, pauseButton, queueBadge, queueLink, workerWarning } from "../components/queue-state.js";
+import { panel, table } from "../components/table.js";
 import { dropZone } from "./submit/drop.js";
 
-const figure = (title, field, status) => ({
+const statColumn = (title, field, status) => ({
   title,
   class: "number",
   cell: (queue) => queue[field]
@@ -21,18 +21,18 @@ const figure = (title, field, status) => ({
     : h("span", { class: "muted" }, "0"),
 });
 
-const WAITING = figure("Waiting", "waiting", "potential");
+const WAITING = statColumn("Waiting", "waiting", "potential");
 const COLUMNS = [
   { title: "Queue", class: "main", cell: (queue) => queueLink(queue.name) },
   { title: "State", class: "status", cell: (queue) => queueBadge(queue, queue.series) },
   { title: "Depth", class: "wide", cell: (queue) => sparkline(queue.series, "waiting") },
   { ...WAITING, cell: (queue) => [WAITING.cell(queue), queue.delayed > 0 && h("small", { class: "muted" }, ` +${count(queue.delayed)} delayed`)] },
   { title: "Oldest", class: "number", cell: (queue) => queue.waiting && duration(Math.ceil(queue.oldestWaitingSeconds)) },
-  figure("Running", "active", "active"),
+  statColumn("Running", "active", "active"),
   { title: "Workers", class: "number", cell: (queue) => count(queue.workers) },
   { title: "Throughput", class: "wide", cell: ({ series }) =>
     h("span", { class: "meter" }, sparkline(series, "finished"), `${count(series.at(-1).finished)}/s`) },
-  figure("Failed", "failed", "failed"),
+  statColumn("Failed", "failed", "failed"),
   { title: "", class: "control", cell: pauseButton },
 ];
 
@@ -40,7 +40,7 @@ const isUnused = ({ waiting, delayed, active, completed, failed, canceled }) => 
 
 export function mount(root, { signal }) {
   const warnings = h("div", { class: "state" }, loading());
-  const totals = figures();
+  const totals = stats();
   const bulk = bulkButtons("queue", [PAUSE, RESUME], () => rows.clearSelection());
   const rows = table({
     name: "queues", columns: COLUMNS, key: (queue) => queue.name, label: (queue) => queue.name, onSelect: bulk.onSelect,
@@ -55,7 +55,7 @@ export function mount(root, { signal }) {
   replace(root, h("h1", { class: "unseen" }, "Overview"), warnings, firstStep, content);
 
   watchQueues((queues) => {
-    if (content.hidden && queues.every(isUnused)) content.prepend(drop); // a newcomer's first step
+    if (content.hidden && queues.every(isUnused)) content.prepend(drop); // A new user sees the drop zone first.
     content.hidden = false;
     update(warnings, workerWarning(queues));
     update(firstStep, queues.length > 0 && queues.every(isUnused)

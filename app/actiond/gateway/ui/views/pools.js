@@ -4,8 +4,8 @@ import { h, replace, update } from "../lib/dom.js";
 import { duration, plural, secondsSince } from "../lib/format.js";
 import { live } from "../lib/live.js";
 import { badge, notice, progressBar } from "../lib/widgets.js";
-import { queueLink } from "../parts/queue-state.js";
-import { panel, table } from "../parts/table.js";
+import { queueLink } from "../components/queue-state.js";
+import { panel, table } from "../components/table.js";
 
 const TONES = { serving: "ok", draining: "warn", silent: "bad", starting: "warn", idle: "plain", busy: "accent", stopping: "warn" };
 

@@ -1,18 +1,18 @@
-// One queue: its figures, its failures and its latest actions.
+// One queue: its stats, its failures and its latest actions.
 
 import { h, replace, update } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { seriesOf, watchQueues } from "../lib/queue-feed.js";
 import { loading, notice } from "../lib/widgets.js";
-import { actionList } from "../parts/action-list.js";
-import { failures } from "../parts/failures.js";
-import { figures } from "../parts/figures.js";
-import { pauseButton, queueBadge, workerWarning } from "../parts/queue-state.js";
+import { actionList } from "../components/action-list.js";
+import { failures } from "../components/failures.js";
+import { stats } from "../components/stats.js";
+import { pauseButton, queueBadge, workerWarning } from "../components/queue-state.js";
 
 export function mount(root, { params: { name }, signal }) {
   const [state, control] = [h("span", { class: "row" }), h("span")];
   const warnings = h("div", { class: "state" }, loading());
-  const totals = figures(name);
+  const totals = stats(name);
   const controls = h("div", { class: "row push" },
     control, h("a", { class: "button primary", href: `#/submit/${encodeURIComponent(name)}` }, "Submit an action"));
   const content = h("div", { class: "stack" },

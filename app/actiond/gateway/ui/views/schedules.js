@@ -5,7 +5,7 @@ import { count, duration, secondsSince, time } from "../lib/format.js";
 import { live } from "../lib/live.js";
 import { hashFor } from "../lib/router.js";
 import { badge, notice } from "../lib/widgets.js";
-import { panel, table } from "../parts/table.js";
+import { panel, table } from "../components/table.js";
 
 const COLUMNS = [
   { title: "Schedule", class: "main", cell: ({ name, inCode, error }) => [

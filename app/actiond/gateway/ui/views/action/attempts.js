@@ -5,7 +5,7 @@ import { statusOf } from "../../lib/widgets.js";
 import { isRunning, isWaiting } from "./follow.js";
 import { panel } from "./panel.js";
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 export function attemptHistory() {
   return {
@@ -40,8 +40,8 @@ function outcomeOf(action) {
 
 export function attemptsOf(attempts) {
   if (!attempts.length) return null;
-  const hidden = attempts.length - MOST_SHOWN;
-  const rows = attempts.slice(-MOST_SHOWN).map(({ number, outcome, error }) =>
+  const hidden = attempts.length - MAX_SHOWN;
+  const rows = attempts.slice(-MAX_SHOWN).map(({ number, outcome, error }) =>
     h("li", { "data-state": outcome },
       h("span", { class: "action-dot" }),
       h("span", {}, `Attempt ${number}`),

@@ -1,10 +1,10 @@
-// An action's times, options and relatives.
+// An action's times, options and related actions.
 import { h } from "../../lib/dom.js";
 import { count, plural, time } from "../../lib/format.js";
 import { withIri } from "./follow.js";
 import { pairs, span } from "./panel.js";
 
-const MOST_LINKS = 8;
+const MAX_LINKS = 8;
 
 export function factsOf(action, signal) {
   const { execution, startTime, endTime, agent, dispatch: { after, callback, ...options } = {} } = action;
@@ -49,10 +49,10 @@ function callbackOf(url, outcome) {
 }
 
 function linksTo(ids, listUrl, signal) {
-  const rest = `and ${count(ids.length - MOST_LINKS)} more`;
+  const rest = `and ${count(ids.length - MAX_LINKS)} more`;
   return h("div", { class: "action-links" },
-    ...ids.slice(0, MOST_LINKS).map((id) => linkTo(id, signal)),
-    ids.length <= MOST_LINKS ? "" : listUrl ? h("a", { href: listUrl }, rest) : rest);
+    ...ids.slice(0, MAX_LINKS).map((id) => linkTo(id, signal)),
+    ids.length <= MAX_LINKS ? "" : listUrl ? h("a", { href: listUrl }, rest) : rest);
 }
 
 function linkTo(id, signal) {
@@ -62,6 +62,6 @@ function linkTo(id, signal) {
     link.href = `#/actions/${found.execution.id}`;
     link.textContent = `${found.execution.queue} …${found.execution.id.slice(-6)}`;
   }
-  withIri(id, signal).then(name, () => {}); // The link works unnamed too.
+  withIri(id, signal).then(name, () => {}); // The link still works if its name cannot be loaded.
   return link;
 }

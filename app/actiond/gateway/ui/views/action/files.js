@@ -1,4 +1,4 @@
-// Reaches the service's stored files, and no other URL, in ways that run none of their script.
+// Loads the service's stored files without running any script in them. No other URL is loaded.
 import { hasKey, request } from "../../lib/api.js";
 
 const STORED = /^\/blobs\/[0-9a-f]{32}$/;
@@ -12,13 +12,13 @@ export function fileLoader(token, signal) {
     return response.blob();
   }
 
-  /** Where the browser can get it unaided, under the service's sandboxing headers. */
+  /** Returns a URL that the browser can load directly, with the service's sandboxing headers, if there is one. */
   function direct(file) {
     if (!hasKey()) return file.contentUrl;
     return token && `${file.contentUrl}?${new URLSearchParams({ token })}`;
   }
 
-  // A blob: URL has this page's origin. As plain bytes, it downloads if it is ever opened.
+  // A blob: URL has this page's origin. The file is typed as plain bytes, so opening the URL only downloads it.
   async function bytesUrl(file) {
     const url = URL.createObjectURL(new Blob([await content(file)], { type: "application/octet-stream" }));
     signal.addEventListener("abort", () => URL.revokeObjectURL(url));
@@ -30,7 +30,7 @@ export function fileLoader(token, signal) {
       element.src = direct(file) || (await bytesUrl(file));
       return;
     }
-    // An SVG shows only under its own type. Its URL ends once it is drawn, so nobody can open it as a page.
+    // An SVG renders only with its own media type. Its URL is revoked once it is drawn, so nobody can open it as a page.
     const url = URL.createObjectURL(new Blob([await content(file)], { type: "image/svg+xml" }));
     element.src = url;
     await element.decode().finally(() => URL.revokeObjectURL(url));

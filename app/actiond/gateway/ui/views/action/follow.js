@@ -29,7 +29,7 @@ export function follow(first, { steps, output, signal, onChange }) {
     const before = statuses;
     try {
       const action = await json("GET", first.execution.url, { signal });
-      // The stream wins a race: what it said meanwhile may be newer.
+      // Events that arrived during the request take precedence, because they may be newer.
       if (statuses === before) live.action = action;
     } catch (problem) {
       // The shell reports an outage, and the next tick asks again.

@@ -1,4 +1,4 @@
-// The top of an action's page: what it is, how it stands, and what can be done to it.
+// The top of an action's page: its name, its status and its buttons.
 import { json } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { navigate } from "../../lib/router.js";

@@ -2,7 +2,7 @@
 import { h } from "../../lib/dom.js";
 import { panel } from "./panel.js";
 
-const MOST_CHARACTERS = 200_000;
+const MAX_CHARACTERS = 200_000;
 
 export function outputLog() {
   const log = h("pre", { class: "action-code action-prose", tabindex: "0" });
@@ -18,7 +18,7 @@ export function outputLog() {
     if (text && event.attempt !== attempt) text += `\n── attempt ${event.attempt} ──\n`;
     attempt = event.attempt;
     text += event.chunks.map((chunk) => (typeof chunk === "string" ? chunk : `${JSON.stringify(chunk)}\n`)).join("");
-    if (text.length > MOST_CHARACTERS) [text, isCut] = [text.slice(-MOST_CHARACTERS), true];
+    if (text.length > MAX_CHARACTERS) [text, isCut] = [text.slice(-MAX_CHARACTERS), true];
     isStale = true;
   }
 

@@ -6,13 +6,13 @@ export function panel(title, ...children) {
   return h("section", { class: "card action-panel", "aria-label": title }, h("h2", {}, title), ...children);
 }
 
-/** A list of `[name, value]`, less those with no value. */
+/** Renders `[name, value]` entries, skipping those with no value. */
 export function pairs(entries) {
   const given = entries.filter(([, value]) => value !== undefined && value !== null);
   return h("dl", { class: "action-pairs" }, ...given.flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
 }
 
-/** A place that is rebuilt only when its key changes, so focus, selections and players survive. */
+/** Returns a container that is rebuilt only when its cache key changes, so focus, selections and players survive. */
 export function slot() {
   const node = h("div", { class: "action-slot" });
   let shown = null;

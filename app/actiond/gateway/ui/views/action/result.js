@@ -1,14 +1,14 @@
-// What went into an action and what came out: files first, then the other values.
+// An action's inputs and result: files first, then the other values.
 import { h } from "../../lib/dom.js";
 import { count } from "../../lib/format.js";
 import { isStored } from "./files.js";
 import { downloadOf, figureOf, kindOf } from "./media.js";
 import { pairs, panel } from "./panel.js";
 
-const MOST_FIGURES = 24;
-const MOST_FILES = 100;
-const MOST_VALUES = 16;
-const MOST_CHARACTERS = 400;
+const MAX_FIGURES = 24;
+const MAX_FILES = 100;
+const MAX_VALUES = 16;
+const MAX_CHARACTERS = 400;
 const NOT_INPUT = new Set(["actionStatus", "agent", "dispatch", "endTime", "error", "execution", "result", "startTime"]);
 
 const isNode = (value) => typeof value === "object" && value !== null;
@@ -25,15 +25,15 @@ export function resultOf(action, files) {
   if (result === null) return panel("Result", h("p", { class: "muted" }, "It completed, and returned nothing."));
   if (!isNode(result)) return panel("Result", h("pre", { class: "action-code action-prose", tabindex: "0" }, String(result)));
   const all = [...filesIn(result).values()];
-  const shown = worthShowing(all, filesIn(input));
+  const shown = filesToPreview(all, filesIn(input));
   const gallery = shown.length ? [h("div", { class: "media-gallery" }, ...shown.map((file) => figureOf(file, files)))] : [];
   const subject = result["@type"] === "UpdateAction" ? { ...result, object: undefined, ...result.object } : result;
   const parts = [...gallery, ...listOf(all.filter((file) => !shown.includes(file)), files), ...valuesOf(subject)];
   return panel("Result", ...(parts.length ? parts : [h("code", {}, JSON.stringify(result))]));
 }
 
-/** What was made comes before what was sent, and one player stands for all formats of a recording. */
-function worthShowing(all, sent) {
+/** Chooses the files to preview. Results come before inputs, and all formats of a recording share one player. */
+function filesToPreview(all, sent) {
   const showable = all.filter(kindOf);
   const made = showable.filter((file) => !sent.has(file.contentUrl));
   const chosen = made.length ? made : showable;
@@ -42,7 +42,7 @@ function worthShowing(all, sent) {
     const key = `${kindOf(file)} ${(kindOf(file) !== "page" && file.isBasedOn) || file.contentUrl}`;
     if (!recordings.has(key)) recordings.set(key, file);
   }
-  return [...recordings.values(), ...chosen.filter((file) => kindOf(file) === "picture")].slice(0, MOST_FIGURES);
+  return [...recordings.values(), ...chosen.filter((file) => kindOf(file) === "picture")].slice(0, MAX_FIGURES);
 }
 
 function filesIn(value, found = new Map()) {
@@ -53,16 +53,16 @@ function filesIn(value, found = new Map()) {
 
 function listOf(stored, files) {
   if (!stored.length) return [];
-  const rows = stored.slice(0, MOST_FILES).map((file) => downloadOf(file, files));
-  return [h("div", { class: "media-list" }, ...rows), ...remainder(stored.length - MOST_FILES)];
+  const rows = stored.slice(0, MAX_FILES).map((file) => downloadOf(file, files));
+  return [h("div", { class: "media-list" }, ...rows), ...remainder(stored.length - MAX_FILES)];
 }
 
 function valuesOf(node) {
   const entries = Object.entries(node).filter(([name]) => !name.startsWith("@"));
   const values = entries.map(([name, value]) => [name, textOf(value)]).filter(([, text]) => text);
   if (!values.length) return [];
-  const clip = (text) => (text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text);
-  return [pairs(values.slice(0, MOST_VALUES).map(([name, text]) => [name, clip(text)])), ...remainder(values.length - MOST_VALUES)];
+  const clip = (text) => (text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text);
+  return [pairs(values.slice(0, MAX_VALUES).map(([name, text]) => [name, clip(text)])), ...remainder(values.length - MAX_VALUES)];
 }
 
 function textOf(value) {

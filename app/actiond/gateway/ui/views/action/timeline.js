@@ -6,7 +6,7 @@ import { panel, span } from "./panel.js";
 
 const ROW_PIXELS = 28;
 const ROWS_DRAWN = 20;
-const DEEPEST_INDENT = 8;
+const MAX_INDENT = 8;
 
 export function timeline() {
   const summary = h("span", { class: "muted action-aside" });
@@ -78,13 +78,13 @@ export function timeline() {
     bar.style.width = `${(100 * (until - step.start)) / whole}%`;
     const label = h("span", { class: "step-label", title: step.description },
       attempt > 1 && step.depth === 0 ? h("span", { class: "muted" }, `#${step.attempt} `) : "", step.description);
-    label.style.paddingLeft = `${Math.min(step.depth, DEEPEST_INDENT) * 14}px`;
+    label.style.paddingLeft = `${Math.min(step.depth, MAX_INDENT) * 14}px`;
     const percent = step.percent === undefined || step.percent === 100 ? "" : `${Math.round(step.percent)}%`;
     return h("div", { class: "step", role: "listitem", "aria-level": String(step.depth + 1), "data-state": state },
       label,
-      h("span", { class: "step-figure" }, percent),
+      h("span", { class: "step-number" }, percent),
       h("span", { class: "step-track" }, bar),
-      h("span", { class: "step-figure" }, state === "interrupted" ? "stopped" : span(until - step.start)));
+      h("span", { class: "step-number" }, state === "interrupted" ? "stopped" : span(until - step.start)));
   }
 
   function startAttempt(number) {

@@ -1,7 +1,7 @@
-// The input for one value of a schema. Each has `read()`, which gives undefined if it was left alone.
+// The input for one value of a schema. A control's `read()` returns undefined if the user left it alone.
 import { h } from "../../lib/dom.js";
 import { parseExactly } from "../../lib/exact-json.js";
-import { sketchOf } from "./hints.js";
+import { outlineOf } from "./hints.js";
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const NUMERIC = ["integer", "number"];
@@ -20,15 +20,15 @@ export function controlFor(schema, resolve, required) {
   if (isOnly(...NUMERIC)) return typed(h("input", textProps(schema.default)), numberOf);
   if (isOnly("string", ...NUMERIC)) return typed(h("input", textProps(schema.default)), (text) => numberOrText(text, types));
   if (!types.length && !schema.properties) return typed(h("input", textProps(schema.default)), textOrJson);
-  return jsonControl(schema.default, sketchOf(schema, resolve));
+  return jsonControl(schema.default, outlineOf(schema, resolve));
 }
 
-/** What is no number goes as text, for the service to say what is wrong with it. */
+/** Parses a number. Other text is sent as it is, so that the service reports the error. */
 function numberOf(text) {
   return NUMBER.test(text.trim()) ? parseExactly(text.trim()) : text;
 }
 
-/** Where text will do, as for a Decimal, a number goes only if it keeps every digit that was typed. */
+/** Returns a number only if that keeps every typed digit. This is for fields that also accept text, such as a Decimal. */
 function numberOrText(text, types) {
   const number = numberOf(text);
   const fits = types.includes("number") || /^-?\d+$/.test(text.trim());
@@ -64,7 +64,7 @@ function stringControl({ format, default: fallback }) {
     const input = h("input", { type: "datetime-local", step: "1" });
     return typed(input, (text) => new Date(text).toISOString(), `In your time zone.${unless}`);
   }
-  // It grows with its text, and keeps the line breaks that an <input> would drop from a paste.
+  // A textarea grows with its text, and keeps the line breaks that an <input> would drop from a paste.
   return typed(h("textarea", { ...textProps(fallback), rows: "1", class: "submit-line" }), String);
 }
 

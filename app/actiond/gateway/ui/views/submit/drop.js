@@ -1,11 +1,11 @@
-// Files dropped on the page go to the type that takes their kind, or else into a form.
+// Submits dropped files to the action type that accepts their media type, or else puts them in a form.
 import { h } from "../../lib/dom.js";
 import { navigate } from "../../lib/router.js";
 import { toast } from "../../lib/widgets.js";
 import { send } from "./submission.js";
 import { formUrl, loadTypes } from "./types.js";
 
-// Browsers know no media type for some formats, so a name's ending counts too.
+// Browsers know no media type for some formats, so the file extension is checked too.
 const OBJECT_TYPES = [
   ["ImageObject", /^image\/|\.(heic|psd|eps|emf|wmf|jp2|pdf)$/i],
   ["VideoObject", /^video\/|\.mkv$/i],
@@ -13,7 +13,7 @@ const OBJECT_TYPES = [
   ["ScholarlyArticle", /\.(docx?|odt|rtf)$/i],
 ];
 
-/** Dropped files on their way to a form. */
+/** Holds dropped files until a form takes them. */
 export const held = [];
 
 function typeFor(file, types) {
@@ -54,7 +54,7 @@ async function submitEach(files, takers) {
 
 function openForm(files, types) {
   held.splice(0, held.length, ...files);
-  // The query makes the view mount again if it is the one on show.
+  // The query makes the view mount again if it is already open.
   navigate(`${types.length === 1 ? formUrl(types[0]) : "#/submit"}?dropped=${Date.now()}`);
 }
 

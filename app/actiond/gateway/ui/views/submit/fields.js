@@ -3,7 +3,7 @@ import { h } from "../../lib/dom.js";
 import { controlFor } from "./controls.js";
 import { limitsOf } from "./hints.js";
 
-const DEEPEST_GROUP = 3;
+const MAX_GROUP_DEPTH = 3;
 let fieldsMade = 0;
 
 export function field(label, path, control, { description, required, ...schema } = {}) {
@@ -29,14 +29,14 @@ export function field(label, path, control, { description, required, ...schema }
   return { ...control, node, path, required, setErrors };
 }
 
-/** The nodes for some properties of `schema`. Their fields are added to `fields`. */
+/** Returns the nodes for the named properties of `schema`, and adds their fields to `fields`. */
 export function propertyFields(schema, names, resolve, fields, parent = []) {
   return names.map((name) => {
     const property = resolve(schema.properties[name]);
     const path = [...parent, name];
     const required = schema.required?.includes(name);
     const inner = Object.keys(property.properties ?? {});
-    if (inner.length && !property.isFile && path.length <= DEEPEST_GROUP) {
+    if (inner.length && !property.isFile && path.length <= MAX_GROUP_DEPTH) {
       return h("fieldset", { class: "submit-group" },
         h("legend", {}, name, !required && property.required?.length > 0 && h("small", { class: "muted" }, " may be left empty")),
         h("p", { class: "muted submit-hint" }, property.description ?? ""),
@@ -66,7 +66,7 @@ export function showFaults(fields, faults) {
   return unplaced;
 }
 
-/** A group that was left empty is missing as a whole. */
+/** Tests whether a required field is in an empty group, which the service reports as one missing property. */
 function isMissingFrom(field, path) {
   return field.required && path.length > 0 && path.every((part, index) => part === field.path[index]) && field.read() === undefined;
 }

@@ -1,6 +1,6 @@
-// What a field takes, in words, from its schema.
+// Describes in words the values that a field's schema accepts.
 
-const DEEPEST_SKETCH = 3;
+const MAX_OUTLINE_DEPTH = 3;
 const FORMATS = {
   duration: "A duration, such as `PT5M`.",
   time: "A time, such as `14:30`.",
@@ -17,11 +17,11 @@ function range(least, most, unit) {
   return most === undefined ? `At least ${least}${unit}.` : `From ${least} to ${most}${unit}.`;
 }
 
-/** The outline of a value that is typed as JSON, such as `[{"sku": string}]`. */
-export function sketchOf(given, resolve, depth = 0) {
+/** Returns the outline of a value that is entered as JSON, such as `[{"sku": string}]`. */
+export function outlineOf(given, resolve, depth = 0) {
   const schema = resolve(given);
-  if (depth > DEEPEST_SKETCH) return "…";
-  const inner = (each) => sketchOf(each, resolve, depth + 1);
+  if (depth > MAX_OUTLINE_DEPTH) return "…";
+  const inner = (each) => outlineOf(each, resolve, depth + 1);
   if (schema.type === "array") return `[${(schema.prefixItems ?? [schema.items]).map(inner).join(", ")}]`;
   if (schema.properties) return `{${Object.entries(schema.properties).map(([name, each]) => `"${name}": ${inner(each)}`).join(", ")}}`;
   if (schema.type === "object") return `{"…": ${inner(schema.additionalProperties)}}`;

@@ -1,7 +1,7 @@
 // The request that a form's fields make: sent from here, or written as a curl line.
 import { hasKey, json } from "../../lib/api.js";
 
-/** `faults` are what must be mended before the request can be made at all. */
+/** Builds the request. Its `faults` are the field errors that prevent sending it. */
 export function submissionOf(type, fields) {
   const submission = { method: type.method, path: type.path, action: type.body && Object.create(null), files: [], faults: [] };
   const query = new URLSearchParams();
@@ -44,7 +44,7 @@ function place(action, path, value) {
 }
 
 export function send({ method, path, action, files }, signal) {
-  // Unasked, a GET EntryPoint holds its answer until the action ends.
+  // By default, a GET EntryPoint does not respond until the action ends.
   if (!action) return json(method, path, { headers: { Prefer: "wait=0" }, signal });
   if (!files.length) return json(method, path, { body: { ...action }, signal });
   const body = new FormData();

@@ -9,7 +9,7 @@ export async function loadTypes(signal) {
     for (const [method, operation] of Object.entries(methods)) {
       if (!operation.tags?.includes("submit")) continue;
       const type = typeOf(method.toUpperCase(), path, operation, resolve);
-      // Of a type's EntryPoints, one with a body can carry the most.
+      // An EntryPoint with a body is preferred, because it can carry the most properties.
       if (!types.get(type.name)?.body) types.set(type.name, type);
     }
   }
@@ -46,7 +46,7 @@ function typeOf(method, path, operation, resolve) {
     fileProperty,
     needsOnlyFile: Boolean(fileProperty) && !variables.some((each) => each.required)
       && (body.required ?? []).every((name) => name === fileProperty),
-    // What its result says the `object` is, such as an ImageObject.
+    // The result's schema gives the type of the `object`, such as ImageObject.
     objectTypes: (subject.anyOf ?? [subject]).map((option) => resolve(resolve(option).properties?.["@type"]).const),
   };
 }

@@ -9,7 +9,7 @@ LIFE = ["PotentialActionStatus", "ActiveActionStatus", "CompletedActionStatus"]
 
 @pytest.fixture(scope="module")
 def counted(service):
-    """The URL of a finished action's stream, and the events that its submit streamed."""
+    """Return the URL of a finished action's stream, and the events that its submit streamed."""
     response = service.http.post("/counts/ada", headers=STREAM)
     return f"{response.headers['location']}/events", stored_frames(response)
 

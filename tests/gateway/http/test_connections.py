@@ -159,7 +159,7 @@ def test_a_stream_with_a_request_behind_it_learns_that_its_client_has_gone():
         async with connected(stream) as (state, _, writer):
             writer.write(b"GET / HTTP/1.1\r\n\r\n" * 2)
             await started.wait()
-            next(iter(state.connections)).transport.abort()  # as a failed write does
+            next(iter(state.connections)).transport.abort()  # A failed write does the same.
             await told.wait()
 
     uvloop.run(run())

@@ -5,7 +5,7 @@ import { count, duration } from "../lib/format.js";
 import { HISTORY_SECONDS } from "../lib/queue-feed.js";
 
 const SPANS = [30, 60, 120, HISTORY_SECONDS];
-const LONGEST_GAP = 5; // seconds; a hidden tab takes no samples
+const MAX_GAP_SECONDS = 5; // A longer gap breaks the line, because a hidden tab takes no samples.
 
 export const sparkline = (series, field) => h("span", { class: "spark" }, plot(series, [field]).picture);
 
@@ -28,7 +28,7 @@ function plot(series, fields) {
   const top = roundUp(peak);
   const x = (point) => (100 - (100 * (end - point.at)) / span).toFixed(2);
   const drawn = fields.filter((field, index) => index === 0 || series.some((point) => point[field]));
-  const shapes = drawn.map((field) => unbrokenRuns(series).map((run) => {
+  const shapes = drawn.map((field) => segments(series).map((run) => {
     const points = run.map((point) => `${x(point)},${(100 - (100 * point[field]) / top).toFixed(1)}`).join(" ");
     return svg("g", { class: field },
       svg("polygon", { points: `${x(run[0])},100 ${points} ${x(run.at(-1))},100` }), svg("polyline", { points }));
@@ -43,10 +43,10 @@ function roundUp(value) {
   return Math.max(2, unit * [1, 2, 3, 4, 6, 8, 10].find((step) => step * unit >= value));
 }
 
-function unbrokenRuns(series) {
+function segments(series) {
   const runs = [];
   series.forEach((point, index) => {
-    if (index === 0 || point.at - series[index - 1].at > LONGEST_GAP) runs.push([]);
+    if (index === 0 || point.at - series[index - 1].at > MAX_GAP_SECONDS) runs.push([]);
     runs.at(-1).push(point);
   });
   return runs;

@@ -1,4 +1,4 @@
-// What a queue's figures mean, and the controls that change them.
+// What a queue's stats mean, and the controls that change them.
 
 import { json } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -6,7 +6,7 @@ import { plural } from "../lib/format.js";
 import { badge, button, notice, toast } from "../lib/widgets.js";
 
 const TREND_SECONDS = 15;
-const PATIENCE_SECONDS = 5;
+const BACKLOG_AGE_SECONDS = 5;
 
 export const queueLink = (name) => h("a", { href: `#/queues/${encodeURIComponent(name)}` }, name);
 
@@ -25,7 +25,7 @@ export function pauseButton(queue) {
   return node;
 }
 
-/** How the number waiting has changed lately, per second. */
+/** Returns the recent change in the number of waiting actions, per second. */
 export function trendOf(series) {
   const now = series.at(-1);
   const before = series.find((point) => point.at >= now.at - TREND_SECONDS);
@@ -35,7 +35,7 @@ export function trendOf(series) {
 export function queueBadge(queue, series) {
   if (queue.paused) return badge("warn", "Paused");
   if (!queue.workers) return badge(queue.waiting ? "bad" : "warn", "No worker");
-  if (queue.waiting && queue.oldestWaitingSeconds > PATIENCE_SECONDS && trendOf(series) > 0) return badge("warn", "Piling up");
+  if (queue.waiting && queue.oldestWaitingSeconds > BACKLOG_AGE_SECONDS && trendOf(series) > 0) return badge("warn", "Piling up");
   if (queue.active || series.at(-1).finished) return badge("accent", "Working");
   return badge("plain", queue.waiting || queue.delayed ? "Waiting" : "Idle");
 }

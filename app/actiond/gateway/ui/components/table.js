@@ -1,4 +1,4 @@
-// A table that updates in place, so that focus, selected text and ticks survive each refresh.
+// A table that updates in place, so that focus, selected text and checkboxes survive each refresh.
 
 import { h, update } from "../lib/dom.js";
 

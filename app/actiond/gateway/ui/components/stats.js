@@ -1,4 +1,4 @@
-// The headline figures and the two charts, for one queue or for all.
+// The headline stats and the two charts, for one queue or for all.
 
 import { h, update } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
@@ -7,7 +7,7 @@ import { hashFor } from "../lib/router.js";
 import { chart } from "./chart.js";
 import { trendOf } from "./queue-state.js";
 
-export function figures(type) {
+export function stats(type) {
   const tiles = [["Waiting", "potential"], ["Running", "active"], ["Completed", "completed"], ["Failed", "failed"]]
     .map(([title, status]) => tile(title, hashFor("/actions", { status, type })));
   const [depth, throughput] = [0, 1].map(() => h("figure", { class: "card chart" }));
@@ -30,7 +30,7 @@ export function figures(type) {
     update(depth, chart("Waiting actions", series, ["waiting"]));
     update(throughput, chart("Throughput, per second", series, ["finished", "failed"]));
   }
-  return { node: h("div", { class: "figures" }, tiles.map((each) => each.node), depth, throughput), show };
+  return { node: h("div", { class: "stats" }, tiles.map((each) => each.node), depth, throughput), show };
 }
 
 const share = (part, whole) => (part < whole / 1000 ? `under ${count(0.1)}%` : `${count((100 * part) / whole)}%`);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SCHEMATHESIS = Path(__file__).parents[1] / "generated_clients/.venv/bin/schemathesis"
+SCHEMATHESIS = Path(__file__).parents[2] / "generated_clients/.venv/bin/schemathesis"
 KEY = "a-key-for-schemathesis"
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture(scope="module")
 def service(serve_for_module):
-    # With no waits, a queue that a request has paused holds up no later one.
+    # Waiting is turned off, so that a request that pauses a queue cannot block later requests.
     tasks = Path(__file__).with_name("fuzzed_tasks.py")
     started = serve_for_module(tasks, "--workers", 1, "--max-wait", 0, env={"ACTIOND_API_KEY": KEY})
     started.http.headers["Authorization"] = f"Bearer {KEY}"

@@ -21,7 +21,7 @@ const COMMANDS = [
 ];
 
 const idOf = (action) => action.execution.id;
-const shortId = (action) => idOf(action).slice(-8); // its start is a timestamp, which neighbours share
+const shortId = (action) => idOf(action).slice(-8); // An id starts with a timestamp, which nearby actions share.
 const nameOf = (action) =>
   [action.name, action.object?.name].find((name) => typeof name === "string" && name.trim())?.slice(0, 200);
 
@@ -71,7 +71,7 @@ export function actionList(heading, filters, signal) {
   });
   for (const node of [rows.node, pages]) node.addEventListener("pointermove", () => (pointerMoved = Date.now()));
 
-  // Rows must not slide away from someone who is about to click, or has ticked them.
+  // Rows must not move while the user is about to click one, or has selected some.
   const isHeld = () => shown.length > 0 && Boolean(
     rows.selected().length || Date.now() - pointerMoved < POINTER_HOLD || rows.node.querySelector("tbody :focus-visible"));
 

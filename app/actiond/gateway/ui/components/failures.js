@@ -7,7 +7,7 @@ import { hashFor } from "../lib/router.js";
 import { notice } from "../lib/widgets.js";
 import { panel, table } from "./table.js";
 
-const LOOKED_AT = 50;
+const SAMPLE_SIZE = 50;
 const GROUPS_SHOWN = 6;
 
 const causeOf = (action) => JSON.stringify([action.execution.queue, action.error?.name]);
@@ -28,7 +28,7 @@ export function failures(type, signal) {
     ],
   });
   const scope = h("span", { class: "muted" });
-  const query = new URLSearchParams({ status: "failed", limit: LOOKED_AT, ...(type && { type }) });
+  const query = new URLSearchParams({ status: "failed", limit: SAMPLE_SIZE, ...(type && { type }) });
   const { state } = live(`/actions?${query}`, ({ itemListElement, next }) => {
     scope.textContent = next ? `among the last ${itemListElement.length}` : "";
     groups.show([...Map.groupBy(itemListElement, causeOf).values()].slice(0, GROUPS_SHOWN));

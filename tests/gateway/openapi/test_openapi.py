@@ -14,7 +14,7 @@ from actiond.model.templates.catalog import Catalog
 from tests.gateway.checks import STREAM, TASKS, stored_frames
 from tests.support.service import wait_until
 
-CHECKED_IN = Path(__file__).parents[2] / "openapi" / "openapi.json"
+CHECKED_IN = Path(__file__).parents[3] / "openapi" / "openapi.json"
 
 
 def generated(*targets):

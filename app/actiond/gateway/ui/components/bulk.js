@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { button, toast } from "../lib/widgets.js";
 
-const AT_ONCE = 3; // leaves connections for the streams
+const MAX_CONCURRENT = 3; // This leaves some of the browser's connections for the streams.
 
 /** A command is `{label, done, kind, applies(item), path(item)}`, and is POSTed for each item that it applies to. */
 export function bulkButtons(noun, commands, onDone) {
@@ -33,7 +33,7 @@ async function postEach(noun, { done, applies, path }, items) {
   async function work() {
     while (left.length) await json("POST", path(left.pop())).catch((error) => faults.push(error.message));
   }
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await Promise.all(Array.from({ length: MAX_CONCURRENT }, work));
   return [
     `${done} ${plural(wanted - faults.length, noun)}.`,
     wanted < items.length && `It does not apply to ${count(items.length - wanted)} more.`,
