@@ -14,7 +14,7 @@ class Card(BaseModel):
 
 @action()
 def charge(ctx: Context, order: int, address: str) -> str:
-    """Charge once for each key, as a payment API does, and then ship."""
+    """Charge once for each idempotency key, as a payment API does, and then ship."""
     if ctx.state is None:
         with Path("charges.txt").open("a") as charges:
             print(order, ctx.idempotency_key, file=charges)

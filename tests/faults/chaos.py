@@ -1,4 +1,4 @@
-"""Kills and freezes random parts under load, then checks the promises against the event log.
+"""Kills and freezes random components under load, then checks invariants against the event log.
 
 python -m tests.faults.chaos --actions 100000 --faults 200
 """
@@ -23,11 +23,11 @@ import psutil
 from tests.support.service import FINAL, Cluster, Http, wait_until
 
 TASKS = Path(__file__).with_name("chaos_tasks.py")
-PATIENCE = 180
+TIMEOUT_SECONDS = 180
 
 
 class OneMachine:
-    """The parts, and what can befall them."""
+    """The components, and the faults that can be injected into them."""
 
     def __init__(self, folder):
         self.measured = {}
@@ -43,7 +43,7 @@ class OneMachine:
         return Cluster(folder)
 
     def faults(self):
-        """Each with its weight."""
+        """Return each fault with its weight."""
         return {
             self.kill_broker: 4,
             self.freeze_broker: 2,
@@ -101,7 +101,7 @@ class OneMachine:
                 family = [process for pool in self.pools for process in pool.family()]
                 return [each for each in family if "actiond.pool.worker.main" in each.cmdline()]
 
-        return chance.choice(wait_until(workers, PATIENCE))
+        return chance.choice(wait_until(workers, TIMEOUT_SECONDS))
 
     def close(self):
         self.cluster.kill()
@@ -120,18 +120,18 @@ def freeze(processes, seconds):
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
         if number == signal.SIGSTOP:
-            time.sleep(seconds)  # the length of the fault
+            time.sleep(seconds)  # This is how long the fault lasts.
 
 
-def insist(http, method, path, **options):
-    """Send until it is answered, as a client that has given an @id safely may."""
+def request_until_answered(http, method, path, **options):
+    """Resend a request until it is answered, which is safe for actions with an @id."""
 
     def attempt():
         with contextlib.suppress(httpx.TransportError):
             response = http.request(method, path, **options)
             return response if response.status_code not in (502, 503, 504) else None
 
-    return wait_until(attempt, PATIENCE, f"an answer to {method} {path}")
+    return wait_until(attempt, TIMEOUT_SECONDS, f"an answer to {method} {path}")
 
 
 def stored_events(http, path, after):
@@ -155,11 +155,11 @@ class Run:
         self.parts = parts
         self.chance = random.Random(seed)
         self.batches = SimpleQueue()
-        self.accepted = {}  # by n: its execution.id
+        self.accepted = {}  # This maps each n to its execution.id.
         self.canceled = set()
-        self.told_final = []  # each final status that any answer gave, with its n
+        self.final_statuses = []  # This lists each final status that an answer gave, with its n.
         self.followed = SimpleQueue()
-        self.last_event = None  # known once all work has ended
+        self.last_event = None  # This is set once all work has ended.
         self.abandoned = threading.Event()
 
     def submit(self, seed):
@@ -174,7 +174,7 @@ class Run:
                     }
                     for n in numbers
                 ]
-                response = insist(http, "POST", "/actions", json=batch)
+                response = request_until_answered(http, "POST", "/actions", json=batch)
                 assert response.status_code in (200, 202), response.text
                 answers = response.json()
                 for action in answers:
@@ -183,17 +183,19 @@ class Run:
                 self.followed.put(picked)
                 if chance.random() < 0.3:
                     self.canceled.add(picked["n"])
-                    answer = insist(http, "POST", picked["execution"]["url"] + "/cancel")
+                    answer = request_until_answered(
+                        http, "POST", picked["execution"]["url"] + "/cancel"
+                    )
                     assert answer.status_code in (200, 202, 409), answer.text
                     answers += [answer.json()] if answer.is_success else []
-                self.told_final += [
+                self.final_statuses += [
                     (each["n"], each["actionStatus"])
                     for each in answers
                     if each["actionStatus"] in FINAL
                 ]
 
     def subscribe(self, seed):
-        """Follow every event, hanging up now and then. Returns each id with its checksum."""
+        """Follow every event, reconnecting now and then. Return each id with its checksum."""
         chance, seen = random.Random(seed), []
         with Http(self.parts.port) as http:
             http.timeout = 3
@@ -208,7 +210,7 @@ class Run:
                 self.abandoned.wait(0.05)
 
     def follow(self):
-        """Follow single actions to their ends. Returns the event ids of each."""
+        """Follow single actions to their ends. Return the event ids of each."""
         streams = {}
         with Http(self.parts.port) as http:
             while action := self.followed.get():
@@ -222,7 +224,7 @@ class Run:
         return streams
 
     def wreak(self, actions, faults):
-        """Each fault strikes while its share of the actions is on its way."""
+        """Inject the faults, spread evenly over the submission of the actions."""
         weights, struck = self.parts.faults(), Counter()
         kinds = [*weights][:faults]
         kinds += self.chance.choices([*weights], [*weights.values()], k=faults - len(kinds))
@@ -234,13 +236,15 @@ class Run:
                 size = min(self.chance.choice([1, 5, 20, 50]), end - start)
                 self.batches.put(range(start, start + size))
                 start += size
-            wait_until(lambda halfway=halfway: len(self.accepted) >= halfway, PATIENCE, "submits")
+            wait_until(
+                lambda halfway=halfway: len(self.accepted) >= halfway, TIMEOUT_SECONDS, "submits"
+            )
             fault(self.chance)
             struck[fault.__name__] += 1
         return struck
 
     def read_log(self, http, actions):
-        """Every stored event, read afresh: its id, checksum, action, and the action if final."""
+        """Read each stored event's id, checksum, action, and document if it is final."""
         log, ended = [], 0
         while ended < actions:
             for event_id, kind, text in stored_events(http, "/events", log[-1][0] if log else 0):
@@ -266,16 +270,16 @@ class Run:
                 self.followed.put(None)
 
                 def unfinished():
-                    queues = insist(http, "GET", "/queues").json()
+                    queues = request_until_answered(http, "GET", "/queues").json()
                     return sum(q["waiting"] + q["delayed"] + q["active"] for q in queues)
 
-                wait_until(lambda: unfinished() == 0, PATIENCE, "every action to end")
-                queues = insist(http, "GET", "/queues").json()
+                wait_until(lambda: unfinished() == 0, TIMEOUT_SECONDS, "every action to end")
+                queues = request_until_answered(http, "GET", "/queues").json()
                 assert sum(q["completed"] + q["canceled"] for q in queues) == actions, queues
                 log = self.read_log(http, actions)
                 self.last_event = log[-1][0]
-                seen = [subscriber.result(PATIENCE) for subscriber in subscribers]
-                return struck, log, seen, follower.result(PATIENCE)
+                seen = [subscriber.result(TIMEOUT_SECONDS) for subscriber in subscribers]
+                return struck, log, seen, follower.result(TIMEOUT_SECONDS)
             finally:
                 self.abandoned.set()
                 for _ in submitters:
@@ -284,7 +288,7 @@ class Run:
 
 
 def run_chaos(folder, actions, faults, seed, layout=OneMachine):
-    """Raises AssertionError if a promise was broken; else returns what happened."""
+    """Return a report of the run, or raise AssertionError if an invariant was broken."""
     with contextlib.closing(layout(folder)) as parts:
         run = Run(parts, seed)
         struck, log, subscribers, streams = run.play(actions, faults)
@@ -301,7 +305,7 @@ def run_chaos(folder, actions, faults, seed, layout=OneMachine):
     for final in finals.values():
         if not (final["actionStatus"] == "CanceledActionStatus" and final["n"] in run.canceled):
             assert final.get("result") == 2 * final["n"], final
-    for n, status in run.told_final:
+    for n, status in run.final_statuses:
         assert finals[f"urn:n:{n}"]["actionStatus"] == status, f"the final status of {n} changed"
     for seen in subscribers:
         assert seen == [event[:2] for event in log], "a subscriber missed or repeated an event"

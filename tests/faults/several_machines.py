@@ -8,7 +8,14 @@ import signal
 import subprocess
 import time
 
-from tests.faults.chaos import PATIENCE, OneMachine, freeze, insist, main, restart
+from tests.faults.chaos import (
+    TIMEOUT_SECONDS,
+    OneMachine,
+    freeze,
+    main,
+    request_until_answered,
+    restart,
+)
 from tests.support.postgres import Postgres
 from tests.support.s3 import s3_server
 from tests.support.service import Cluster, Http, free_port, wait_until
@@ -57,7 +64,7 @@ class SharedCluster(Cluster):
                 wait_until(lambda http=http: http.answers("/readyz"), 60, "a gateway to be ready")
 
     def leader(self):
-        """The broker that last said that it leads."""
+        """Return the broker that most recently logged that it leads."""
 
         def claims():
             return [
@@ -67,7 +74,7 @@ class SharedCluster(Cluster):
                 if line.endswith(" leading")
             ]
 
-        return self.brokers[max(wait_until(claims, PATIENCE, "a leader"))[1]]
+        return self.brokers[max(wait_until(claims, TIMEOUT_SECONDS, "a leader"))[1]]
 
 
 class SeveralMachines(OneMachine):
@@ -92,7 +99,7 @@ class SeveralMachines(OneMachine):
 
     def settled_leader(self):
         with Http(self.port) as http:
-            insist(http, "GET", "/readyz")
+            request_until_answered(http, "GET", "/readyz")
         return self.cluster.leader()
 
     def kill_broker(self, chance):
@@ -101,10 +108,10 @@ class SeveralMachines(OneMachine):
         restart(leader)
 
     def time_takeover(self, leader, number):
-        """From the fault until a request is answered through the other broker."""
+        """Time the gap from the fault until a request is answered through the other broker."""
         start = time.monotonic()
         leader.signal_family(number)
-        wait_until(lambda: self.cluster.leader() is not leader, PATIENCE, "a takeover")
+        wait_until(lambda: self.cluster.leader() is not leader, TIMEOUT_SECONDS, "a takeover")
         self.settled_leader()
         seconds = round(time.monotonic() - start, 1)
         self.measured.setdefault("takeovers, in seconds", []).append(seconds)

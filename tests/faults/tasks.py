@@ -1,4 +1,4 @@
-"""The handlers that the fault tests put in harm's way."""
+"""The handlers that the fault tests run."""
 
 import asyncio
 import ctypes
@@ -22,7 +22,7 @@ def is_released(name):
 
 
 def hold(name):
-    """Note this process, then run until released, deaf to any cancel."""
+    """Record this process, then run until released, ignoring any cancel."""
     note(name, os.getpid())
     while not is_released(name):
         time.sleep(0.01)
@@ -63,7 +63,7 @@ async def shared(name: str, deadly: bool = False):
     while not is_released(name):
         await asyncio.sleep(0.01)
     if deadly:
-        await asyncio.sleep(0.3)  # time for any neighbour to begin
+        await asyncio.sleep(0.3)  # Other attempts in this process get time to start.
         os.kill(os.getpid(), signal.SIGKILL)
 
 
@@ -125,8 +125,9 @@ def fan_out(ctx: Context):
 
 @action()
 def flood(name: str, events: int, size: int, ctx: Context):
-    padding = "🌊" * (size // 12)  # twelve bytes each in JSON, as a description's length is capped
+    # A description's length is capped, so use a character that takes twelve bytes in JSON.
+    padding = "🌊" * (size // 12)
     hold(name)
     for number in range(events):
         ctx.emit_event(f"{number} {padding}")
-        ctx.checkpoint(number)  # waits for the commit, so that each event travels alone
+        ctx.checkpoint(number)  # This waits for the commit, so each event is sent alone.

@@ -6,8 +6,8 @@ from tests.support.postgres import needs_postgres
 from tests.support.programs import needs_program
 
 
-class WithItsOwnFaults(SeveralMachines):
-    """The faults of pools and workers strike in the run on one machine."""
+class ClusterFaultsOnly(SeveralMachines):
+    """Leaves out the faults of pools and workers, which the run on one machine covers."""
 
     def faults(self):
         own = (self.kill_broker, self.freeze_leader_until_replaced, self.restart_postgres)
@@ -17,6 +17,6 @@ class WithItsOwnFaults(SeveralMachines):
 @needs_postgres
 @needs_program("nginx")
 @pytest.mark.timeout(300)
-def test_the_promises_hold_on_postgres_and_s3_with_two_of_each_part(tmp_path):
-    report = run_chaos(tmp_path, actions=1500, faults=5, seed=1, layout=WithItsOwnFaults)
+def test_the_invariants_hold_on_postgres_and_s3_with_two_of_each_component(tmp_path):
+    report = run_chaos(tmp_path, actions=1500, faults=5, seed=1, layout=ClusterFaultsOnly)
     assert len(report["faults"]) == 5

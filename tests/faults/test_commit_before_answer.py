@@ -11,7 +11,7 @@ from tests.support.service import Http, Part, free_port, wait_until
 
 
 def test_the_answer_to_a_submit_leaves_only_after_its_commit(tmp_path, monkeypatch):
-    """The real broker, with its commit held at the door until the test lets it through."""
+    """The real broker, whose commit blocks until the test releases it."""
     arrived, may_commit = threading.Event(), threading.Event()
     commit = SqliteDatabase.commit
 

@@ -6,7 +6,7 @@ import pytest
 
 from actiond.store.database import StoreUnavailable
 from actiond.store.postgres.leader import PostgresDatabase
-from tests.faults.chaos import insist
+from tests.faults.chaos import request_until_answered
 from tests.faults.several_machines import SharedCluster
 from tests.service.test_serve import refusal
 from tests.support.postgres import Postgres, needs_postgres
@@ -68,7 +68,9 @@ def test_a_running_action_runs_once_and_its_stream_resumes_on_the_other_gateway(
         leader.signal_family(signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
         wait_until(lambda: cluster.leader() is not leader)
     with Http(cluster.ports[1]) as other:
-        later = insist(other, "POST", "/gated", json={"@id": f"urn:{fault}", "gate": "."}).json()
+        later = request_until_answered(
+            other, "POST", "/gated", json={"@id": f"urn:{fault}", "gate": "."}
+        ).json()
         if fault == "freeze":
             standbys = leader.log.count("standing by")
             leader.signal_family(signal.SIGCONT)
@@ -90,7 +92,7 @@ def test_a_former_leaders_write_changes_nothing(postgres):
         old.lead()
         with pytest.raises(StoreUnavailable, match="another broker leads"):
             new.lead()
-        # As if the lease had run out while its connection could not be found and ended.
+        # Simulate a takeover that could not find and end the old leader's connection.
         new.read("UPDATE leader SET holder = 'unknown', lease_ends = '-infinity' RETURNING 1")
         new.lead()
         old.write("UPDATE counters SET last_seq = 99")
@@ -103,7 +105,7 @@ def test_a_former_leaders_write_changes_nothing(postgres):
 def test_another_programs_busy_connection_is_not_taken_for_a_leader(postgres):
     url = postgres.new_database()
     with psycopg.connect(url) as other, closing(PostgresDatabase.open(url)) as database:
-        other.execute("SELECT 1")  # which leaves a transaction open
+        other.execute("SELECT 1")  # This leaves a transaction open.
         database.lead()
         assert other.execute("SELECT epoch FROM actiond.leader").fetchall() == [(1,)]
 

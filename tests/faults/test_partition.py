@@ -1,4 +1,4 @@
-"""A pool on another machine, played by a network namespace at the far end of a veth pair."""
+"""A pool on another machine, simulated by a network namespace at the far end of a veth pair."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ pytestmark = [
 ]
 
 SPACE, NEAR_END = f"actiond-{os.getpid()}", f"actiond{os.getpid()}"
-# From the range set aside for testing networks.
+# These addresses are in the range reserved for testing networks.
 NEAR, FAR = (f"198.18.{os.getpid() % 256}.{host}" for host in (1, 2))
 IN_SPACE = ["ip", "netns", "exec", SPACE, sys.executable, "-m", "actiond.cli"]
 
@@ -31,7 +31,7 @@ def ip(words):
     subprocess.run([shutil.which("ip"), *words.split()], check=True)
 
 
-class FarPart(Part):
+class RemoteComponent(Part):
     def start(self):
         with self.log_path.open("ab") as log:
             command = [*IN_SPACE, *self.arguments]
@@ -73,7 +73,9 @@ def test_a_far_pool_with_an_unlisted_key_is_refused(site):
     keys = read_keys(file)
     ours = read_keys(site.folder / "broker.key")
     file.write_text(file.read_text().replace(keys.broker, ours.public))
-    pool = site.start(FarPart, "pool", TASKS, "--workers", 1, "--broker", site.url, "--curve", file)
+    pool = site.start(
+        RemoteComponent, "pool", TASKS, "--workers", 1, "--broker", site.url, "--curve", file
+    )
     wait_until(lambda: "refuses this peer" in pool.log and FAR in site.broker.log)
     assert keys.public in site.broker.log
     assert site.http.post("/job", json={}).status_code == 404
@@ -82,7 +84,7 @@ def test_a_far_pool_with_an_unlisted_key_is_refused(site):
 
 def test_a_broker_on_every_interface_is_reached_by_its_delivery_pool_and_by_keys(site):
     options = ("--bind", "tcp://*:5570", "--curve", "broker.key", "--allow-host", "127.0.0.1:9")
-    broker = site.start(FarPart, "broker", "--data", "far", *options)
+    broker = site.start(RemoteComponent, "broker", "--data", "far", *options)
     wait_until(lambda: "pool ready" in broker.log, what="the delivery pool")
     command = [*IN_SPACE, "keys", "list", "--json", "--data", site.folder / "far"]
     assert subprocess.check_output(command, text=True) == "[]\n"
@@ -91,7 +93,7 @@ def test_a_broker_on_every_interface_is_reached_by_its_delivery_pool_and_by_keys
 
 def test_a_pool_that_was_cut_off_comes_back_stops_what_moved_and_changes_nothing(site):
     http = site.http
-    far = site.start(FarPart, "pool", TASKS, "--workers", 2, *site.joining)
+    far = site.start(RemoteComponent, "pool", TASKS, "--workers", 2, *site.joining)
     wait_until(lambda: "pool ready" in far.log, what="the far pool")
     actions = {}
     for name in ("ending", "endless"):

@@ -1,4 +1,4 @@
-"""One wait until a pool is lost, shared by all that must happen, or not happen, in that time."""
+"""What happens when a pool goes silent. The tests share one wait for it to time out."""
 
 import signal
 from contextlib import closing
@@ -13,8 +13,8 @@ from tests.support.service import Cluster, is_running, wait_until
 
 
 @pytest.fixture(scope="module")
-def scene(tmp_path_factory):
-    """A pool and the gateway were frozen until the pool's two actions had moved to another."""
+def outage(tmp_path_factory):
+    """Freeze a pool and the gateway until the pool's two actions have moved to another."""
     cluster = Cluster(tmp_path_factory.mktemp("silence"))
     http = cluster.http
     try:
@@ -27,7 +27,7 @@ def scene(tmp_path_factory):
             moved[name] = http.submit("/report", {"name": name})
             pid_of(cluster, f"{name}-1")
             http.active(moved[name])
-        cluster.add_pool(TASKS, "--workers", 4)  # with room for those that must not move, too
+        cluster.add_pool(TASKS, "--workers", 4)  # It also has room for actions that must not move.
         request = http.build_request("GET", moved["ending"]["execution"]["eventsUrl"])
         with closing(http.send(request, stream=True)) as stream:
             for part in (cluster.gateway, frozen):
@@ -44,32 +44,32 @@ def scene(tmp_path_factory):
         http.close()
 
 
-def test_a_handler_that_outlasts_the_silence_allowed_to_a_pool_runs_once(scene):
-    release(scene.cluster, "slow")
-    assert ending(scene.cluster, scene.slow) == ("Completed", 1)
-    assert len(journal(scene.cluster, "slow")) == 1
+def test_a_handler_that_outlasts_the_silence_allowed_to_a_pool_runs_once(outage):
+    release(outage.cluster, "slow")
+    assert ending(outage.cluster, outage.slow) == ("Completed", 1)
+    assert len(journal(outage.cluster, "slow")) == 1
 
 
-def test_a_pool_is_not_lost_while_a_handler_holds_the_gil(scene):
-    release(scene.cluster, "native")
-    assert ending(scene.cluster, scene.native) == ("Completed", 1)
+def test_a_pool_is_not_lost_while_a_handler_holds_the_gil(outage):
+    release(outage.cluster, "native")
+    assert ending(outage.cluster, outage.native) == ("Completed", 1)
 
 
-def test_a_pool_that_wakes_stops_the_work_that_went_elsewhere_and_changes_nothing(scene):
-    cluster = scene.cluster
+def test_a_pool_that_wakes_stops_the_work_that_went_elsewhere_and_changes_nothing(outage):
+    cluster = outage.cluster
     stale = pid_of(cluster, "endless-1")
     wait_until(lambda: not is_running(stale), what="the stale attempt to be killed")
     for name in ("ending", "endless"):
-        action = getattr(scene, name)
+        action = getattr(outage, name)
         release(cluster, f"{name}-2")
         assert cluster.http.finished(action)["result"] == 2
         said = {data.get("description") for _, _, data in cluster.http.events(action)}
         assert said == {None, "attempt 2"}
 
 
-def test_a_gateway_that_was_given_up_on_fills_the_gap_in_its_streams(scene):
-    release(scene.cluster, "ending-2")
-    scene.cluster.http.finished(scene.ending)
-    events = stored_frames(scene.stream)
+def test_a_gateway_that_was_given_up_on_fills_the_gap_in_its_streams(outage):
+    release(outage.cluster, "ending-2")
+    outage.cluster.http.finished(outage.ending)
+    events = stored_frames(outage.stream)
     assert statuses(events).count("ActiveActionStatus") == 2
-    assert events == stored_frames(scene.cluster.http.get(scene.stream.url))
+    assert events == stored_frames(outage.cluster.http.get(outage.stream.url))

@@ -36,7 +36,7 @@ def test_an_odd_action_in_a_group_commit_is_stored_or_refused_alone(service):
         return http.post("/job", content=json.dumps(body), extensions={"trace": trace})
 
     with ThreadPoolExecutor(len(bodies)) as clients:
-        broker.send_signal(signal.SIGSTOP)  # so that it finds them all at once
+        broker.send_signal(signal.SIGSTOP)  # The broker then reads all the submits in one turn.
         try:
             answers = clients.map(post, bodies)
             assert all(sent.acquire(timeout=30) for _ in bodies)
@@ -53,7 +53,7 @@ def test_an_odd_action_in_a_group_commit_is_stored_or_refused_alone(service):
 
 
 def write(service, mebibytes):
-    """Run actions of that size in all, and return the largest that the WAL was meanwhile."""
+    """Run actions of that total size, and return the WAL's peak size meanwhile."""
     wal, sizes = service.folder / ".actiond" / "store.sqlite-wal", []
     for _ in range(mebibytes // 2):
         batch = service.http.submit(

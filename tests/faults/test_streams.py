@@ -35,9 +35,9 @@ def test_a_subscriber_that_stops_reading_costs_the_gateway_little_memory(service
 
 
 def test_a_gateway_that_is_slow_to_take_its_messages_loses_none(service):
-    """A flooded stream recovers from the store. A quiet one beside it would not see its loss."""
+    """A flooded stream recovers from the store, but a quiet one would not notice a lost event."""
     http, gateway = service.http, service.part("gateway")
-    events = 2000  # each is a message: well past ZeroMQ's default queue of 1,000
+    events = 2000  # Each is one message, and ZeroMQ's default queue holds 1,000.
     noisy, _ = begin(service, "/flood", "noisy", events=events, size=4000)
     quiet = http.submit("/job", {"dispatch": {"after": [noisy["@id"]]}})
     http.submit("/job", {"name": "last", "dispatch": {"after": [quiet["@id"]]}})
@@ -46,7 +46,7 @@ def test_a_gateway_that_is_slow_to_take_its_messages_loses_none(service):
         http.stream("GET", quiet["execution"]["eventsUrl"], timeout=10) as beside,
     ):
         received = frames(beside.iter_lines())
-        next(received)  # it has had the stored past, and now follows live
+        next(received)  # The stream has replayed the stored events, and is now live.
         gateway.send_signal(signal.SIGSTOP)
         try:
             release(service, "noisy")

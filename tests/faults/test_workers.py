@@ -30,7 +30,7 @@ def test_an_ending_that_cannot_be_sent_as_it_is_fails_with_the_reason(service, h
 
 def test_short_actions_pass_a_long_one_on_an_idle_worker(service):
     short = [{"@type": "JobAction"}] * 100
-    # After a run of quick ones, the broker sends this queue's actions ahead to busy workers.
+    # After many quick actions, the broker prefetches this queue's actions to busy workers.
     batch = service.http.submit("/actions", [*short, {**short[0], "name": "long"}, *short])
     long = batch.pop(len(short))
     assert {ending(service, action) for action in batch} == {("Completed", 1)}

@@ -1,4 +1,4 @@
-"""What the fault tests ask about the handlers in tasks.py and their actions."""
+"""Helpers that inspect the handlers in tasks.py and their actions."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ def journal(service, name):
 
 
 def pid_of(service, name):
-    """The process that first ran the handler of this name, once one has."""
+    """Wait until the handler of this name has run, and return its first process."""
     return int(wait_until(lambda: journal(service, name), what=f"{name} to begin")[0])
 
 
@@ -26,12 +26,12 @@ def begin(service, route, name, **properties):
 
 
 def ending(service, action):
-    """How it ended (a status, or its error's name), and in which attempt."""
+    """Return the action's final status or error name, and its attempt number."""
     done = service.http.finished(action)
     return done.get("error", {}).get("name", status(done)), done["execution"].get("attempt", 0)
 
 
 def flood_numbers(frames):
-    """The number of each event that `flood` began, in the order received."""
+    """Return the number at the start of each event from `flood`, in the order received."""
     events = [each["data"] for each in frames if each["event"] == "progress"]
     return [int(each["description"].split()[0]) for each in events if "endDate" not in each]

@@ -32,7 +32,7 @@ def submit(action_type, document, limits=None, **options):
 
 
 def content(submission):
-    """The stored action, without the three keys that every action has."""
+    """Return the stored action, without the three members that every action has."""
     body = json.loads(submission.body)
     return {key: body[key] for key in body if key not in ("@context", "@id", "@type")}
 

@@ -28,7 +28,7 @@ class S3Server:
         return httpx.request(method, url, trust_env=False, timeout=30).raise_for_status().text
 
     def objects(self):
-        """The keys of the first thousand objects."""
+        """Return the object keys of the first thousand objects."""
         return re.findall("<Key>(.*?)</Key>", self.ask("GET", "?list-type=2"))
 
     def unfinished_uploads(self):
@@ -44,7 +44,7 @@ class S3Server:
 
 
 def s3_env(endpoint):
-    """Variables that leave a client no address to try but this one."""
+    """Return environment variables that keep a client from trying any other address."""
     return {
         "AWS_ACCESS_KEY_ID": "testing",
         "AWS_SECRET_ACCESS_KEY": "testing",

@@ -1,6 +1,11 @@
-"""Which addresses stay on this machine."""
+"""Checks ZeroMQ addresses: that they are safe to use, and that an IPC path is usable."""
 
 import ipaddress
+import os
+import socket
+from pathlib import Path
+
+import zmq
 
 from actiond.model.errors import SetupError
 
@@ -41,3 +46,22 @@ def is_open_to_local_users(url: str, *, secured: bool) -> bool:
 def local_url(bound: str) -> str:
     """Return the URL at which this machine reaches a socket, even one bound to all interfaces."""
     return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+
+
+def check_ipc_length(url: str) -> None:
+    limit = zmq.IPC_PATH_MAX_LEN
+    if url.startswith("ipc://") and len(os.fsencode(url.removeprefix("ipc://"))) > limit:
+        raise SetupError(f"{url} is too long: a socket's path may have {limit} bytes at most")
+
+
+def check_ipc_free(url: str) -> None:
+    """Refuse a path in use. ZeroMQ would delete the file, or the live socket, that is there."""
+    path = Path(url.removeprefix("ipc://"))
+    if not (url.startswith("ipc://") and os.path.lexists(path)):
+        return
+    if not path.is_socket():
+        raise SetupError(f"cannot listen on {url}: a file is there, and it is not a socket")
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(1)
+        if probe.connect_ex(str(path)) == 0:
+            raise SetupError(f"cannot listen on {url}: Address already in use")

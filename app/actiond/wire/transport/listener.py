@@ -9,8 +9,7 @@ from zmq.utils import z85
 from zmq.utils.monitor import recv_monitor_message
 
 from actiond.model.errors import SetupError
-from actiond.wire.transport import ipc
-from actiond.wire.transport.addresses import check_url, uses_curve
+from actiond.wire.transport.addresses import check_ipc_free, check_ipc_length, check_url, uses_curve
 from actiond.wire.transport.curve import CurveKeys, read_keys
 from actiond.wire.transport.tcp import drop_when_dead, watch
 
@@ -29,8 +28,8 @@ class Listener:
     def __init__(self, kind: int, url: str, curve: str | None, **settings: int) -> None:
         keys = read_keys(curve) if curve else None
         check_url(url, secured=keys is not None)
-        ipc.check_length(url)
-        ipc.check_free(url)
+        check_ipc_length(url)
+        check_ipc_free(url)
         if keys and keys.peers is None:
             raise SetupError(f"{curve} is a peer's key file: a broker takes FOLDER/broker.key")
         self._context = zmq.Context()

@@ -1,4 +1,4 @@
-"""Quick actions that a worker has finished are not hostage to the one that follows them."""
+"""The outcomes of prefetched actions survive when the next action hangs or crashes."""
 
 from collections import Counter
 
@@ -37,7 +37,7 @@ def test_the_actions_ahead_complete_and_run_once(serve, tmp_path, then):
             batch[odd_one]["then"] = then
         return http.submit("/actions", batch)
 
-    http.finished(submit(range(200))[-1])  # which shows the type to be quick
+    http.finished(submit(range(200))[-1])  # The broker learns that the type is quick.
     actions = submit(range(200, 230), odd_one=3)
     assert [http.finished(action)["result"] for action in actions[:3]] == [200, 201, 202]
     if then == "hold the GIL":
@@ -49,7 +49,7 @@ def test_the_actions_ahead_complete_and_run_once(serve, tmp_path, then):
 
 
 @pytest.mark.parametrize("place", [0, 2], ids=["first", "last"])
-def test_a_stuck_action_at_either_end_of_a_short_reserve_shows_as_active(serve, tmp_path, place):
+def test_a_stuck_action_at_either_end_of_a_short_prefetch_shows_as_active(serve, tmp_path, place):
     (tmp_path / "tasks.py").write_text(TASKS)
     http = serve("tasks.py", "--workers", 1).http
     quick = [{"@type": "StepAction", "n": n} for n in range(203)]

@@ -74,7 +74,7 @@ def test_any_template_is_refused_or_judges_any_action(template, actions, texts):
     try:
         action_type = ActionType(define(template))
     except SetupError as error:
-        assert "JSON Schema" not in str(error)  # its author wrote none
+        assert "JSON Schema" not in str(error)  # The template's author wrote no schema.
         return
     assert jsonschema_rs.meta.is_valid(action_type.input_schema)
     example = example_of(action_type.input_schema, {})

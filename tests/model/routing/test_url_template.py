@@ -87,12 +87,12 @@ def test_the_supported_rfc_6570_cases_match_back():
             continue
         in_path = [given_values.get(p.text) for p in template.path_parts if p.operator is not None]
         if not all(isinstance(value, str) and value for value in in_path):
-            continue  # a path variable is one text that is not empty
+            continue  # A path variable must be one non-empty string.
         url = template.expand(given_values)
         found = match(text, url)
         for name in template.variables:
             value = given_values.get(name)
-            # {+x} passes escapes through, and two variables side by side have no border.
+            # {+x} passes escapes through, and two variables side by side have no delimiter.
             if isinstance(value, str):
                 is_recoverable = not ("{+" in text and ("%" in value or "}{" in text))
             else:

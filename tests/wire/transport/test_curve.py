@@ -1,4 +1,4 @@
-"""Who gets through to a broker with keys, on loopback."""
+"""Which peers a broker with CURVE keys admits, on loopback."""
 
 from contextlib import closing
 
