@@ -16,11 +16,10 @@ ROUND = 5_000
 def memory_by_part() -> dict[str, float]:
     sizes: dict[str, float] = {}
     for process in psutil.Process().children(recursive=True):
-        words = process.cmdline()
-        names = ("serve", "broker", "gateway", "pool", "actiond.pool.worker.main")
+        words = " ".join(process.cmdline()).split()
+        names = ("serve", "broker", "gateway", "pool", "worker")
         if name := next((name for name in names if name in words), None):
-            part = name.rpartition(".")[2]
-            sizes[part] = max(sizes.get(part, 0), process.memory_info().rss / MIB)
+            sizes[name] = max(sizes.get(name, 0), process.memory_info().rss / MIB)
     return sizes
 
 

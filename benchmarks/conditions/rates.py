@@ -77,7 +77,9 @@ def with_slow_commits(plan: Plan) -> Iterator[Row]:
 def with_million(plan: Plan) -> Iterator[Row]:
     count, waiting = plan.size(20_000), plan.size(1_000_000)
     with running() as short, running() as long:
-        [broker] = [process for process in long.processes() if "broker" in process.cmdline()]
+        [broker] = [
+            each for each in long.processes() if "actiond broker" in " ".join(each.cmdline())
+        ]
         forget_peak(broker)
         echoes.pause(short)
         echoes.pause(long)

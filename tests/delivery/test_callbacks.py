@@ -124,7 +124,9 @@ def test_secrets_reach_the_delivery_pool_alone(world):
         assert SECRET[6:] not in json.dumps(process.environ())
     for text in (world.service.log, *(" ".join(p.cmdline()) for p in world.service.family())):
         assert REMOTE_KEY not in text and SECRET[6:] not in text
-    assert not [each for each in world.remote.family() if "delivery" in each.cmdline()]
+    assert not [
+        each for each in world.remote.family() if "actiond delivery" in " ".join(each.cmdline())
+    ]
 
 
 def test_a_callback_survives_a_killed_broker_and_outlasts_retention(start_cluster):

@@ -20,7 +20,7 @@ from queue import SimpleQueue
 import httpx
 import psutil
 
-from tests.support.service import FINAL, Cluster, Http, wait_until
+from tests.support.service import FINAL, Cluster, Http, title, wait_until
 
 TASKS = Path(__file__).with_name("chaos_tasks.py")
 TIMEOUT_SECONDS = 180
@@ -99,7 +99,7 @@ class OneMachine:
         def workers():
             with contextlib.suppress(psutil.NoSuchProcess):
                 family = [process for pool in self.pools for process in pool.family()]
-                return [each for each in family if "actiond.pool.worker.main" in each.cmdline()]
+                return [each for each in family if title(each).startswith("actiond worker")]
 
         return chance.choice(wait_until(workers, TIMEOUT_SECONDS))
 

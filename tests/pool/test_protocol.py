@@ -86,7 +86,7 @@ def broker(tmp_path, request):
                 pool.terminate()
 
 
-def test_a_reserve_runs_in_order_without_what_was_stopped_or_recalled(broker):
+def test_prefetched_work_runs_in_order_without_what_was_stopped_or_revoked(broker):
     broker.to_worker(assign(1, "GatedAction", name="first"), assign(2))
     told(broker, "first")
     broker.to_pool(work.Recall(broker.worker, through=2))
@@ -100,7 +100,7 @@ def test_a_reserve_runs_in_order_without_what_was_stopped_or_recalled(broker):
     assert [(work.Ended, 4), (work.Began, 5)] in batches
 
 
-def test_recall_and_exit_are_exact_while_the_worker_holds_the_gil(broker):
+def test_revocation_and_exit_are_exact_while_the_worker_holds_the_gil(broker):
     broker.to_worker(assign(1), assign(2, "StuckAction", name="stuck"), assign(3))
     told(broker, "stuck")
     broker.expect(work.Ended, token=1)
@@ -111,14 +111,14 @@ def test_recall_and_exit_are_exact_while_the_worker_holds_the_gil(broker):
     assert (exited.worker, exited.begun_through, exited.deliberate) == (broker.worker, 2, True)
 
 
-def test_an_ending_does_not_wait_for_the_next_actions_hook(broker):
+def test_an_outcome_does_not_wait_for_the_next_actions_hook(broker):
     broker.to_worker(assign(1), assign(2, "HesitantAction", name="hesitant"))
     told(broker, "hesitant")
     assert broker.expect(work.Ended, token=1).outcome == "completed"
     assert not broker.heard(work.Began, token=2)
 
 
-def test_a_new_session_gets_the_unstored_reports_and_drops_the_reserve(broker):
+def test_a_new_session_gets_the_unstored_reports_and_drops_prefetched_work(broker):
     broker.to_worker(assign(1), assign(2, "ChatterAction", name="busy"), assign(3))
     broker.expect(work.Began, token=2)
     broker.batches.clear()

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs prlimi
 
 
 @pytest.mark.parametrize("cause", ["death", "reload"])
-def test_a_part_is_started_once_descriptors_are_free_again(serve, tmp_path, cause):
+def test_a_component_is_started_once_descriptors_are_free_again(serve, tmp_path, cause):
     (tasks := tmp_path / "tasks.py").write_text(TASKS.format(1))
     service = serve("tasks.py", *(["--reload"] if cause == "reload" else []))
     assert service.http.run("/version", {})["result"] == 1

@@ -39,7 +39,7 @@ def test_the_curl_line_that_it_prints_works(serve, tmp_path):
     assert json.loads(stream.rsplit("data: ", 1)[1])["result"] == "air"
 
 
-def test_a_part_that_dies_is_restarted(serve):
+def test_a_component_that_dies_is_restarted(serve):
     service = serve(TASKS)
     service.http.headers["Connection"] = "close"  # a kept connection would die with the gateway
     service.http.get("/healthz")

@@ -49,6 +49,11 @@ def free_port():
             return port
 
 
+def title(process):
+    """Return what `ps` shows for the process, such as `actiond worker tasks.py`."""
+    return " ".join(process.cmdline()).strip()
+
+
 def is_running(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
@@ -176,7 +181,7 @@ class Service(Part):
     def part(self, command):
         """The process of `broker`, `gateway` or `pool`."""
         children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if command in child.cmdline())
+        return next(child for child in children if title(child).startswith(f"actiond {command}"))
 
 
 class Cluster:

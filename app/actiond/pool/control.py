@@ -1,4 +1,4 @@
-"""What a supervisor and its worker tell each other, as JSON lines on a socket pair."""
+"""The messages between a supervisor and its worker, sent as JSON lines on a socket pair."""
 
 import contextlib
 import socket
@@ -10,46 +10,46 @@ from actiond.model.templates.definition import Definition
 from actiond.pool.options import PoolOptions
 
 
-class Launch(Struct):
-    """A worker's one command-line argument."""
+class WorkerSpec(Struct):
+    """A worker's settings, which it gets as its only command-line argument."""
 
     options: PoolOptions
     pool: str
     worker: str
     scratch: str
-    control: int  # inherited descriptors
-    slate: int
+    control: int  # This and the next are inherited file descriptors.
+    shared_state: int
 
 
-class Note(Struct, tag=True):
+class ControlMessage(Struct, tag=True):
     pass
 
 
-class Imported(Note):
+class Imported(ControlMessage):
     definitions: list[Definition]
     has_setup: bool
-    unread_tables: dict[str, str | None] = {}  # as `sdk.config` finds them
+    unread_tables: dict[str, str | None] = {}  # Each config table maps to a likely class name.
 
 
-class Unusable(Note):
+class LoadFailed(ControlMessage):
     """The target cannot be served."""
 
     reason: str
 
 
-class Prepared(Note):
+class Prepared(ControlMessage):
     """Every `setup` has returned."""
 
 
-class Greeted(Note):
+class Greeted(ControlMessage):
     """The worker has said hello to the broker."""
 
 
-class Drain(Note):
-    """To a worker: finish what is running, and exit."""
+class Drain(ControlMessage):
+    """The supervisor tells the worker to finish its running actions and exit."""
 
 
-_decoder = msgspec.json.Decoder(Imported | Unusable | Prepared | Greeted | Drain)
+_decoder = msgspec.json.Decoder(Imported | LoadFailed | Prepared | Greeted | Drain)
 
 
 class Control:
@@ -61,12 +61,12 @@ class Control:
     def fileno(self) -> int:
         return self._socket.fileno()
 
-    def send(self, note: Note) -> None:
-        with contextlib.suppress(ConnectionError):  # `receive` finds that out
-            self._socket.sendall(msgspec.json.encode(note) + b"\n")
+    def send(self, message: ControlMessage) -> None:
+        with contextlib.suppress(ConnectionError):  # `receive` notices the closed socket.
+            self._socket.sendall(msgspec.json.encode(message) + b"\n")
 
-    def receive(self) -> list[Note]:
-        """Never blocks."""
+    def receive(self) -> list[ControlMessage]:
+        """Return the messages that have arrived, without blocking."""
         try:
             while chunk := self._socket.recv(65536, socket.MSG_DONTWAIT):
                 self._partial += chunk

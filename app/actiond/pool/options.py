@@ -1,4 +1,4 @@
-"""How a pool is to run."""
+"""The options of a pool."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from actiond.model.limits import Limits
 class PoolOptions:
     target: str  # a Python file or a module
     broker: str
-    workers: int | None  # None is elastic
+    workers: int | None  # With None, the pool scales with demand.
     limits: Limits
     drain: float = 25  # seconds that running actions get when the pool is told to stop
     log_format: str = "text"

@@ -1,9 +1,17 @@
-"""Running a module in a copy of this process, so that the two share the memory of their imports.
+"""Running a module in a fork of this process, so that the two share the memory of their imports.
 
-The copy is made to resemble `python -P -u -m MODULE` in a session of its own, in `ps` too.
+The child is made to behave like `python -P -u -m MODULE` in a session of its own:
+
+1. It takes the environment, arguments, streams and signal handlers that a new process would have,
+   and gives up the parent's descriptors.
+2. It waits until the parent calls `release`, and then calls the module's `main`.
+3. It exits by raising `SystemExit`, so that Python joins its threads and runs `atexit`.
+
+That exception passes up through the frames that the child inherited. Every caller that may fork
+must therefore keep its clean-up in a `ParentExitStack`, or the child would run the clean-up too.
+Those frames also close the descriptors in `pass_fds`, so the module must use duplicates of them.
 """
 
-import ctypes
 import gc
 import io
 import math
@@ -14,23 +22,34 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from subprocess import TimeoutExpired
 from types import ModuleType
+from typing import Any
 
-from actiond.process import appearance
+from setproctitle import setproctitle
 
-_HANDLED = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)  # by the processes that fork
-_IONBF = 2  # no buffer, to C's setvbuf
+_PARENTS_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)
 
 
 def can_fork() -> bool:
-    """Only on Linux, and with no other thread, whose locks the copy could never take."""
-    return appearance.can_change() and len(os.listdir("/proc/self/task")) == 1
+    """Forking is safe only on Linux, and only with no other thread that could hold a lock."""
+    return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+
+
+class ParentExitStack(ExitStack):
+    """An `ExitStack` that cleans up only in the process that created it, and not in its forks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pid = os.getpid()
+
+    def __exit__(self, *error: Any) -> bool | None:
+        return super().__exit__(*error) if os.getpid() == self._pid else None
 
 
 class Fork:
-    """Once released, the copy calls the module's `main`. To this process it is like a `Popen`."""
+    """A forked child, with the methods of `Popen` that supervisors use."""
 
     def __init__(
         self,
@@ -42,42 +61,41 @@ class Fork:
     ) -> None:
         self.returncode: int | None = None
         self._command = command
-        self._reaping = threading.Lock()
+        self._wait_lock = threading.Lock()
         for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()  # or both would write what is buffered
-        gc.freeze()  # a collection writes to each object that it visits, which unshares its page
-        self._gate, theirs = socket.socketpair()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)  # until the copy has its own
+            stream.flush()  # Otherwise both processes would write what is buffered.
+        gc.freeze()  # A collection writes to each object that it visits, which unshares its page.
+        self._socket, childs_socket = socket.socketpair()
+        # The signals stay blocked until the child has dropped the parent's handlers.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _PARENTS_SIGNALS)
         try:
             self.pid = os.fork()
             if self.pid == 0:
-                # It must not return or raise: our callers would clean up what the parent uses.
                 try:
-                    _start_afresh(module, command, environment)
-                    _detach(stdin, [*pass_fds, theirs.fileno()])
-                    _wait_at(theirs)
+                    _reset_interpreter(module, command, environment)
+                    _detach(stdin, [*pass_fds, childs_socket.fileno()])
+                    _wait_for_release(childs_socket)
                     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-                    # Unlike os._exit, it waits for threads and runs `atexit`.
-                    ctypes.pythonapi.Py_Exit(_status_of(module))
-                except BaseException:
+                    module.main()
+                except Exception:  # The parent's `except` clauses must not see the error.
                     traceback.print_exc()
-                finally:
-                    os._exit(1)
+                    sys.exit(1)
+                sys.exit(0)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            theirs.close()
-        self._gate.recv(1)  # until the copy has detached, it cannot be found by its session
+            childs_socket.close()
+        self._socket.recv(1)  # Until the child has detached, it cannot be found by its session.
 
     def release(self) -> None:
-        with self._gate, suppress(ConnectionError):
-            self._gate.send(b".")
+        with self._socket, suppress(ConnectionError):
+            self._socket.send(b".")
 
     def poll(self) -> int | None:
-        with self._reaping:
+        with self._wait_lock:
             if self.returncode is None:
                 try:
                     pid, status = os.waitpid(self.pid, os.WNOHANG)
-                except ChildProcessError:  # whoever started this process had SIGCHLD ignored
+                except ChildProcessError:  # This process was started with SIGCHLD ignored.
                     pid, status = self.pid, 0
                 if pid:
                     self.returncode = os.waitstatus_to_exitcode(status)
@@ -91,36 +109,27 @@ class Fork:
             time.sleep(0.002)
 
     def terminate(self) -> None:
-        self._send(signal.SIGTERM)
+        self._send_signal(signal.SIGTERM)
 
     def kill(self) -> None:
-        self._send(signal.SIGKILL)
+        self._send_signal(signal.SIGKILL)
 
-    def _send(self, number: int) -> None:
+    def _send_signal(self, number: int) -> None:
         if self.poll() is None:
             os.kill(self.pid, number)
 
 
-def _detach(stdin: int, pass_fds: list[int]) -> None:
-    os.setsid()
-    signal.set_wakeup_fd(-1)
-    for number in _HANDLED:
-        signal.signal(number, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.dup2(stdin, 0)
-    for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {0, 1, 2, *pass_fds}:
-        os.closerange(descriptor, descriptor + 1)  # no error for the listing's own
-
-
-def _start_afresh(module: ModuleType, command: list[str], environment: dict[str, str]) -> None:
-    appearance.show(command, environment)
+def _reset_interpreter(module: ModuleType, command: list[str], environment: dict[str, str]) -> None:
+    # The first title overwrites the parent's command line and variables in /proc, which may hold
+    # secrets. It must be set before `environment` brings in SPT_NOENV.
+    setproctitle("actiond")
     for name in os.environ.keys() - environment.keys():
         del os.environ[name]
     os.environ.update(environment)
     sys.argv[:] = [str(module.__file__), *command[command.index(module.__name__) + 1 :]]
     sys.orig_argv[:] = command
     sys.modules["__main__"] = module
-    sys.excepthook = sys.__excepthook__  # typer set its own
+    sys.excepthook = sys.__excepthook__  # Typer has set its own.
     for name in ("stdout", "stderr"):
         if stream := getattr(sys, name):
             raw = io.FileIO(stream.fileno(), "w", closefd=False)
@@ -128,21 +137,26 @@ def _start_afresh(module: ModuleType, command: list[str], environment: dict[str,
             raw.name, unbuffered.mode = f"<{name}>", "w"  # type: ignore[misc]
             setattr(sys, name, unbuffered)
             setattr(sys, f"__{name}__", unbuffered)
-    libc = ctypes.CDLL(None)
-    libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, _IONBF, ctypes.c_size_t(0))
 
 
-def _wait_at(gate: socket.socket) -> None:
-    with gate, suppress(ConnectionError):
-        gate.send(b".")
-        if gate.recv(1):
+def _detach(stdin: int, pass_fds: list[int]) -> None:
+    os.setsid()
+    signal.set_wakeup_fd(-1)
+    for number in _PARENTS_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.dup2(stdin, 0)
+    # The parent's descriptors are pointed at /dev/null instead of being closed. The objects that
+    # own them close them when the child exits, and must not close a file that reused the number.
+    with open(os.devnull, "r+b", buffering=0) as null:
+        kept = {0, 1, 2, null.fileno(), *pass_fds}
+        for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - kept:
+            os.dup2(null.fileno(), descriptor, inheritable=False)
+
+
+def _wait_for_release(parent: socket.socket) -> None:
+    with parent, suppress(ConnectionError):
+        parent.send(b".")
+        if parent.recv(1):
             return
-    os._exit(1)  # the parent is dead
-
-
-def _status_of(module: ModuleType) -> int:
-    try:
-        module.main()
-    except SystemExit as error:
-        return error.code if isinstance(error.code, int) else int(error.code is not None)
-    return 0
+    os._exit(1)  # The parent is dead.

@@ -11,7 +11,15 @@ from actiond.process.fork import Fork, can_fork
 
 Process: TypeAlias = Fork | subprocess.Popen[bytes]
 
-_OWN_FLAGS: list[str] = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+_FLAG_LETTERS = {
+    "optimize": "O",
+    "dont_write_bytecode": "B",
+    "no_user_site": "s",
+    "no_site": "S",
+    "ignore_environment": "E",
+    "isolated": "I",
+    "bytes_warning": "b",
+}
 
 
 def launch(
@@ -23,17 +31,17 @@ def launch(
     pass_fds: list[int],
     fork: bool,
 ) -> Process:
-    """With `fork` it is a copy of this process, where the system allows, to save memory.
+    """Start the module. With `fork`, fork where that is safe, and have the child await `release`.
 
-    A copy waits for `release`.
-
-    Ask for one only at the start: before ZeroMQ or a database is used, and before an upgrade can
-    have made this process's modules older than those that the copy would go on to import.
+    Fork only at start-up: before ZeroMQ or a database is used, and before an upgrade can have made
+    this process's modules older than those that the child would go on to import.
     """
-    command = [sys.executable, *_flags(), "-u", "-m", module, *arguments]
-    environment = without_secrets() | variables
+    # Without -P, a user's `queue.py` in the working folder would be imported for the real one.
+    command = [sys.executable, *_interpreter_flags(), "-P", "-u", "-m", module, *arguments]
+    # SPT_NOENV stops setproctitle from overwriting the variables in which `tree` finds a tag.
+    environment = without_secrets() | variables | {"SPT_NOENV": "1"}
     if fork and can_fork():
-        _keep_path_safe()
+        _make_path_safe()
         return Fork(import_module(module), command, environment, stdin, pass_fds)
     return subprocess.Popen(
         command, stdin=stdin, env=environment, pass_fds=pass_fds, start_new_session=True
@@ -45,18 +53,20 @@ def release(process: Process) -> None:
         process.release()
 
 
-def _flags() -> list[str]:
-    """This interpreter's, such as -O or -X, which a copy has too; and always -P.
-
-    Without -P, a user's `queue.py` in the working folder would stand in for the real one.
-    """
-    return _OWN_FLAGS + ([] if sys.flags.safe_path else ["-P"])
+def _interpreter_flags() -> list[str]:
+    """Return this interpreter's options, so that a spawned process behaves like a forked one."""
+    flags = [f"-W{option}" for option in sys.warnoptions]
+    for name, letter in _FLAG_LETTERS.items():
+        flags += [f"-{letter}"] * getattr(sys.flags, name)
+    if sys.flags.dev_mode:
+        flags.append("-Xdev")
+    if sys.flags.utf8_mode:
+        flags.append("-Xutf8")
+    return flags
 
 
 @cache
-def _keep_path_safe() -> None:
-    """What -P does, for this process and its copies."""
+def _make_path_safe() -> None:
+    """Do what -P does, once, for this process and its forks."""
     if not sys.flags.safe_path:
         del sys.path[0]
-        # `multiprocessing` starts its processes with these, and sys.flags cannot be changed.
-        subprocess._args_from_interpreter_flags = _flags  # type: ignore[attr-defined]

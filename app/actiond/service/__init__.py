@@ -1,4 +1,4 @@
-"""Starts and supervises the parts."""
+"""Starts and supervises the components: the broker, the gateway and the pools."""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ __all__ = ["Broker", "Pool"]
 
 
 def __getattr__(name: str) -> object:
-    # Every part imports this package, and only the broker's process should load the broker.
+    # Every component imports this package, and only the broker's process should load the broker.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from actiond.service import embedding

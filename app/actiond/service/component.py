@@ -1,4 +1,4 @@
-"""Runs one part in this process. Each imports only what it needs, to keep its memory small."""
+"""Runs one component in this process. Each imports only what it needs, to save memory."""
 
 import gc
 import os
@@ -13,6 +13,7 @@ from typing import NoReturn, TypeVar
 
 import msgspec
 import structlog
+from setproctitle import setproctitle
 
 from actiond.broker.options import BrokerOptions
 from actiond.gateway.options import GatewayOptions
@@ -26,7 +27,7 @@ OptionsT = TypeVar("OptionsT")
 
 
 class ComponentSpec(msgspec.Struct):
-    """What `serve` tells a part, as one line on its standard input."""
+    """What `serve` tells a component, as one line on its standard input."""
 
     options: msgspec.Raw
     log_format: str
@@ -39,7 +40,7 @@ def run_broker(
     start_companion: Callable[[str], Callable[[], None]] | None = None,
     announce: bool = True,
 ) -> None:
-    """`start_companion` is given the address, and returns what stops the companion."""
+    """Run a broker. `start_companion` takes its address and returns a function that undoes it."""
     from actiond.broker.server import BrokerServer
 
     server = BrokerServer(options)
@@ -47,7 +48,7 @@ def run_broker(
 
     def stop() -> None:
         if stop_companion:
-            stop_companion()  # while its last outcomes can still be stored
+            stop_companion()  # The companion stops first, so that its last outcomes are stored.
         server.stop()
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -64,7 +65,7 @@ def run_gateway(options: GatewayOptions, listener: socket.socket) -> None:
     server.run_gateway(options, listener)
 
 
-def run_pool(options: PoolOptions, start_threads: Callable[[], object] = bool) -> None:
+def run_pool(options: PoolOptions, start_threads: Callable[[], object] | None = None) -> None:
     from actiond.pool.supervisor import main as supervisor
 
     supervisor.run_pool(options, start_threads)
@@ -76,20 +77,21 @@ def exit_with(error: Exception) -> NoReturn:
 
 
 def _run_under_serve(command: str) -> None:
-    # An unbuffered copy, so that no thread holds the lock of sys.stdin when the process exits.
-    lifeline = os.fdopen(os.dup(0), "rb", buffering=0)
+    # Standard input is a pipe that closes when `serve` dies. It is read through an unbuffered copy,
+    # so that no thread holds the lock of sys.stdin when the process exits.
+    parent_pipe = os.fdopen(os.dup(0), "rb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    orders = msgspec.json.decode(lifeline.readline(), type=ComponentSpec)
-    configure_logging(orders.log_format)
+    spec = msgspec.json.decode(parent_pipe.readline(), type=ComponentSpec)
+    configure_logging(spec.log_format)
 
     def end_with_serve() -> None:
-        lifeline.read()
-        if orders.private_folder:
-            shutil.rmtree(orders.private_folder, ignore_errors=True)
+        parent_pipe.read()
+        if spec.private_folder:
+            shutil.rmtree(spec.private_folder, ignore_errors=True)
         os._exit(1)
 
     def options(kind: type[OptionsT]) -> OptionsT:
-        return msgspec.json.decode(orders.options, type=kind, dec_hook=lambda _, text: Path(text))
+        return msgspec.json.decode(spec.options, type=kind, dec_hook=lambda _, text: Path(text))
 
     watch_serve = threading.Thread(target=end_with_serve, daemon=True).start
     if command == "broker":
@@ -97,12 +99,14 @@ def _run_under_serve(command: str) -> None:
         run_broker(options(BrokerOptions), announce=False)
     elif command == "gateway":
         watch_serve()
-        run_gateway(options(GatewayOptions), socket.socket(fileno=orders.listener))
+        assert spec.listener is not None
+        run_gateway(options(GatewayOptions), socket.socket(fileno=os.dup(spec.listener)))
     else:
         run_pool(options(PoolOptions), watch_serve)
 
 
 def main() -> None:
+    setproctitle(" ".join(["actiond", *sys.argv[1:]]))
     try:
         _run_under_serve(sys.argv[1])
     except SetupError as error:

@@ -21,12 +21,12 @@ from actiond.pool.options import PoolOptions
 from actiond.process.environment import has_api_key
 from actiond.service.component import ComponentSpec
 from actiond.service.delivery_pool import DeliveryPool
-from actiond.service.managed_process import Child
+from actiond.service.managed_process import ManagedProcess
 from actiond.wire import calls
 from actiond.wire.blocking_client import BlockingBrokerClient
 from actiond.wire.transport.curve import key_path
 
-Figures = list[dict[str, Any]]
+Stats = list[dict[str, Any]]
 
 _DEFAULT_LIMITS = Limits()
 
@@ -47,14 +47,14 @@ class Broker(AbstractContextManager["Broker"]):
         data: str | Path = BrokerOptions.data,
         keep: float | EllipsisType | None = ...,
         limits: Limits = _DEFAULT_LIMITS,
-        on_change: Callable[[Figures], object] | None = None,
+        on_change: Callable[[Stats], object] | None = None,
         webhook_secret: str | None = None,
         forward_keys: Iterable[str] = (),
         curve: str | Path | None = None,
         publish: str | None = None,
     ) -> None:
         self._settings = parse_settings(limits.allow_host, webhook_secret, forward_keys)
-        self.url = bind  # once it listens, with the port that `tcp://127.0.0.1:*` was given
+        self.url = bind  # `listen` fills in the port of an address like `tcp://127.0.0.1:*`.
         self._options = BrokerOptions(
             bind,
             Path(data),
@@ -71,7 +71,7 @@ class Broker(AbstractContextManager["Broker"]):
         self._server: BrokerServer | None = None
 
     def listen(self) -> Self:
-        """Returns once it serves."""
+        """Start the broker, and return once it serves."""
         if self._server is None:
             on_change = self._changes.put if self._on_change else None
             self._server = BrokerServer(self._options, on_change)
@@ -86,7 +86,7 @@ class Broker(AbstractContextManager["Broker"]):
 
     def _pass_on_changes(self) -> None:
         while (queues := self._changes.get()) is not None:
-            if self._on_change and self._changes.empty():  # else these figures are already old
+            if self._on_change and self._changes.empty():  # Newer stats replace these.
                 try:
                     self._on_change(msgspec.to_builtins(queues))
                 except Exception:
@@ -123,21 +123,21 @@ class Pool(AbstractContextManager["Pool"]):
         self._options = PoolOptions(
             str(target), broker, workers, limits, curve=key_path(curve), **options
         )
-        self._child: Child | None = None
+        self._child: ManagedProcess | None = None
 
     def listen(self) -> Self:
-        """Returns once a worker is ready, or at once if no broker answers yet."""
+        """Start the pool. Return once a worker is ready, or at once if no broker answers yet."""
         if self._child is None:
             encoded = msgspec.Raw(msgspec.json.encode(self._options, enc_hook=str))
-            orders = ComponentSpec(encoded, self._options.log_format, private_folder=None)
-            self._child = Child(["pool", self._options.target], orders)
-            caller = BlockingBrokerClient(self._options.broker, self._options.curve)
-            with closing(caller) as broker, suppress(RequestError):
+            spec = ComponentSpec(encoded, self._options.log_format, private_folder=None)
+            self._child = ManagedProcess(["pool", self._options.target], spec)
+            client = BlockingBrokerClient(self._options.broker, self._options.curve)
+            with closing(client) as broker, suppress(RequestError):
                 while not self._is_ready(self._child, broker):
                     time.sleep(0.05)
         return self
 
-    def _is_ready(self, child: Child, broker: BlockingBrokerClient) -> bool:
+    def _is_ready(self, child: ManagedProcess, broker: BlockingBrokerClient) -> bool:
         if not child.running:
             self.stop()
             raise SetupError(f"the pool of {self._options.target} did not start; it has logged why")
@@ -150,7 +150,7 @@ class Pool(AbstractContextManager["Pool"]):
         )
 
     def stop(self) -> None:
-        """Drains, and returns once its processes have ended."""
+        """Drain the pool, and return once its processes have ended."""
         if child := self._child:
             self._child = None
             with closing(child):

@@ -1,4 +1,4 @@
-"""Reaches the keys and the webhook secret of a service, whether or not it runs."""
+"""Manages the API keys and the webhook secret of a service, whether or not it runs."""
 
 import json
 import time
@@ -72,8 +72,8 @@ def _ask(
     if not broker:
         bound, _, own_keys = _address_of_broker(data).partition("\n")
         broker, curve = local_url(bound), own_keys or None
-    with closing(BlockingBrokerClient(broker, curve)) as caller:
-        return caller.call(call, expected)
+    with closing(BlockingBrokerClient(broker, curve)) as client:
+        return client.call(call, expected)
 
 
 def _address_of_broker(data: Path) -> str:

@@ -1,4 +1,4 @@
-"""Takes the gateway's port."""
+"""Opens the gateway's listening socket."""
 
 import errno
 import socket
@@ -19,7 +19,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
-    """The URL at which a program on this machine reaches it."""
+    """Return the URL at which a program on this machine reaches the listener."""
     host, port = listener.getsockname()[:2]
     if host in ("0.0.0.0", "127.0.0.1", "::"):
         host = "localhost"

@@ -1,4 +1,4 @@
-"""A part as a child process of `serve`, started again when it dies."""
+"""A component that runs as a child process and is restarted when it dies."""
 
 import contextlib
 import os
@@ -12,16 +12,16 @@ from actiond.process.spawn import launch, release
 from actiond.service.component import ComponentSpec
 
 _FIRST_BACKOFF, _MAX_BACKOFF = 0.05, 10.0
-_STABLE_SECONDS = 10.0  # A part that ran for this long is restarted at once.
+_STABLE_SECONDS = 10.0  # A component that ran for this long is restarted at once.
 
 log = structlog.get_logger()
 
 
-class Child:
+class ManagedProcess:
     def __init__(
         self,
         words: list[str],
-        orders: ComponentSpec,
+        spec: ComponentSpec,
         variables: dict[str, str] | None = None,
         *,
         fork: bool = False,
@@ -29,16 +29,17 @@ class Child:
         self._variables = variables or {}
         self.name = " ".join(words)
         self._words = words
-        self._orders = orders
+        self._spec = spec
         self._backoff = Backoff(_FIRST_BACKOFF, _MAX_BACKOFF)
         self._start(fork=fork)
 
     def _start(self, *, fork: bool) -> None:
-        listener = self._orders.listener
+        listener = self._spec.listener
         theirs, ours = os.pipe()
-        self._lifeline = os.fdopen(ours, "wb", buffering=0)  # the part ends when this closes
+        self._pipe = os.fdopen(ours, "wb", buffering=0)  # Closing this ends the child.
         try:
-            # In its own session, Ctrl-C reaches `serve` alone, which stops the parts in order.
+            # The child has its own session, so Ctrl-C reaches only `serve`, which stops the
+            # components in order.
             self.process = launch(
                 "actiond.service.component",
                 self._words,
@@ -48,7 +49,7 @@ class Child:
                 fork=fork,
             )
         except OSError:
-            self._lifeline.close()
+            self._pipe.close()
             raise
         finally:
             os.close(theirs)
@@ -56,14 +57,14 @@ class Child:
         self._started_at = time.monotonic()
         self._awaits_restart = False
         with contextlib.suppress(BrokenPipeError):
-            self._lifeline.write(msgspec.json.encode(self._orders) + b"\n")
+            self._pipe.write(msgspec.json.encode(self._spec) + b"\n")
 
     @property
     def running(self) -> bool:
         return self.process.poll() is None
 
-    def revive(self) -> None:
-        """Start it again if it has died, waiting longer each time that it dies young."""
+    def restart_if_dead(self) -> None:
+        """Restart the process if it has died, waiting longer after each early death."""
         if self.running:
             return
         if not self._awaits_restart:
@@ -84,4 +85,4 @@ class Child:
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
-        self._lifeline.close()
+        self._pipe.close()

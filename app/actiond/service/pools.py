@@ -9,7 +9,7 @@ def run_pools(pools: list[PoolOptions], *, reload: bool) -> None:
     if len(pools) == 1 and not reload:
         run_pool(pools[0])
         return
-    with ProcessSupervisor(pools[0].log_format) as family:
-        family.start_pools(pools, reload=reload)
-        family.keep_alive(starting=True)
-        family.drain(pools[0].drain)
+    with ProcessSupervisor(pools[0].log_format) as supervisor:
+        supervisor.start_pools(pools, reload=reload)
+        supervisor.keep_alive(starting=True)
+        supervisor.drain(pools[0].drain)

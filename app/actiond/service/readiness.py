@@ -18,7 +18,7 @@ from actiond.wire import calls
 from actiond.wire.blocking_client import BlockingBrokerClient
 from actiond.wire.transport.addresses import is_loopback
 
-_PATIENCE_SECONDS = 3.0
+_EXPLAIN_AFTER_SECONDS = 3.0
 
 log = structlog.get_logger()
 
@@ -35,10 +35,10 @@ class ReadinessReporter:
         self._gateway = gateway
         self._pools = pools
         self._address = address
-        self._explain_at = time.monotonic() + _PATIENCE_SECONDS
+        self._explain_at = time.monotonic() + _EXPLAIN_AFTER_SECONDS
 
     def announce(self) -> bool:
-        """Print the banner, if every pool is ready."""
+        """Print the banner if every pool is ready, and return whether it was printed."""
         broker, gateway = self._broker, self._gateway
         try:
             health = broker.call(calls.CheckHealth(), calls.Health, timeout=0.5)

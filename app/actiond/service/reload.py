@@ -16,7 +16,7 @@ from actiond.pool.options import PoolOptions
 from actiond.sdk.loading.config import read_config
 
 log = structlog.get_logger()
-# It logs each change, and a log file in a watched folder would then change for ever.
+# watchfiles logs each change, and a log file in a watched folder would then change for ever.
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
 
 _NOT_SOURCE = {"__pycache__", "node_modules", "site-packages"}
@@ -24,7 +24,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class Sources:
-    """Each folder is watched by itself, as a recursive watch could leave none out."""
+    """Watches each source folder separately, because a recursive watch cannot skip folders."""
 
     def __init__(self, pools: list[PoolOptions], data: Path | None = None) -> None:
         self._roots = {root for pool in pools for root in _roots_of(pool.target)}
@@ -36,7 +36,7 @@ class Sources:
         self._watch()
 
     def changed(self) -> bool:
-        """Whether the pools should start again. It waits for a burst of changes to end."""
+        """Return whether the pools should restart, after waiting for a burst of changes to end."""
         paths = {Path(path) for _, path in next(self._changes)}
         if any(path in self._folders or self._is_source_folder(path) for path in paths):
             known, earlier = self._folders, self._changes
@@ -73,8 +73,8 @@ class Sources:
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
             )
-            with contextlib.suppress(FileNotFoundError):  # a folder went since the walk
-                next(self._changes)  # the watch begins here
+            with contextlib.suppress(FileNotFoundError):  # A folder was removed after the walk.
+                next(self._changes)  # The first `next` starts the watch.
                 return
 
     def _walk(self, root: Path) -> Iterator[Path]:
@@ -93,7 +93,7 @@ class Sources:
 
 
 def _roots_of(target: str) -> list[Path]:
-    """The folders from which a target imports its own code."""
+    """Return the folders from which a target imports its own code."""
     if target.endswith(".py") or "/" in target:
         folder = Path(target).resolve().parent
         while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():

@@ -4,34 +4,35 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
 import structlog
 
 from actiond.pool.options import PoolOptions
-from actiond.process.environment import has_secrets
+from actiond.process.environment import environment_has_secrets
+from actiond.process.fork import ParentExitStack
 from actiond.service.component import SETUP_FAILED, ComponentSpec
-from actiond.service.managed_process import Child
+from actiond.service.managed_process import ManagedProcess
 
-LOOK_SECONDS = 0.05
-_EXIT_SECONDS = 10.0
+_POLL_SECONDS = 0.05
+_EXIT_TIMEOUT_SECONDS = 10.0
 
 log = structlog.get_logger()
 
 
-class ProcessSupervisor(ExitStack):
-    """Leaving it kills whatever still runs."""
+class ProcessSupervisor(ParentExitStack):
+    """Leaving the `with` block kills every child that still runs."""
 
     def __init__(self, log_format: str) -> None:
         super().__init__()
         self.signals = 0
-        self.private_folder: str | None = None  # removed by the children if this process is killed
+        self.private_folder: str | None = None  # The children remove this if `serve` is killed.
         self._log_format = log_format
-        self._children: list[Child] = []
-        self._pools: dict[Child, PoolOptions] = {}
-        self._replaced: list[Child] = []  # pools that still drain after a reload
+        self._children: list[ManagedProcess] = []
+        self._pools: dict[ManagedProcess, PoolOptions] = {}
+        self._replaced: list[ManagedProcess] = []  # These pools still drain after a reload.
         self._sources_changed: Callable[[], bool] | None = None
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._count_signal)
@@ -41,10 +42,10 @@ class ProcessSupervisor(ExitStack):
 
     def start(
         self, words: list[str], options: object, listener: int | None = None, *, fork: bool
-    ) -> Child:
+    ) -> ManagedProcess:
         encoded = msgspec.Raw(msgspec.json.encode(options, enc_hook=str))
-        orders = ComponentSpec(encoded, self._log_format, self.private_folder, listener)
-        child = Child(words, orders, fork=fork)
+        spec = ComponentSpec(encoded, self._log_format, self.private_folder, listener)
+        child = ManagedProcess(words, spec, fork=fork)
         self._children.append(self.enter_context(closing(child)))
         return child
 
@@ -56,13 +57,16 @@ class ProcessSupervisor(ExitStack):
         data: Path | None = None,
         knows_secrets: bool = False,
     ) -> None:
-        """Handlers never run in a copy of a process that has secrets in its memory."""
+        """Start a supervisor for each pool."""
         if reload:
             from actiond.service.reload import Sources
 
             self._sources_changed = Sources(pools, data).changed
+        # A fork would inherit the file watcher of `--reload`, or carry secrets in its memory to the
+        # handlers. In those cases the supervisors are spawned.
+        must_spawn = reload or knows_secrets or environment_has_secrets()
         for pool in pools:
-            self._start_pool(pool, fork=not (knows_secrets or has_secrets()))
+            self._start_pool(pool, fork=not must_spawn)
 
     def _start_pool(self, options: PoolOptions, *, fork: bool) -> None:
         self._pools[self.start(["pool", options.target], options, fork=fork)] = options
@@ -79,41 +83,44 @@ class ProcessSupervisor(ExitStack):
             self._children.remove(child)
             self._replaced.append(child)
 
-    def keep_alive(self, *, until: Callable[[], bool] = bool, starting: bool) -> None:
-        """Returns at a signal too. While `starting`, a part that cannot be set up ends all."""
-        while not (self.signals or until()):
+    def keep_alive(self, *, until: Callable[[], bool] | None = None, starting: bool) -> None:
+        """Restart children that die, until a signal arrives or `until` returns true.
+
+        While `starting`, a component that cannot be set up ends the whole command.
+        """
+        while not (self.signals or (until and until())):
             for child in self._children:
-                if child.process.poll() == SETUP_FAILED:  # it has said why
+                if child.process.poll() == SETUP_FAILED:  # The child has printed the cause.
                     if self._sources_changed and child in self._pools:
-                        continue  # until the next change
+                        continue  # The next change to the code restarts it.
                     if starting:
                         sys.exit(SETUP_FAILED)
-                child.revive()
+                child.restart_if_dead()
             for child in [each for each in self._replaced if not each.running]:
                 self._replaced.remove(child)
                 child.close()
             if self._sources_changed and self._sources_changed():
                 self._reload()
-            time.sleep(LOOK_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def drain(self, seconds: float) -> None:
-        """A second signal is passed on, and ends the wait for running actions."""
+        """Let the pools finish their running actions. A second signal ends the wait."""
         for child in self._pools:
             child.process.terminate()
         pools = [*self._pools, *self._replaced]
-        self._wait(pools, seconds + _EXIT_SECONDS, hurry=lambda: self.signals > 1)
+        self._wait(pools, seconds + _EXIT_TIMEOUT_SECONDS, interruptible=True)
         self.stop(pools)
 
-    def stop(self, children: list[Child]) -> None:
+    def stop(self, children: list[ManagedProcess]) -> None:
         for child in children:
             child.process.terminate()
-        self._wait(children, _EXIT_SECONDS)
+        self._wait(children, _EXIT_TIMEOUT_SECONDS)
 
     def _wait(
-        self, children: list[Child], seconds: float, hurry: Callable[[], bool] = bool
+        self, children: list[ManagedProcess], seconds: float, *, interruptible: bool = False
     ) -> None:
         deadline = time.monotonic() + seconds
         while any(child.running for child in children):
-            time.sleep(LOOK_SECONDS)
-            if hurry() or time.monotonic() > deadline:
+            time.sleep(_POLL_SECONDS)
+            if (interruptible and self.signals > 1) or time.monotonic() > deadline:
                 return

@@ -1,4 +1,4 @@
-"""Deciding which places in a pool should hold a process."""
+"""Deciding how many worker processes a pool needs. Each one fills a numbered slot."""
 
 import contextlib
 import math
@@ -10,22 +10,25 @@ from pathlib import Path, PurePosixPath
 from actiond.wire.work import Demand
 
 
-class Elasticity:
-    def __init__(self, most: int, concurrency: int, shrink_after: float) -> None:
-        self.most = most
+class Autoscaler:
+    def __init__(self, maximum: int, concurrency: int, shrink_after: float) -> None:
+        self.maximum = maximum
         self._concurrency = concurrency
         self._shrink_after = shrink_after
-        self._idle_since: dict[int, float] = {}  # by place
+        self._idle_since: dict[int, float] = {}  # The keys are slots.
 
-    def places(
+    def slots(
         self, current: set[int], ready: Mapping[str, int], demand: Demand, now: float
     ) -> set[int]:
-        """`ready` gives the place of each worker that takes work. The other places soon will."""
+        """Return the slots that should have a worker.
+
+        `ready` gives the slot of each worker that takes work. The other workers are still starting.
+        """
         idle = [ready[worker] for worker in demand.idle if worker in ready]
-        self._idle_since = {place: self._idle_since.get(place, now) for place in idle}
+        self._idle_since = {slot: self._idle_since.get(slot, now) for slot in idle}
         if demand.waiting and not idle:
             wanted = len(ready) + math.ceil(demand.waiting / self._concurrency)
-            free = sorted(set(range(self.most)) - current)
+            free = sorted(set(range(self.maximum)) - current)
             return current | set(free[: max(0, wanted - len(current))])
         spare = {p for p, since in self._idle_since.items() if now - since >= self._shrink_after}
         return current - spare or {min(current)}
@@ -38,7 +41,7 @@ def usable_cores(root: Path = Path("/")) -> int:
 
 
 def _quotas(root: Path) -> Iterator[float]:
-    """Those of its cgroups and of their ancestors, in cores."""
+    """Yield the CPU quotas of this process's cgroups and their ancestors, in cores."""
     with contextlib.suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)
@@ -48,5 +51,5 @@ def _quotas(root: Path) -> Iterator[float]:
                 folder = root / "sys/fs/cgroup" / controllers / each
                 with contextlib.suppress(OSError):
                     quota, period = " ".join((folder / name).read_text() for name in names).split()
-                    if quota.isdigit():  # no limit is "max" or -1
+                    if quota.isdigit():  # An unlimited quota is "max" or -1.
                         yield int(quota) / int(period)

@@ -1,4 +1,4 @@
-"""Keeping a pool's worker processes at their number."""
+"""Starting, replacing and stopping a pool's worker processes."""
 
 import time
 from collections import defaultdict
@@ -8,9 +8,9 @@ import structlog
 
 from actiond.pool.control import Drain
 from actiond.pool.options import PoolOptions
-from actiond.pool.supervisor.reaper import Guardian
+from actiond.pool.supervisor.reaper import OrphanReaper
 from actiond.pool.supervisor.scratch_root import ScratchRoot
-from actiond.pool.supervisor.worker_handle import Child
+from actiond.pool.supervisor.worker_handle import WorkerHandle
 from actiond.process.backoff import Backoff
 from actiond.process.spawn import release
 from actiond.wire.work import Exited
@@ -20,97 +20,99 @@ log = structlog.get_logger()
 _FIRST_BACKOFF, _MAX_BACKOFF = 0.25, 30.0
 
 
-class Crew:
+class ProcessPool:
     def __init__(self, options: PoolOptions, pool: str, wake: Callable[[], None]) -> None:
-        self.children: dict[str, Child] = {}
-        self.places = set(range(options.workers or 1))
+        self.workers: dict[str, WorkerHandle] = {}
+        self.slots = set(range(options.workers or 1))
         self._options = options
         self._pool = pool
         self._wake = wake
         self._scratch = ScratchRoot(pool)
-        self._guardian = Guardian(f"{pool}/", self._scratch.path)
-        # There is one backoff for each index.
+        self._reaper = OrphanReaper(f"{pool}/", self._scratch.path)
+        # There is one backoff for each slot.
         self._backoff: dict[int, Backoff] = defaultdict(
             lambda: Backoff(_FIRST_BACKOFF, _MAX_BACKOFF)
         )
 
-    def fill(self, *, fork: bool = False) -> bool:
-        """Start a process in each empty place that is due. Returns whether any started."""
-        before = len(self.children)
-        for index in self.places - {child.index for child in self.children.values()}:
+    def spawn_missing(self, *, fork: bool = False) -> bool:
+        """Start a worker in each empty slot whose backoff is over. Return whether any started."""
+        before = len(self.workers)
+        for index in self.slots - {handle.index for handle in self.workers.values()}:
             if self._backoff[index].is_due:
                 self._start(index, fork=fork)
-        return len(self.children) > before
+        return len(self.workers) > before
 
     def release(self) -> None:
-        """Let the processes that `fill` has forked begin."""
-        for child in self.children.values():
-            release(child.process)
+        """Let the processes that `spawn_missing` has forked begin."""
+        for handle in self.workers.values():
+            release(handle.process)
 
-    def collect(self) -> list[Exited]:
-        """The workers that have died, once all that they started is dead too."""
+    def reap(self) -> list[Exited]:
+        """Remove and report the workers that have died, once their subprocesses are dead too."""
         gone = []
-        for child in list(self.children.values()):
-            if child.buried:
-                gone.append(self._remove(child))
-            elif child.process.poll() is not None:
-                self.kill(child)
+        for handle in list(self.workers.values()):
+            if handle.is_cleaned_up:
+                gone.append(self._remove(handle))
+            elif handle.process.poll() is not None:
+                self.kill(handle)
         return gone
 
-    def kill(self, child: Child) -> None:
-        child.bury(self._wake)
+    def kill(self, handle: WorkerHandle) -> None:
+        handle.kill_tree(self._wake)
 
-    def resize(self, places: set[int]) -> None:
-        """A process whose place goes finishes what it is running."""
-        dropped, self.places = self.places - places, places
-        for child in self.children.values():
-            if child.index not in dropped:
+    def resize(self, slots: set[int]) -> None:
+        """Set the slots. A worker that loses its slot finishes its running actions first."""
+        dropped, self.slots = self.slots - slots, slots
+        for handle in self.workers.values():
+            if handle.index not in dropped:
                 continue
-            child.takes_work = False
-            if child.prepared:
-                child.control.send(Drain())
+            handle.takes_work = False
+            if handle.prepared:
+                handle.control.send(Drain())
             else:
-                self.kill(child)
+                self.kill(handle)
 
     def kill_all(self) -> None:
-        for child in self.children.values():
-            self.kill(child)
+        for handle in self.workers.values():
+            self.kill(handle)
 
     def close(self) -> None:
-        self.places = set()
+        self.slots = set()
         self.kill_all()
-        while self.children:
+        while self.workers:
             time.sleep(0.01)
-            self.collect()
+            self.reap()
         self._scratch.remove()
-        self._guardian.dismiss()
+        self._reaper.stop()
 
     def _start(self, index: int, *, fork: bool) -> None:
         try:
-            child = Child(self._options, self._pool, index, self._scratch.path, fork=fork)
+            handle = WorkerHandle(self._options, self._pool, index, self._scratch.path, fork=fork)
         except OSError as error:
             log.error(
                 "cannot start a worker", cause=str(error), retry_in=self._backoff[index].fail()
             )
             return
-        self.children[child.id] = child
-        self._tell_guardian()
+        self.workers[handle.id] = handle
+        self._update_reaper()
 
-    def _remove(self, child: Child) -> Exited:
-        del self.children[child.id]
-        self._tell_guardian()
-        exited = child.obituary()
-        facts = {"pool": self._options.target, "pid": child.process.pid, "cause": exited.cause}
-        if child.prepared:
-            self._backoff[child.index].reset()
-            if child.process.returncode:
+    def _remove(self, handle: WorkerHandle) -> Exited:
+        del self.workers[handle.id]
+        self._update_reaper()
+        exited = handle.exit_report()
+        facts = {"pool": self._options.target, "pid": handle.process.pid, "cause": exited.cause}
+        if handle.prepared:
+            self._backoff[handle.index].reset()
+            if handle.process.returncode:
                 log.warning("worker killed" if exited.deliberate else "worker died", **facts)
-        elif child.index in self.places:
-            log.error("worker failed to start", **facts, retry_in=self._backoff[child.index].fail())
+        elif handle.index in self.slots:
+            log.error(
+                "worker failed to start", **facts, retry_in=self._backoff[handle.index].fail()
+            )
         return exited
 
-    def _tell_guardian(self) -> None:
+    def _update_reaper(self) -> None:
         try:
-            self._guardian.watch(child.process.pid for child in self.children.values())
+            self._reaper.watch(handle.process.pid for handle in self.workers.values())
         except OSError as error:  # The next change of workers tries again.
-            log.error("cannot restart the guardian", cause=str(error))
+            log.error("cannot restart the orphan reaper", cause=str(error))

@@ -1,4 +1,4 @@
-"""A process that outlives a killed supervisor just long enough to clean up after it."""
+"""A process that kills a pool's workers and removes their files if the supervisor is killed."""
 
 import contextlib
 import subprocess
@@ -6,36 +6,37 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from actiond.process.tree import kill_lineage
+from actiond.process.tree import kill_tagged
 from actiond.sdk.running.scratch import remove_folder
 
-# It waits as a shell, which costs almost no memory. Each line it reads lists the live workers.
+# The reaper waits as a shell, which costs almost no memory. Each line that it reads lists the live
+# workers. Its input ends when the supervisor dies, and it then runs this module.
 _WAIT_THEN_RUN = (
     'trap "" HUP INT TERM; pids=; while read -r line; do pids=$line; done; exec "$@" $pids'
 )
 
 
-class Guardian:
-    def __init__(self, lineage: str, scratch: Path) -> None:
-        self._command = [sys.executable, "-P", "-m", __name__, lineage, str(scratch)]
+class OrphanReaper:
+    def __init__(self, tag: str, scratch: Path) -> None:
+        self._command = [sys.executable, "-P", "-m", __name__, tag, str(scratch)]
         self._process = self._start()
 
     def watch(self, pids: Iterable[int]) -> None:
         if self._process.poll() is not None:
             replacement = self._start()
-            self.dismiss()
+            self.stop()
             self._process = replacement
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(f"{' '.join(map(str, pids))}\n".encode())
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         self._process.kill()
         self._process.communicate()
 
     def _start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            ["/bin/sh", "-c", _WAIT_THEN_RUN, "actiond-guardian", *self._command],
+            ["/bin/sh", "-c", _WAIT_THEN_RUN, "actiond-reaper", *self._command],
             stdin=subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
@@ -43,5 +44,5 @@ class Guardian:
 
 
 if __name__ == "__main__":
-    kill_lineage(sys.argv[1], sessions=[int(pid) for pid in sys.argv[3:]])
+    kill_tagged(sys.argv[1], sessions=[int(pid) for pid in sys.argv[3:]])
     remove_folder(Path(sys.argv[2]))

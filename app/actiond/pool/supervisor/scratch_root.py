@@ -13,7 +13,7 @@ _PREFIX = "actiond-scratch-"
 
 class ScratchRoot:
     def __init__(self, pool: str) -> None:
-        # It gets its real name only once it is locked, so no other pool takes it for abandoned.
+        # The folder is locked before it gets its name, so no other pool sees it as abandoned.
         unnamed = Path(tempfile.mkdtemp())
         self._lock = os.open(unnamed, os.O_RDONLY)
         fcntl.flock(self._lock, fcntl.LOCK_EX)

@@ -7,7 +7,7 @@ from typing import Self
 
 
 class Wakeup:
-    """While it is entered, SIGTERM and SIGINT are counted and end nothing."""
+    """Inside the `with` block, SIGTERM and SIGINT are counted and do not end the process."""
 
     def __init__(self) -> None:
         self.stop_requests = 0

@@ -10,16 +10,16 @@ from pathlib import Path
 import msgspec
 
 from actiond.model.action.ids import new_id
-from actiond.pool.control import Control, Launch
+from actiond.pool.control import Control, WorkerSpec
 from actiond.pool.options import PoolOptions
-from actiond.pool.shared_state import Slate
+from actiond.pool.shared_state import SharedState
 from actiond.process.spawn import launch
-from actiond.process.tree import LINEAGE, kill_lineage
+from actiond.process.tree import TAG_VARIABLE, kill_tagged
 from actiond.sdk.running.scratch import remove_folder
 from actiond.wire.work import Exited
 
 
-class Child:
+class WorkerHandle:
     def __init__(
         self, options: PoolOptions, pool: str, index: int, scratch_root: Path, *, fork: bool
     ) -> None:
@@ -27,59 +27,66 @@ class Child:
         self.index = index
         self.prepared = False
         self.takes_work = False
-        self.recalls: list[int] = []  # not yet answered
-        self._lineage = f"{pool}/{self.id}/"
+        self.revocations: list[int] = []  # These revocations are not yet answered.
+        self._tag = f"{pool}/{self.id}/"
         self._scratch = scratch_root / self.id
         self._deliberate = False
-        self._burial: threading.Thread | None = None
-        self.buried = False
-        scratch_root.mkdir(mode=0o700, exist_ok=True)  # a cleaner of old files may have taken it
-        self.slate = Slate.create(scratch_root)
+        self._killer: threading.Thread | None = None
+        self.is_cleaned_up = False
+        scratch_root.mkdir(mode=0o700, exist_ok=True)  # A temp cleaner may have removed it.
+        self.shared_state = SharedState.create(scratch_root)
         ours, theirs = socket.socketpair()
         self.control = Control(ours)
-        orders = Launch(
-            options, pool, self.id, str(self._scratch), theirs.fileno(), self.slate.descriptor
+        spec = WorkerSpec(
+            options,
+            pool,
+            self.id,
+            str(self._scratch),
+            theirs.fileno(),
+            self.shared_state.descriptor,
         )
         try:
             with theirs, open(os.devnull, "r+b", buffering=0) as nothing:
                 self.process = launch(
                     "actiond.pool.worker.main",
-                    [msgspec.json.encode(orders).decode()],
-                    {LINEAGE: self._lineage, "ACTIOND_WORKER_INDEX": str(index)},
+                    [msgspec.json.encode(spec).decode()],
+                    {TAG_VARIABLE: self._tag, "ACTIOND_WORKER_INDEX": str(index)},
                     stdin=nothing.fileno(),
-                    pass_fds=[orders.control, orders.slate],
+                    pass_fds=[spec.control, spec.shared_state],
                     fork=fork,
                 )
         except OSError:
             self._close()
             raise
 
-    def bury(self, on_done: Callable[[], None]) -> None:
-        """Kill it if it lives, and all that it started. This can be slow, so a thread does it."""
-        if self._burial is None:
+    def kill_tree(self, on_done: Callable[[], None]) -> None:
+        """Kill the worker and its subprocesses. That can be slow, so a thread does it."""
+        if self._killer is None:
             self._deliberate = self.process.poll() is None
-            self._burial = threading.Thread(target=self._bury, args=[on_done], daemon=True)
-            self._burial.start()
+            self._killer = threading.Thread(target=self._kill_tree, args=[on_done], daemon=True)
+            self._killer.start()
 
-    def obituary(self) -> Exited:
-        """Once it is `buried`."""
+    def exit_report(self) -> Exited:
+        """Describe the exit and release the resources. Call this once `is_cleaned_up` is true."""
         status = self.process.returncode
         assert status is not None
         cause = f"exited with status {status}" if status >= 0 else f"killed by {_name(-status)}"
         deliberate = self._deliberate and status == -signal.SIGKILL
-        exited = Exited(self.id, self.slate.begun_through, cause, deliberate, self.slate.reports)
+        exited = Exited(
+            self.id, self.shared_state.begun_through, cause, deliberate, self.shared_state.reports
+        )
         self._close()
         return exited
 
-    def _bury(self, on_done: Callable[[], None]) -> None:
-        kill_lineage(self._lineage, sessions=[self.process.pid])
+    def _kill_tree(self, on_done: Callable[[], None]) -> None:
+        kill_tagged(self._tag, sessions=[self.process.pid])
         self.process.wait()
         remove_folder(self._scratch)
-        self.buried = True
+        self.is_cleaned_up = True
         on_done()
 
     def _close(self) -> None:
-        self.slate.close()
+        self.shared_state.close()
         self.control.close()
 
 

@@ -27,7 +27,7 @@ def call_with_fresh_connections(
 
 
 class FreshConnectionExecutor(ThreadPoolExecutor):
-    """For the threads of `asyncio.to_thread`, which outlive the attempts that query on them."""
+    """Runs the calls of `asyncio.to_thread`, whose threads outlive the attempts that query."""
 
     def submit(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         return super().submit(lambda: call_with_fresh_connections(function, *args, **kwargs))

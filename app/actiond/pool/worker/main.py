@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
+from setproctitle import setproctitle
 
 from actiond.blobs import join_blobs
 from actiond.model.errors import SetupError
@@ -22,11 +23,11 @@ from actiond.pool.worker.django_connections import (
     await_with_own_connections,
     call_with_fresh_connections,
 )
-from actiond.pool.worker.session import Desk
+from actiond.pool.worker.session import WorkerSession
 from actiond.pool.worker.sigterm import handle_sigterm
-from actiond.pool.worker.subprocesses import Household, mark_subprocesses
+from actiond.pool.worker.subprocesses import WorkerProcesses, tag_subprocesses
 from actiond.pool.worker.thread_loop import restore_event_loop
-from actiond.process.tree import LINEAGE, kill_lineage
+from actiond.process.tree import TAG_VARIABLE, kill_tagged, tag_forks
 from actiond.sdk.loading.config import read_config, unread_tables
 from actiond.sdk.loading.discovery import handlers_of
 from actiond.sdk.loading.registry import HandlerRegistry
@@ -41,27 +42,28 @@ from actiond.wire.session import PING_SECONDS, Greeting
 from actiond.wire.transport.leader_connection import LeaderConnection
 
 _HANDLE_EXIT_SECONDS = 30.0
-_SHUTDOWN_SECONDS = 2.0  # for `atexit`, and threads that a handler left running
+_SHUTDOWN_SECONDS = 2.0  # `atexit` and any threads that a handler left get this long to end.
 
 
 class WorkerProcess:
-    def __init__(self, launch: control.Launch) -> None:
-        os.set_inheritable(launch.control, False)
-        os.set_inheritable(launch.slate, False)
-        self._launch = launch
-        self._lineage = os.environ[LINEAGE]
-        self._control = control.Control(socket.socket(fileno=launch.control))
+    def __init__(self, spec: control.WorkerSpec) -> None:
+        os.set_inheritable(spec.control, False)
+        os.set_inheritable(spec.shared_state, False)
+        self._spec = spec
+        self._tag = os.environ[TAG_VARIABLE]
+        tag_forks(self._tag, Path(spec.scratch).parent)
+        self._control = control.Control(socket.socket(fileno=os.dup(spec.control)))
         self._loop = Loop(FreshConnectionExecutor)
-        self._roster = HandlerRegistry(self._loop)
+        self._registry = HandlerRegistry(self._loop)
         self._terminated = False
 
     def run(self) -> int:
-        """Returns the exit status."""
+        """Load the target, serve until retirement, and return the exit status."""
         try:
-            config = read_config(self._launch.options.config)
-            handlers = handlers_of(self._launch.options.target)
+            config = read_config(self._spec.options.config)
+            handlers = handlers_of(self._spec.options.target)
         except SetupError as error:
-            self._control.send(control.Unusable(str(error).encode(errors="replace").decode()))
+            self._control.send(control.LoadFailed(str(error).encode(errors="replace").decode()))
             return 1
         classes = {each.owner for each in handlers if each.owner}
         has_setup = any(overrides(each, "setup") for each in classes)
@@ -71,7 +73,7 @@ class WorkerProcess:
         self._loop.attempts_at_once = max(each.policy.concurrency for each in definitions)
         try:
             with ExitIfForked():
-                self._roster.set_up(handlers, config)
+                self._registry.set_up(handlers, config)
         except BaseException as error:
             log_error("setup failed", error)
             self._exit(error)
@@ -82,34 +84,38 @@ class WorkerProcess:
         return 0
 
     def _serve(self) -> BaseException | None:
-        self._household = Household(self._lineage)
-        mark_subprocesses()
+        self._worker_processes = WorkerProcesses(self._tag)
+        tag_subprocesses()
         handle_sigterm(self._retire_on_sigterm)
         concurrency = {
-            queue: performer.handler.definition.policy.concurrency
-            for queue, performer in self._roster.bound_handlers.items()
+            queue: bound_handler.handler.definition.policy.concurrency
+            for queue, bound_handler in self._registry.bound_handlers.items()
         }
-        link = LeaderConnection(self._launch.options.broker, self._launch.options.curve)
-        self._desk: Desk[Assignment] = Desk(self._launch, link, concurrency, self._on_greeting)
+        connection = LeaderConnection(self._spec.options.broker, self._spec.options.curve)
+        self._session: WorkerSession[Assignment] = WorkerSession(
+            self._spec, connection, concurrency, self._on_greeting
+        )
         self._threads = ThreadPoolExecutor(max(concurrency.values()), "handler")
-        threading.Thread(target=self._listen, args=[link], daemon=True).start()
-        while assignment := self._desk.next(self._make_assignment):
+        threading.Thread(target=self._listen, args=[connection], daemon=True).start()
+        while assignment := self._session.next(self._make_assignment):
             self._begin(assignment)
-        return self._desk.error
+        return self._session.error
 
     def _make_assignment(self, assign: work.Assign) -> Assignment:
-        performer = self._roster.bound_handlers[assign.queue]
-        return Assignment(assign, performer, self._host, self._desk, self._household)
+        bound_handler = self._registry.bound_handlers[assign.queue]
+        return Assignment(
+            assign, bound_handler, self._runtime, self._session, self._worker_processes
+        )
 
     def _begin(self, assignment: Assignment) -> None:
         """Each attempt has its own copy of the context variables, so none sees another's."""
-        performer = assignment.performer
-        is_here = assignment.assign.concurrency == 1 and not performer.handler.is_async
-        if performer.on_active or not is_here:
-            self._desk.flush()  # the last `Ended` cannot wait for this attempt's `Began`
+        bound_handler = assignment.bound_handler
+        is_here = assignment.assign.concurrency == 1 and not bound_handler.handler.is_async
+        if bound_handler.on_active or not is_here:
+            self._session.flush()  # This attempt's `Began` may be late, so send the last `Ended`.
         if is_here:
-            copy_context().run(_run_on_this_thread, assignment, hold_ending=True)
-        elif performer.handler.is_async:
+            copy_context().run(_run_on_this_thread, assignment, hold_outcome=True)
+        elif bound_handler.handler.is_async:
             attempt = await_with_own_connections(assignment.run())
             self._loop.submit(attempt).add_done_callback(_crash_if_failed)
         else:
@@ -117,29 +123,29 @@ class WorkerProcess:
             future.add_done_callback(_crash_if_failed)
 
     def _on_greeting(self, greeting: Greeting) -> None:
-        limits, scratch = self._launch.options.limits, Path(self._launch.scratch)
-        self._host = Runtime(limits, join_blobs(greeting.blobs), scratch, self._loop, download)
+        limits, scratch = self._spec.options.limits, Path(self._spec.scratch)
+        self._runtime = Runtime(limits, join_blobs(greeting.blobs), scratch, self._loop, download)
         self._control.send(control.Greeted())
 
-    def _listen(self, link: LeaderConnection) -> None:
+    def _listen(self, connection: LeaderConnection) -> None:
         poller = select.poll()
-        poller.register(link.fileno(), select.POLLIN)
+        poller.register(connection.fileno(), select.POLLIN)
         poller.register(self._control.fileno(), select.POLLIN)
         ready: dict[int, int] = {}
         try:
             while not self._control.hung_up:
-                self._desk.tend()
-                if link.fileno() in ready:
-                    self._desk.rest()
+                self._session.poll()
+                if connection.fileno() in ready:
+                    self._session.pause_listener()
                 ready = dict(poller.poll(1000 * PING_SECONDS / 2))
                 if (
                     self._control.fileno() in ready and self._control.receive()
                 ) or self._terminated:
-                    self._desk.retire()
+                    self._session.retire()
         except BaseException as error:
             _crash(error)
-        # The supervisor is dead. Its guardian does this too, unless it was killed with it.
-        kill_lineage(self._lineage, sessions=[os.getpid()])
+        # The supervisor is dead. The orphan reaper does this too, unless it was also killed.
+        kill_tagged(self._tag, sessions=[os.getpid()])
         os._exit(1)
 
     def _retire_on_sigterm(self, *_: object) -> None:
@@ -147,13 +153,13 @@ class WorkerProcess:
         self._terminated = True
 
     def _exit(self, error: BaseException | None) -> None:
-        _exit_after(max(_HANDLE_EXIT_SECONDS, self._launch.options.drain), status=1)
-        self._roster.exit(error)
+        _exit_after(max(_HANDLE_EXIT_SECONDS, self._spec.options.drain), status=1)
+        self._registry.exit(error)
 
 
-def _run_on_this_thread(assignment: Assignment, *, hold_ending: bool = False) -> None:
+def _run_on_this_thread(assignment: Assignment, *, hold_outcome: bool = False) -> None:
     restore_event_loop()
-    call_with_fresh_connections(run_here, assignment.run(hold_ending=hold_ending))
+    call_with_fresh_connections(run_here, assignment.run(hold_outcome=hold_outcome))
 
 
 def _exit_after(seconds: float, *, status: int) -> None:
@@ -168,16 +174,17 @@ def _crash_if_failed(future: Future[None]) -> None:
 
 
 def _crash(error: BaseException) -> NoReturn:
-    """Dying has the actions redelivered, where going on could leave them Active for ever."""
+    """Exit, so that the broker redelivers the actions instead of leaving them Active."""
     log_error("worker broke", error)
     os._exit(1)
 
 
 def main() -> NoReturn:
-    launch = msgspec.json.decode(sys.argv.pop(), type=control.Launch)
-    configure_logging(launch.options.log_format)
+    spec = msgspec.json.decode(sys.argv.pop(), type=control.WorkerSpec)
+    setproctitle(f"actiond worker {spec.options.target}")
+    configure_logging(spec.options.log_format)
     try:
-        status = WorkerProcess(launch).run()
+        status = WorkerProcess(spec).run()
     except BaseException as error:
         _crash(error)
     _exit_after(_SHUTDOWN_SECONDS, status=status)

@@ -11,7 +11,7 @@ _FULL_BYTES = 16 * 1024 * 1024
 
 
 class Outbox:
-    """Only progress counts toward its size: output has its own limit, and the rest are few."""
+    """Only progress counts toward the size: output has its own limit, and other reports are few."""
 
     def __init__(self) -> None:
         self.unstored: deque[Report] = deque()
@@ -31,7 +31,7 @@ class Outbox:
 
     @property
     def may_be_overtaken(self) -> bool:
-        """Whether all that is on its way could arrive after a later `Ended`, and lose nothing."""
+        """Whether the unstored reports could safely reach the broker after a later `Ended`."""
         return self.stored_through >= self._last_in_order
 
     @property
@@ -40,7 +40,7 @@ class Outbox:
         return bool(self._receipts)
 
     def add(self, report: Report) -> None:
-        """Gives the report its number."""
+        """Number the report and queue it for sending."""
         report.number = self._last_number = self._last_number + 1
         self.unstored.append(report)
         self.unsent.append(report)
@@ -50,13 +50,13 @@ class Outbox:
                 self._progress_bytes += len(report.event)
 
     def keep_in_order(self) -> None:
-        """Let nothing overtake the reports so far."""
+        """Require the reports so far to reach the broker before any later one."""
         self._last_in_order = self._last_number
 
     def receipt(self) -> Future[None]:
-        """Done once the last report that was added is stored."""
+        """Return a future that completes when the broker has stored the latest report."""
         receipt: Future[None] = Future()
-        receipt.set_running_or_notify_cancel()  # so that no waiter can cancel it
+        receipt.set_running_or_notify_cancel()  # A running future cannot be canceled by a waiter.
         self._receipts.append((self._last_number, receipt))
         return receipt
 

@@ -1,4 +1,19 @@
-"""A worker's side of the protocol: what it holds, and what it has told the broker."""
+"""A worker's session with the broker: assignments come in, and reports go out.
+
+The main thread calls `next` for each assignment. Prefetched assignments wait in a queue, and each
+starts only if the shared state shows that the supervisor has not revoked it. A listener thread
+calls `poll`, so that pings and `Stop` messages are handled while handlers run.
+
+Every report is numbered, and stays in the outbox until the broker says that it is stored. A
+`Greeting` starts a new session, for example after a broker restart. The worker then drops its
+prefetched assignments, says which attempts it is running or has ended, and resends the outbox.
+
+A send costs about as much as a very short action, so during a run of those the reports go in
+batches. Meanwhile they are stashed in the shared state, from which the supervisor sends them if
+the worker blocks or dies.
+
+A retiring worker starts nothing more, and exits once all its reports are stored.
+"""
 
 import threading
 from collections import deque
@@ -7,20 +22,20 @@ from concurrent.futures import Future
 from typing import Generic, Protocol, TypeVar
 
 from actiond.model.errors import SetupError
-from actiond.pool.control import Launch
-from actiond.pool.shared_state import Slate
+from actiond.pool.control import WorkerSpec
+from actiond.pool.shared_state import SharedState
 from actiond.pool.worker.outbox import Outbox
-from actiond.pool.worker.recycling import Wear
-from actiond.pool.worker.wakeup import Lookout
+from actiond.pool.worker.recycling import RecyclePolicy
+from actiond.pool.worker.wakeup import PollCondition
 from actiond.wire import codec, work
 from actiond.wire.session import Greeting, Message, Rejection
 from actiond.wire.transport.leader_connection import LeaderConnection
 
-_MOST_REPORTS_HELD = 12
-_LOW_RESERVE = 3  # by then the broker must hear, to send more in time
+_MAX_REPORTS_HELD = 12
+_LOW_PREFETCH = 3  # With fewer assignments waiting, report now so that more arrive in time.
 _BRIEF_SECONDS = 0.0005
-_STREAK = 8  # after so many brief actions in a row, the next is taken to be brief too
-_REST_SECONDS = 0.01
+_MIN_BRIEF_ACTIONS = 8  # After this many brief actions in a row, the next is assumed to be brief.
+_LISTENER_PAUSE_SECONDS = 0.01
 
 
 class Running(Protocol):
@@ -32,27 +47,27 @@ class Running(Protocol):
 R = TypeVar("R", bound=Running)
 
 
-class Desk(Generic[R]):
-    """Any thread may call it. One lock covers its state and the link."""
+class WorkerSession(Generic[R]):
+    """Any thread may call these methods. One lock covers the state and the connection."""
 
     def __init__(
         self,
-        launch: Launch,
-        link: LeaderConnection,
+        spec: WorkerSpec,
+        connection: LeaderConnection,
         concurrency: dict[str, int],
         on_greeting: Callable[[Greeting], None],
     ) -> None:
         self.outbox = Outbox()
         self.running: dict[int, R] = {}
-        self.error: BaseException | None = None  # why it retires
-        self._launch = launch
-        self._link = link
+        self.error: BaseException | None = None  # This error made the worker retire.
+        self._spec = spec
+        self._connection = connection
         self._concurrency = concurrency
         self._on_greeting = on_greeting
-        self._slate = Slate(launch.slate)
-        self._wear = Wear(launch.options)
+        self._shared_state = SharedState(spec.shared_state)
+        self._recycling = RecyclePolicy(spec.options)
         self._lock = threading.RLock()
-        self._lookout = Lookout(self._lock, link.fileno())
+        self._condition = PollCondition(self._lock, connection.fileno())
         self._stored = threading.Condition(self._lock)
         self._receipt_given = threading.Condition(self._lock)
         self._waiting: deque[work.Assign] = deque()
@@ -60,14 +75,14 @@ class Desk(Generic[R]):
         self._brief_in_a_row = 0
 
     def next(self, start: Callable[[work.Assign], R]) -> R | None:
-        """Wait for an assignment that has room, and take it. None when it is time to exit."""
+        """Wait until an assignment can run, and start it. Return None when it is time to exit."""
         with self._lock:
             while True:
                 while self._waiting and self._has_room(self._waiting[0]):
                     assign = self._waiting.popleft()
-                    if self._slate.take(assign.token):
+                    if self._shared_state.try_start(assign.token):
                         running = self.running[assign.token] = start(assign)
-                        if self._wear.begins_last_action():
+                        if self._recycling.begins_last_action():
                             self.retire()
                         return running
                 if self.outbox.unsent:
@@ -75,7 +90,7 @@ class Desk(Generic[R]):
                 elif self._retiring and not self.running and not self.outbox.unstored:
                     return None
                 else:
-                    self._lookout.wait()
+                    self._condition.wait()
                     self._receive()
 
     def report(self, report: work.Report) -> None:
@@ -86,35 +101,38 @@ class Desk(Generic[R]):
             self.flush()
 
     def began(self, began: work.Began) -> None:
-        """In a run of quick actions, reports go a few at a time: a send costs as much as an action.
+        """Report that an attempt began. During a run of short actions, the report may be delayed.
 
-        Until they are stored they lie on the slate, as what is sent may not yet have left the
-        process. If this action runs long or kills it, the supervisor sends them with its
-        `Recalled` or `Exited`.
+        Reports stay stashed until they are stored, because a sent message may not yet have left the
+        process. The supervisor sends the stash with its `Recalled` or `Exited`.
         """
         with self._lock:
             self.outbox.add(began)
-            if not (self._leave_on_slate() and self._may_hold()):
+            if not (self._stash_reports() and self._may_hold()):
                 self.flush()
 
-    def _leave_on_slate(self) -> bool:
+    def _stash_reports(self) -> bool:
         outbox = self.outbox
         is_in_a_run = len(self.running) == 1 and (len(outbox.unstored) > 1 or self._waiting)
         if not (is_in_a_run and outbox.may_be_overtaken):
             return False
-        if self._slate.leave(codec.encode(list(outbox.unstored))):
+        if self._shared_state.stash_reports(codec.encode(list(outbox.unstored))):
             return True
-        outbox.keep_in_order()  # or large results would be encoded in vain for each action
+        outbox.keep_in_order()  # This avoids encoding a large result again for each action.
         return False
 
     def _may_hold(self) -> bool:
-        """Only while this action or the next is in a reserve, which the broker recalls if late."""
+        """Return whether the unsent reports may wait for a later batch.
+
+        They may wait only if this action or the next was prefetched. If this one is slow, the
+        broker revokes the prefetched actions, and the supervisor's answer delivers the reports.
+        """
         held, ahead = len(self.outbox.unsent), len(self._waiting)
-        if held >= _MOST_REPORTS_HELD:
+        if held >= _MAX_REPORTS_HELD:
             return False
-        if self._brief_in_a_row >= _STREAK:
+        if self._brief_in_a_row >= _MIN_BRIEF_ACTIONS:
             return held > 1 or ahead > 0
-        return held > 1 and ahead >= _LOW_RESERVE
+        return held > 1 and ahead >= _LOW_PREFETCH
 
     def report_with_receipt(self, report: work.Report) -> Future[None]:
         with self._lock:
@@ -125,9 +143,9 @@ class Desk(Generic[R]):
             return receipt
 
     def end(self, ended: work.Ended, fatal: BaseException | None, *, hold: bool) -> None:
-        """With `hold`, the caller goes straight to `next`, and the report may share its batch."""
+        """Report an outcome. With `hold`, the caller calls `next` at once, which sends it."""
         with self._lock:
-            if fatal or (not self._retiring and self._wear.is_too_large()):
+            if fatal or (not self._retiring and self._recycling.is_too_large()):
                 self.retire(fatal)
             del self.running[ended.token]
             self.outbox.add(ended)
@@ -135,7 +153,7 @@ class Desk(Generic[R]):
             self._brief_in_a_row = self._brief_in_a_row + 1 if is_brief else 0
             if not hold:
                 self.flush()
-                self._lookout.notify()
+                self._condition.notify()
 
     def retire(self, error: BaseException | None = None) -> None:
         with self._lock:
@@ -143,25 +161,25 @@ class Desk(Generic[R]):
             if not self._retiring:
                 self._retiring = True
                 self._waiting.clear()
-                self.outbox.unsent.append(work.Retiring(self._slate.begun_through))
+                self.outbox.unsent.append(work.Retiring(self._shared_state.begun_through))
                 self.flush()
-                self._lookout.notify()
+                self._condition.notify()
 
-    def tend(self) -> None:
-        """Keep the session alive, and take in what has come."""
+    def poll(self) -> None:
+        """Keep the session alive, and handle the messages that have arrived."""
         with self._lock:
-            self._link.ping()
+            self._connection.ping()
             self._receive()
 
-    def rest(self) -> None:
-        """For the thread that tends: wait a moment, unless a handler needs the broker's answer.
+    def pause_listener(self) -> None:
+        """Pause the listener thread briefly, unless a handler is waiting for the broker's answer.
 
-        Quick actions take in their own messages, and a thread woken for each would only be in
-        their way. The price is that a `Stop` may be read that much later.
+        During short actions the main thread reads the messages, and waking the listener for each
+        would slow it down. The price is that a `Stop` may be read up to one pause later.
         """
         with self._lock:
             if not self.outbox.is_awaited:
-                self._receipt_given.wait(_REST_SECONDS)
+                self._receipt_given.wait(_LISTENER_PAUSE_SECONDS)
 
     def flush(self) -> None:
         with self._lock:
@@ -170,14 +188,14 @@ class Desk(Generic[R]):
                 self._receive()
 
     def _send(self) -> None:
-        self._link.send(self.outbox.unsent)
+        self._connection.send(self.outbox.unsent)
         self.outbox.unsent = []
 
     def _receive(self) -> None:
-        while messages := self._link.receive():
+        while messages := self._connection.receive():
             for message in messages:
                 self._on_message(message)
-            self._lookout.notify()
+            self._condition.notify()
             if not self.outbox.unsent:
                 return
             self._send()
@@ -207,8 +225,8 @@ class Desk(Generic[R]):
         self._waiting.clear()
         hello = work.WorkerHello(
             session=greeting.session,
-            pool=self._launch.pool,
-            worker=self._launch.worker,
+            pool=self._spec.pool,
+            worker=self._spec.worker,
             concurrency=self._concurrency,
             running=list(self.running),
             ended=self.outbox.ended_tokens(),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 
 def handle_sigterm(handler: Callable[..., None]) -> None:
-    """Does nothing if the user's code has already set a handler."""
+    """Set the handler, unless the user's code has already set one."""
     if signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         return
     signal.signal(signal.SIGTERM, handler)

@@ -13,95 +13,101 @@ from typing import Any
 
 import psutil
 
-from actiond.process.tree import LINEAGE, Member, census, kill_all
+from actiond.process.tree import TAG_VARIABLE, ProcessInfo, kill_all, list_processes
 
-current_offspring: ContextVar["Offspring | None"] = ContextVar("current_offspring", default=None)
+current_processes: ContextVar["AttemptProcesses | None"] = ContextVar(
+    "current_processes", default=None
+)
 
 if sys.platform == "linux":
-    _TICK = 1 / os.sysconf("SC_CLK_TCK")  # the precision of a process's time of birth
+    _TICK = 1 / os.sysconf("SC_CLK_TCK")  # Start times have this precision.
 
     def _now() -> float:
         return time.clock_gettime(time.CLOCK_BOOTTIME) // _TICK * _TICK - _TICK / 2
 
-    def _birth(process: psutil.Process) -> float:
+    def _start_time(process: psutil.Process) -> float:
         return process.create_time() - psutil.boot_time()
 
 else:
-    _now, _birth = time.time, psutil.Process.create_time
+    _now, _start_time = time.time, psutil.Process.create_time
 
 
-class Household:
-    """A worker's own lineage, and the processes that it had once it was set up."""
+class WorkerProcesses:
+    """A worker's tag, and the baseline of processes that it had once `setup` had run."""
 
-    def __init__(self, lineage: str) -> None:
-        self.lineage = lineage
-        self.residents = {each.process for each in census() if self.includes(each)}
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self.baseline = {each.process for each in list_processes() if self.includes(each)}
 
-    def includes(self, member: Member) -> bool:
-        return os.getpid() in (member.parent, member.session) or member.lineage == self.lineage
+    def includes(self, info: ProcessInfo) -> bool:
+        return os.getpid() in (info.parent, info.session) or info.tag == self.tag
 
 
-class Offspring:
-    """What one attempt starts while it is the `current_offspring`."""
+class AttemptProcesses:
+    """The processes that one attempt starts while it is in `current_processes`."""
 
-    def __init__(self, household: Household, token: int) -> None:
-        self._household = household
+    def __init__(self, worker_processes: WorkerProcesses, token: int) -> None:
+        self._worker_processes = worker_processes
         self._since = _now()
         self._token = token
         self.pids: set[int] = set()
 
     @property
-    def lineage(self) -> str:
-        return f"{self._household.lineage}{self._token}/"
+    def tag(self) -> str:
+        return f"{self._worker_processes.tag}{self._token}/"
 
-    def kill(self, neighbours: Iterable["Offspring"]) -> set[int]:
-        """What did not come through `subprocess` is ours if no running neighbour could own it."""
-        until = min((each._since for each in neighbours), default=math.inf)
-        home = self._household
-        residents = {process.pid for process in home.residents if process.is_running()}
+    def kill(self, others: Iterable["AttemptProcesses"]) -> set[int]:
+        """Kill this attempt's processes, and return their pids.
 
-        def is_ours(member: Member) -> bool:
-            if member.lineage == self.lineage:
+        A process that did not come through `subprocess` has no attempt's tag. It is killed only if
+        it started during this attempt and before any of the other running attempts.
+        """
+        until = min((each._since for each in others), default=math.inf)
+        worker = self._worker_processes
+        baseline = {process.pid for process in worker.baseline if process.is_running()}
+
+        def is_ours(info: ProcessInfo) -> bool:
+            if info.tag == self.tag:
                 return True
-            if not home.includes(member) or member.process.pid in residents:
+            if not worker.includes(info) or info.process.pid in baseline:
                 return False
-            born = _birth(member.process)
-            if member.process.pid in self.pids:
-                return born >= self._since
-            is_unclaimed = member.lineage in ("", home.lineage)
-            return is_unclaimed and self._since <= born < until and _is_top(member)
+            started = _start_time(info.process)
+            if info.process.pid in self.pids:
+                return started >= self._since
+            is_unclaimed = info.tag in ("", worker.tag)
+            return is_unclaimed and self._since <= started < until and _is_top(info)
 
         return kill_all(is_ours)
 
 
-def _is_top(member: Member) -> bool:
-    """Whether it is the worker's child or an orphan, and not the child of something that stays."""
-    if member.parent == os.getpid():
+def _is_top(info: ProcessInfo) -> bool:
+    """Return whether the process is the worker's child or an orphan, and not a grandchild."""
+    if info.parent == os.getpid():
         return True
     try:
-        parent = psutil.Process(member.parent)
+        parent = psutil.Process(info.parent)
         return parent.create_time() <= psutil.Process().create_time()
     except psutil.Error:
         return True
 
 
-def mark_subprocesses() -> None:
-    """Have `subprocess`, and so asyncio, note each process under the attempt that starts it."""
+def tag_subprocesses() -> None:
+    """Make `subprocess`, and so asyncio, tag each process with the attempt that starts it."""
     start = subprocess.Popen.__init__
     parameters = inspect.signature(start)
 
     @functools.wraps(start)
-    def start_marked(popen: subprocess.Popen[Any], *arguments: Any, **options: Any) -> None:
-        offspring = current_offspring.get()
-        if offspring is None:
+    def start_tagged(popen: subprocess.Popen[Any], *arguments: Any, **options: Any) -> None:
+        processes = current_processes.get()
+        if processes is None:
             return start(popen, *arguments, **options)
         call = parameters.bind(popen, *arguments, **options)
         given = call.arguments.get("env")
         call.arguments["env"] = {
             **(os.environ if given is None else given),
-            LINEAGE: offspring.lineage,
+            TAG_VARIABLE: processes.tag,
         }
         start(*call.args, **call.kwargs)
-        offspring.pids.add(popen.pid)
+        processes.pids.add(popen.pid)
 
-    subprocess.Popen.__init__ = start_marked  # type: ignore[method-assign, assignment]
+    subprocess.Popen.__init__ = start_tagged  # type: ignore[method-assign, assignment]

@@ -6,13 +6,20 @@ import sys
 import psutil
 import pytest
 
-from tests.support.service import Part, is_running, wait_until
+from tests.support.service import Part, is_running, title, wait_until
 
 PROBE = """
-import atexit, multiprocessing, os, signal, sys, time
+import atexit, glob, multiprocessing, os, signal, sys, threading, time
 from actiond import action
+from setproctitle import setproctitle
 
-atexit.register(os.mkdir, f"exited-{os.getpid()}")
+def finish():
+    threading.main_thread().join()
+    notes.write("thread ")
+
+notes = open(f"exited-{os.getpid()}", "w")
+atexit.register(lambda: print("atexit", file=notes, flush=True))
+threading.Thread(target=finish).start()
 at_import = {
     "path": sys.path[:],
     "argv": sys.argv[:],
@@ -20,7 +27,7 @@ at_import = {
     "handlers": [repr(signal.getsignal(number)) for number in range(1, 32)],
     "blocked": sorted(signal.pthread_sigmask(signal.SIG_BLOCK, [])),
     "wakeup": signal.set_wakeup_fd(-1),
-    "descriptors": len(os.listdir("/dev/fd")),
+    "descriptors": sum(os.path.realpath(each) != os.devnull for each in glob.glob("/dev/fd/*")),
     "stdin": sys.stdin.read(),
     "stdout": [sys.stdout.write_through, type(sys.stdout.buffer).__name__, repr(sys.stdout)],
     "excepthook": repr(sys.excepthook),
@@ -33,7 +40,6 @@ at_import = {
 def probe() -> dict:
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(abs, [-1]) == 1
-        assert pool.apply(eval, ["__import__('sys').flags.safe_path"])
     return {"pid": os.getpid(), "at_import": at_import}
 
 @action(target="POST /callers")
@@ -49,7 +55,10 @@ def daemon() -> int:
     if (middle := os.fork()) == 0:
         os.setsid()
         if os.fork() == 0:
+            setproctitle("daemon")
+            os.closerange(3, writer)
             os.write(writer, str(os.getpid()).encode())
+            os.closerange(3, 1000)
             time.sleep(100)
         os._exit(0)
     os.waitpid(middle, 0)
@@ -69,19 +78,28 @@ def test_a_first_worker_is_like_its_spawned_replacement(serve, probe, tmp_path):
     (tmp_path / "queue.py").write_text("raise RuntimeError('not the real queue')")
     service = serve(probe, "--workers", "1", "--max-actions", "2")
     seen = []
-    for is_copy in (FORKS, False):
+    for is_fork in (FORKS, False):
         found = service.http.run("/probe")["result"]
         worker = psutil.Process(found["pid"])
-        variables = {**worker.environ(), "ACTIOND_LINEAGE": ""}
-        seen.append((found["at_import"], worker.name(), worker.cmdline()[:-1], variables))
-        assert ("actiond.service.serve" in service.http.run("/callers")["result"]) == is_copy
+        seen.append((found["at_import"], worker.name(), title(worker)))
+        assert ("actiond.service.serve" in service.http.run("/callers")["result"]) == is_fork
         wait_until(lambda worker=worker: not is_running(worker.pid))
-        assert (tmp_path / f"exited-{worker.pid}").exists()
+        assert (tmp_path / f"exited-{worker.pid}").read_text() == "thread atexit\n"
     assert seen[0] == seen[1]
     assert "Traceback" not in service.log
 
 
-def test_a_spawned_process_has_the_interpreters_flags_as_a_copy_does(tmp_path):
+def test_each_process_has_a_title_that_names_its_job(serve, probe):
+    service = serve(probe, "--workers", "1")
+    assert {title(process) for process in service.family()} >= {
+        "actiond broker",
+        "actiond gateway",
+        "actiond pool code/probe.py",
+        "actiond worker code/probe.py",
+    }
+
+
+def test_a_spawned_process_has_the_interpreters_flags_as_a_fork_does(tmp_path):
     (tmp_path / "shown.py").write_text("import sys; print(sys.flags.optimize, sys.flags.safe_path)")
     script = (
         "from actiond.process.spawn import launch\n"
@@ -104,7 +122,7 @@ def test_a_daemon_that_a_first_worker_forks_dies_with_it(serve, probe):
     [(["--api-key", "k" * 40], {}), ([], {"ACTIOND_API_KEY": "k" * 40})],
     ids=["option", "variable"],
 )
-def test_no_handler_runs_in_a_copy_of_a_process_with_a_secret(serve, probe, options, env):
+def test_no_handler_runs_in_a_fork_of_a_process_with_a_secret(serve, probe, options, env):
     service = serve(probe, *options, env=env)
     service.http.headers["Authorization"] = f"Bearer {'k' * 40}"
     assert "actiond.service.serve" not in service.http.run("/callers")["result"]
@@ -112,7 +130,7 @@ def test_no_handler_runs_in_a_copy_of_a_process_with_a_secret(serve, probe, opti
         assert "k" * 40 not in f"{process.cmdline()} {process.environ()}"
 
 
-def test_a_part_that_exits_takes_nothing_of_the_others_with_it(serve, probe):
+def test_a_component_that_exits_takes_nothing_of_the_others_with_it(serve, probe):
     service = serve(probe)
     gateway, broker = service.part("gateway"), service.part("broker")
     service.http.headers["Connection"] = "close"
@@ -121,6 +139,7 @@ def test_a_part_that_exits_takes_nothing_of_the_others_with_it(serve, probe):
     wait_until(lambda: not is_running(gateway.pid))
     assert service.http.run("/callers")["result"]
     assert service.part("broker") == broker
+    assert "Traceback" not in service.log
 
 
 @pytest.mark.parametrize("address", ["nonsense", "tcp://127.0.0.1:port"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from actiond.pool.supervisor.autoscaling import Elasticity, usable_cores
+from actiond.pool.supervisor.autoscaling import Autoscaler, usable_cores
 from actiond.service import Pool
 from actiond.wire.work import Demand
 from tests.support.service import wait_until
@@ -30,18 +30,18 @@ def test_a_pool_grows_under_load_and_shrinks_when_idle(start_cluster, tmp_path, 
 
 
 def test_growth_counts_the_processes_that_are_starting():
-    elasticity = Elasticity(most=8, concurrency=10, shrink_after=30)
-    assert elasticity.places({0}, {}, Demand(5, []), 0) == {0}
-    assert elasticity.places({0}, {"a": 0}, Demand(11, []), 0) == {0, 1, 2}
-    assert elasticity.places({0, 1, 2}, {"a": 0}, Demand(11, []), 0) == {0, 1, 2}
-    assert elasticity.places({3}, {"a": 3}, Demand(999, []), 0) == set(range(8))
+    autoscaler = Autoscaler(maximum=8, concurrency=10, shrink_after=30)
+    assert autoscaler.slots({0}, {}, Demand(5, []), 0) == {0}
+    assert autoscaler.slots({0}, {"a": 0}, Demand(11, []), 0) == {0, 1, 2}
+    assert autoscaler.slots({0, 1, 2}, {"a": 0}, Demand(11, []), 0) == {0, 1, 2}
+    assert autoscaler.slots({3}, {"a": 3}, Demand(999, []), 0) == set(range(8))
 
 
 def test_only_long_idle_processes_go_and_one_stays():
-    elasticity, ready = Elasticity(most=2, concurrency=1, shrink_after=30), {"a": 0, "b": 1}
-    assert elasticity.places({0, 1}, ready, Demand(0, ["a"]), 0) == {0, 1}
-    assert elasticity.places({0, 1}, ready, Demand(0, ["a", "b"]), 30) == {1}
-    assert elasticity.places({1}, {"b": 1}, Demand(0, ["b"]), 99) == {1}
+    autoscaler, ready = Autoscaler(maximum=2, concurrency=1, shrink_after=30), {"a": 0, "b": 1}
+    assert autoscaler.slots({0, 1}, ready, Demand(0, ["a"]), 0) == {0, 1}
+    assert autoscaler.slots({0, 1}, ready, Demand(0, ["a", "b"]), 30) == {1}
+    assert autoscaler.slots({1}, {"b": 1}, Demand(0, ["b"]), 99) == {1}
 
 
 @pytest.mark.parametrize(
