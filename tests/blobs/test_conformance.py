@@ -104,7 +104,7 @@ def test_the_sweep_takes_only_old_files_that_nothing_records(place, tmp_path, mo
         orphan, known = add(store), add(store)
         FileTable(database).add(Blob(known, "a.txt", "text/plain", 4, ""), "", time.time())
         database.commit()
-        with closing(blob_cleaner.Janitor(store, database.reader())) as sweeper:
+        with closing(blob_cleaner.BlobCleaner(store, database.reader())) as sweeper:
             sweeper.sweep(orphan[:2])
             assert len(held()) == 2
             monkeypatch.setattr(blob_cleaner, "_ORPHAN_SECONDS", -60)

@@ -55,7 +55,7 @@ def add_file(blobs, recorded_in=None):
 def left_by_sweep(data, blobs):
     with (
         closing(open_database(None, data)) as database,
-        closing(blob_cleaner.Janitor(blobs, database.reader())) as sweeper,
+        closing(blob_cleaner.BlobCleaner(blobs, database.reader())) as sweeper,
     ):
         for blob_id in list(blobs.written_before(math.inf, "")):
             sweeper.sweep(blob_id[:2])

@@ -109,7 +109,7 @@ class Harness:
 
     def admitted(self, document):
         document = {"@type": "JobAction", **document}
-        action_type = self.engine.ledger.queues.catalog.type_for(document)
+        action_type = self.engine.state.queues.catalog.type_for(document)
         return admit(document, action_type, action_id=new_id(), limits=self.options.limits)
 
     def submit_batch(self, *documents, **caller):
@@ -153,7 +153,7 @@ class Harness:
             shown(v) for v in self.call(calls.ListActions(calls.Filter(**wanted), 1000)).actions
         ]
 
-    def figures(self, name="JobAction"):
+    def stats(self, name="JobAction"):
         return next(q for q in self.call(calls.GetQueues()).queues if q.name == name)
 
 
@@ -253,7 +253,7 @@ class Pool(Peer):
         elif isinstance(message, work.Recall) and not self.frozen:
             for worker in self.workers:
                 if worker.id == message.worker:
-                    worker.recalled_through = message.through
+                    worker.revoked_through = message.through
                     self.unsent.append(work.Recalled(worker.id, message.through, worker.begun))
 
     def add_worker(self):
@@ -282,7 +282,7 @@ class Worker(Peer):
         self.running = {}
         self.history = []  # each assignment that it began
         self.unstored = []
-        self.begun = self.recalled_through = self.number = 0
+        self.begun = self.revoked_through = self.number = 0
 
     def hello(self, session):
         self.waiting.clear()
@@ -311,7 +311,7 @@ class Worker(Peer):
             if len(self.running) >= at_once:
                 return
             assign = self.waiting.popleft()
-            if assign.token > self.recalled_through:
+            if assign.token > self.revoked_through:
                 self.begun = assign.token
                 self.running[assign.token] = assign
                 self.history.append(assign)

@@ -81,16 +81,16 @@ class Invariants:
         counted = self.world.counted() + Counter((row["queue"], row["phase"]) for row in removed)
         stored = self.world.database.connection.execute("SELECT * FROM counts")
         assert Counter({(queue, phase): n for queue, phase, n in stored}) == counted
-        kept = self.world.engine.ledger.store.counts.of
+        kept = self.world.engine.state.store.counts.of
         assert Counter({(q, phase): n for q in kept for phase, n in kept[q].items()}) == counted
 
     def no_worker_idles_beside_work(self):
         world = self.world
-        known = world.engine.fleet.workers
+        known = world.engine.registry.workers
         # One that was recalled from gets nothing until it is next heard.
-        if all(w.running or known[w.id].unresponsive or known[w.id].doomed for w in world.awake):
+        if all(w.running or known[w.id].unresponsive or known[w.id].kill_requested for w in world.awake):
             return
-        paused = {queue.name for queue in world.engine.figures.current() if queue.paused}
+        paused = {queue.name for queue in world.engine.stats.current() if queue.paused}
         held = [row for row in self.rows.values() if row["phase"] in HELD]
         for row in self.rows.values():
             if row["phase"] in FINAL | HELD or row["queue"] in paused:

@@ -83,7 +83,7 @@ def test_while_pools_disagree_each_action_goes_to_one_that_takes_it(harness):
         old_worker.end(seconds=0.0001)  # So quick an action is prefetched.
     assert new_worker.drain() == [100, 101]
     assert [json.loads(each.action)["n"] for each in old_worker.history] == list(range(100))
-    assert harness.figures().failed == 0
+    assert harness.stats().failed == 0
 
 
 def test_a_version_that_keeps_extras_or_has_the_old_name_as_an_alias_takes_it(harness):

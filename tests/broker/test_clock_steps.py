@@ -15,7 +15,7 @@ either_way = pytest.mark.parametrize("step", [HOUR, -HOUR])
 
 def add_schedule(harness, **timing):
     schedule = Schedule(json.dumps({"@type": "JobAction"}), **timing)
-    harness.engine.ledger.rule(Schedules).put("ticks", schedule, "")
+    harness.engine.rules.get(Schedules).put("ticks", schedule, "")
     harness.turn()
 
 

@@ -15,7 +15,7 @@ def test_an_id_sent_again_adds_nothing(harness):
     again = harness.submit({"n": 1, "@id": "urn:job:1"})
     assert again["execution"]["id"] == first["execution"]["id"]
     assert again["execution"]["duplicate"] is True
-    assert harness.figures().waiting == 1
+    assert harness.stats().waiting == 1
 
 
 def test_a_generated_id_can_be_sent_back(harness):
@@ -30,7 +30,7 @@ def test_a_request_that_the_gateway_resends_is_no_duplicate(harness):
     harness.call(call)
     harness.restart()
     assert "duplicate" not in shown(harness.call(call).actions[0])["execution"]
-    assert harness.figures().waiting == 1
+    assert harness.stats().waiting == 1
 
 
 def test_a_batch_with_faults_names_them_all_and_stores_nothing(harness):
@@ -45,7 +45,7 @@ def test_a_batch_with_faults_names_them_all_and_stores_nothing(harness):
             {"@id": "urn:job:2", "n": 2},
         )
     assert [fault.pointer for fault in refusal.value.faults] == ["/1/@id", "/2", "/4/@id"]
-    assert harness.figures().waiting == 1
+    assert harness.stats().waiting == 1
 
 
 def test_owners_share_neither_ids_nor_actions_nor_files(harness):

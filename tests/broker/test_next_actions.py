@@ -21,7 +21,7 @@ def test_a_misspelt_type_is_logged_and_counts_against_no_queue(harness):
     assert "did you mean 'JobAction'?" in line["reason"]
     [refused] = harness.listed(type="JobActoin")
     assert harness.error(refused) == "InvalidInput"
-    assert (harness.figures().completed, harness.figures().failed) == (1, 0)
+    assert (harness.stats().completed, harness.stats().failed) == (1, 0)
 
 
 def test_an_id_that_has_other_content_never_stands_for_the_old_action(harness):

@@ -43,8 +43,8 @@ def test_figures_count_times_and_retries_as_delayed_and_the_rest_as_waiting(harn
     worker.end("failed")
     harness.submit(after=ids(harness.submit(delay=5)))
     harness.submit_batch({}, {}, {})
-    figures = harness.figures()
-    assert (figures.delayed, figures.waiting, figures.active) == (2, 3, 1)
+    stats = harness.stats()
+    assert (stats.delayed, stats.waiting, stats.active) == (2, 3, 1)
 
 
 @pytest.mark.parametrize("line", ["short", "long", "restarted", "with a large one"])

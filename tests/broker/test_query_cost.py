@@ -83,13 +83,13 @@ def measure(folder, size):
     cost("a key that is free", lambda: submit(dedupKey="new", delay=9000))
     cost("depend", lambda: submit(after=[blocker["@id"]]))
     cost("expire", lambda: submit(expires=timestamp(harness.now - 1)))
-    cost("figures", harness.figures)
+    cost("figures", harness.stats)
     cost("retention with nothing due", lambda: harness.pass_time(3))
     for wanted in FILTERS:
         for caller in ({}, ADA, BOB):
             call = calls.ListActions(calls.Filter(**wanted), 3)
             cost(f"list {wanted} {caller}", lambda c=call, who=caller: harness.call(c, **who))
-    harness.engine.ledger.options = type(harness.options)(data=folder, keep=1)
+    harness.engine.state.options = type(harness.options)(data=folder, keep=1)
     harness.now += 1
     cost("one step of retention", lambda: harness.engine.turn([], harness.now))
     harness.close()

@@ -6,7 +6,7 @@ OLD, NEW = definition(target="/old"), definition(target="/new")
 
 
 def in_force(harness):
-    return harness.engine.ledger.queues.definitions()
+    return harness.engine.state.queues.definitions()
 
 
 def test_a_type_stays_while_its_pool_is_away(harness):
@@ -67,12 +67,12 @@ def test_under_serve_a_renamed_type_takes_over_its_route_unless_work_waits(make_
 def test_a_stored_template_that_no_longer_compiles_keeps_its_actions_and_can_be_replaced(harness):
     harness.pool(definition(), definition("OtherAction"), workers=0).vanish()
     action = harness.submit()
-    store = harness.engine.ledger.store
+    store = harness.engine.state.store
     store.queues.put(Definition("JobAction", '{"@type": "JobAction", "x-input": "pattern=*"}'))
     store.commit()
     harness.restart()
     assert harness.status(action) == "Potential"
-    assert list(harness.engine.ledger.queues.catalog.types) == ["OtherAction"]
+    assert list(harness.engine.state.queues.catalog.types) == ["OtherAction"]
     worker = harness.worker(retries=1)
     harness.submit()
     assert len(worker.drain()) == 2

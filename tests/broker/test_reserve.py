@@ -21,7 +21,7 @@ def test_quick_actions_are_sent_ahead_but_are_not_active(harness):
     worker = warmed(harness).workers[0]
     backlog(harness)
     assert (len(worker.running), len(worker.waiting)) == (1, 16)
-    assert (harness.figures().active, harness.figures().waiting) == (1, 29)
+    assert (harness.stats().active, harness.stats().waiting) == (1, 29)
 
 
 def test_slow_actions_are_not_sent_ahead(harness):

@@ -1,4 +1,4 @@
-"""The ledger skips rules for speed, by what each rule declares."""
+"""The rule set skips rules for speed, by what each rule declares."""
 
 import pytest
 
@@ -6,15 +6,15 @@ from actiond.broker.rules.base import Rule
 from tests.broker.harness import definition
 
 
-@pytest.mark.parametrize("hook", ["moved", "allowance"])
+@pytest.mark.parametrize("hook", ["moved", "available_slots"])
 def test_a_rule_that_would_never_be_called_cannot_be_defined(hook):
     with pytest.raises(TypeError, match=f"Forgetful.{hook} would never be called"):
         type("Forgetful", (Rule,), {hook: lambda *_: None})
 
 
 def follow_too(harness, kind):
-    ledger = harness.engine.ledger
-    ledger.follow([*ledger.rules.values(), kind(ledger)])
+    engine = harness.engine
+    engine.rules.set_rules([*engine.rules.all.values(), kind(engine.state, engine.operations)])
 
 
 def test_a_new_rule_hears_of_the_actions_that_it_declares(harness):
@@ -37,7 +37,7 @@ def test_a_new_rule_bounds_the_queues_that_it_declares(harness):
     class Closed(Rule):
         policy_options = ("timeout",)
 
-        def allowance(self, queue):
+        def available_slots(self, queue):
             return 0
 
     follow_too(harness, Closed)

@@ -154,7 +154,7 @@ class Stranger:
             harness.database.commit()
 
     def join(self, role, hello):
-        self.harness.engine.disconnect(role.encode())
+        self.harness.engine.sessions.close(role.encode())
         self.send(role, codec.encode([Ping()]))
         hello.session = self.sessions[role]
         self.send(role, codec.encode([hello]))

@@ -260,7 +260,7 @@ def throw(harness, data, peer, message):
     fields = msgspec.to_builtins(message)
     if peer is None:
         address = b"newcomer"
-        harness.engine.disconnect(address)
+        harness.engine.sessions.close(address)
         sent = harness.engine.turn([(address, [Ping()])], harness.now)[address]
         fields["session"] = next(each.session for each in sent if isinstance(each, Greeting))
     else:

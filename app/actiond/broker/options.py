@@ -19,17 +19,17 @@ class BrokerOptions:
     keep: float | None = DEFAULT_KEEP  # seconds; None is for ever
     # Under `serve` no other pool can come, so an absent type is one that the code no longer has.
     sole_service: bool = False
-    store: str | None = field(default=None, repr=False)  # a PostgreSQL URL, or SQLite in `data`
-    blobs: str | None = None  # a folder or an s3:// URL, or a folder in `data`
+    store: str | None = field(default=None, repr=False)  # a PostgreSQL URL; None is SQLite
+    blobs: str | None = None  # a folder or an s3:// URL; None is a folder in `data`
     curve: str | None = None  # a key file
     publish: str | None = None  # where to open a PUB socket of events
-    has_api_key: bool = False  # an operator key was given, which the store does not hold
-    has_webhook_secret: bool = False  # a given secret signs callbacks, in place of the store's
-    keep_given: bool = True  # or `keep` is the default, which yields to a longer one given before
+    has_api_key: bool = False  # An operator key was given, which the store does not hold.
+    has_webhook_secret: bool = False  # A given secret signs callbacks, in place of the store's.
+    keep_given: bool = True  # If not, `keep` yields to a longer one that was given before.
 
     def __post_init__(self) -> None:
         try:
-            self.blob_location.encode()  # every peer is sent it, as text
+            self.blob_location.encode()  # Every peer is sent the location as text.
         except UnicodeEncodeError:
             where = clipped(self.blob_location, 1000)
             raise SetupError(f"the path {where} is not UTF-8: rename that folder") from None
@@ -42,10 +42,10 @@ class BrokerOptions:
 
     @property
     def address_file(self) -> Path:
-        """Tells `actiond keys` the address and the key file of this folder's broker."""
+        """This file tells `actiond keys` the address and CURVE key of the folder's broker."""
         return self.data / "broker-address"
 
     @property
     def store_elsewhere_file(self) -> Path:
-        """There once the folder's service runs on PostgreSQL, whatever SQLite file is left."""
+        """This file says that the service runs on PostgreSQL, even if a SQLite file remains."""
         return self.data / "store-is-postgresql"

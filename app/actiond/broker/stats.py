@@ -1,34 +1,49 @@
-"""The figures of each queue, for those who ask and those who watch."""
+"""The stats of each queue, for callers that ask for them and gateways that watch them."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from actiond.broker.ledger import Ledger
-from actiond.broker.peers.peer import Peer
-from actiond.broker.peers.registry import Fleet
-from actiond.broker.scheduling.queues import Queue
-from actiond.wire.calls import Queues, QueueStats
+from actiond.broker.peers.registry import WorkerRegistry
+from actiond.broker.peers.sessions import Peer
+from actiond.broker.queues import Queue
+from actiond.broker.state import BrokerState
+from actiond.wire.calls import BUCKET_SECONDS, Histogram, Queues, QueueStats
 
 PUSH_SECONDS = 0.1
 
 
-class Figures:
-    def __init__(self, ledger: Ledger, fleet: Fleet) -> None:
-        self._ledger = ledger
-        self._fleet = fleet
+class Histograms(defaultdict[str, Histogram]):
+    """One histogram of durations for each queue, counted since this broker started."""
+
+    def __init__(self) -> None:
+        super().__init__(lambda: Histogram([0] * (len(BUCKET_SECONDS) + 1), 0.0))
+
+    def observe(self, queue: str, seconds: float) -> None:
+        histogram = self[queue]
+        histogram.counts[bisect_left(BUCKET_SECONDS, seconds)] += 1
+        histogram.seconds += seconds if seconds > 0 else 0.0
+
+
+class StatsReporter:
+    def __init__(self, state: BrokerState, registry: WorkerRegistry) -> None:
+        self._state = state
+        self._registry = registry
+        self.waits, self.runs = Histograms(), Histograms()
         self.watchers: set[Peer] = set()
         self._pushed: list[QueueStats] | None = None
         self._next_push = 0.0
-        self.followed = False  # by the process that embeds the broker
-        self.changed: list[QueueStats] | None = None  # for it to take, after the commit
+        # A program that embeds the broker sets `followed`, and takes `changed` after each commit.
+        self.followed = False
+        self.changed: list[QueueStats] | None = None
 
     def current(self) -> list[QueueStats]:
         workers, ready = Counter[str](), Counter[str]()
-        for worker in self._fleet.workers.values():
-            if self._fleet.is_present(worker.pool):
+        for worker in self._registry.workers.values():
+            if self._registry.is_present(worker.pool):
                 workers.update(worker.concurrency.keys())
-            if self._fleet.takes_work(worker):
+            if self._registry.takes_work(worker):
                 ready.update(name for name, n in worker.concurrency.items() if worker.has_room(n))
         return [
             QueueStats(
@@ -44,24 +59,24 @@ class Figures:
                 failed=queue.counts["failed"],
                 canceled=queue.counts["canceled"],
             )
-            for name, queue in sorted(self._ledger.queues.public().items())
+            for name, queue in sorted(self._state.queues.public().items())
         ]
 
     def _oldest_wait(self, queue: Queue) -> float:
-        now, actions = self._ledger.clock.now, self._ledger.store.actions
+        now, actions = self._state.clock.now, self._state.store.actions
         oldest = [actions.oldest(queue.name, p) for p in ("ready", "parked") if queue.counts[p]]
         return round(max([0.0, *(now - record.ready_at for record in oldest if record)]), 3)
 
     def push_changes(self) -> None:
-        now = self._ledger.clock.serving
+        now = self._state.clock.uptime
         if not (self.watchers or self.followed):
             self._pushed = None
         elif now >= self._next_push:
             self._next_push = now + PUSH_SECONDS
-            figures = self.current()
-            # The passing of time is no change.
-            timeless = [replace(queue, oldest_waiting_seconds=0.0) for queue in figures]
+            stats = self.current()
+            # The oldest wait grows by itself, so it does not count as a change.
+            timeless = [replace(queue, oldest_waiting_seconds=0.0) for queue in stats]
             if timeless != self._pushed:
-                self._pushed, self.changed = timeless, figures
+                self._pushed, self.changed = timeless, stats
                 for peer in self.watchers:
-                    peer.send(Queues(figures))
+                    peer.send(Queues(stats))

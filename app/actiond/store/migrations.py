@@ -23,7 +23,7 @@ def current_format() -> int:
 
 
 def script_from(found: int, where: str) -> str:
-    """The SQL that makes a store of format `found` current; 0 is an empty database."""
+    """Return the SQL that makes a store of format `found` current; 0 is an empty database."""
     if found > current_format():
         raise SetupError(
             f"{where} was written by a newer actiond (format {found}; this one reads up to "

@@ -1,6 +1,7 @@
 """The store's tables over one connection, committed together."""
 
 from actiond.model.action.files import blobs_named_in
+from actiond.model.action.lifecycle import HELD
 from actiond.model.action.record import Record
 from actiond.store.database import Database
 from actiond.store.migrations import mask_stored_secrets
@@ -15,7 +16,7 @@ from actiond.store.tables.settings import SettingTable
 
 
 class Tables:
-    """What a reader needs. It caches, so it is thrown away after a rollback."""
+    """The tables that a reader needs. They cache rows, so make new ones after a rollback."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -24,12 +25,12 @@ class Tables:
         self.files = FileTable(database)
 
     def latest_body(self, record: Record) -> str:
-        """The handled action if there is one, or else the admitted one."""
-        final = self.events.get(record.last_event) if record.has_handled else None
+        """Return the handled action if there is one, or else the admitted one."""
+        final = self.events.get(record.last_event) if record.has_result_document else None
         return final.body if final and final.body else self.actions.body(record)
 
     def find(self, name: str, owner: str, any_owner: bool) -> Record | None:
-        """The action with this execution.id or @id, the owner's own first."""
+        """Find an action by its execution.id or @id, preferring the owner's own."""
         by_id = self.actions.by_id(name)
         candidates = [by_id] if by_id and (any_owner or by_id.owner == owner) else []
         candidates = candidates or [record for record, _ in self.actions.named(name)]
@@ -39,7 +40,7 @@ class Tables:
 
 
 class Store(Tables):
-    """The writer's view."""
+    """All the tables, for the broker that writes."""
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
@@ -49,23 +50,26 @@ class Store(Tables):
         self.schedules = ScheduleTable(database)
         self.keys = KeyTable(database)
         self.settings = SettingTable(database)
-        [self._stored_counters] = database.read(
-            "SELECT last_seq, last_event, last_token, forgotten_event FROM counters"
+        self._stored_counters = read_counters(database)
+        self.last_seq, self.last_event, self.last_token, self.forgotten_event = (
+            self._stored_counters
         )
-        self.last_seq: int = self._stored_counters[0]
-        self.last_event: int = self._stored_counters[1]
-        self.last_token: int = self._stored_counters[2]
-        self.forgotten_event: int = self._stored_counters[3]
         if self.settings.get("secrets") == "unmasked":
             mask_stored_secrets(database, [definition for definition, _ in self.queues.all()])
             self.settings.put("secrets", "masked")
+
+    def held_actions(self) -> list[Record]:
+        held = [
+            (q, phase) for q, counts in self.counts.of.items() for phase in HELD if counts[phase]
+        ]
+        return [record for queue, phase in held for record in self.actions.in_phase(queue, phase)]
 
     def set_state(self, record: Record, state: str) -> None:
         self.actions.set_state(record, state)
         self.keep_files_named_in(state, record)
 
     def keep_files_named_in(self, json_text: str, record: Record) -> None:
-        """Keep each of them for as long as the action, if its owner may read it."""
+        """Keep each such file for as long as the action, if its owner may read the file."""
         for blob_id in blobs_named_in(json_text):
             if self.files.get(blob_id, record.owner):
                 self.files.use(blob_id, record.seq)
@@ -84,3 +88,8 @@ class Store(Tables):
             )
         self.database.commit()
         self.actions.release()
+
+
+def read_counters(database: Database) -> tuple[int, int, int, int]:
+    [row] = database.read("SELECT last_seq, last_event, last_token, forgotten_event FROM counters")
+    return row

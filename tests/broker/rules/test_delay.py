@@ -29,4 +29,4 @@ def test_more_than_one_step_of_actions_can_fall_due_together(harness):
     harness.pool(workers=0)
     harness.submit_batch(*[{"dispatch": {"delay": 5}}] * 1200)
     harness.jump(5)
-    assert (harness.figures().delayed, harness.figures().waiting) == (0, 1200)
+    assert (harness.stats().delayed, harness.stats().waiting) == (0, 1200)

@@ -49,7 +49,7 @@ def test_a_cancel_fails_a_chain_of_thousands(harness):
     harness.pool(workers=0)
     chain = harness.submit_batch(link(0), *(link(n + 1, n) for n in range(3000)))
     harness.cancel(chain[0])
-    assert (harness.figures().failed, harness.error(chain[-1])) == (3000, "DependencyFailed")
+    assert (harness.stats().failed, harness.error(chain[-1])) == (3000, "DependencyFailed")
 
 
 def test_a_chain_of_thousands_runs_in_order_though_sent_backwards(harness):

@@ -10,7 +10,7 @@ def test_an_action_that_has_not_started_expires_whatever_it_waits_for(harness):
     reasons = ({}, {"delay": 60}, {"key": "k"}, {"after": ids(running)})
     waiting = [harness.submit(expires=SOON, **reason) for reason in reasons]
     harness.pass_time(4.9)
-    assert harness.figures().failed == 0
+    assert harness.stats().failed == 0
     harness.pass_time(0.2)
     assert [harness.error(action) for action in waiting] == ["Expired"] * 4
     assert harness.status(running) == "Active"
@@ -28,4 +28,4 @@ def test_none_of_many_that_expire_together_is_started(harness):
     worker = harness.worker()
     harness.submit_batch(*[{"dispatch": {"expires": SOON, "delay": 5}}] * 700)
     harness.jump(6)
-    assert (harness.figures().failed, worker.history) == (700, [])
+    assert (harness.stats().failed, worker.history) == (700, [])

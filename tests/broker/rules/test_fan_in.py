@@ -30,9 +30,9 @@ def test_canceling_a_parent_cancels_its_children_and_theirs(harness):
     fan_out(worker, "urn:0", "urn:1")
     fan_out(worker, "urn:grandchild")
     harness.cancel(parent)
-    assert (harness.figures().canceled, len(worker.got(work.Stop))) == (3, 1)
+    assert (harness.stats().canceled, len(worker.got(work.Stop))) == (3, 1)
     worker.end("stopped")
-    assert harness.figures().canceled == 4
+    assert harness.stats().canceled == 4
 
 
 def test_an_invalid_child_is_a_failed_one(harness):
@@ -53,7 +53,7 @@ def test_a_child_that_waits_for_its_parent_is_no_deadlock(harness):
     worker = harness.worker()
     parent = harness.submit()
     fan_out(worker, "urn:0", dispatch={"after": ids(parent)})
-    assert (harness.error(parent), harness.figures().failed) == ("InvalidDefer", 2)
+    assert (harness.error(parent), harness.stats().failed) == ("InvalidDefer", 2)
 
 
 def test_a_parent_is_not_given_a_childs_traceback(harness):

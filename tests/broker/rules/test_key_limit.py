@@ -40,7 +40,7 @@ def test_a_changed_limit_applies_to_what_already_waits(harness):
 
     def deploy(limit):
         harness.pool(definition(limit_per_key=limit, concurrency=9), workers=0)
-        return harness.figures().active
+        return harness.stats().active
 
     worker = harness.worker(limit_per_key=1, concurrency=9)
     assert (len(worker.running), deploy(3), deploy(2)) == (1, 3, 3)

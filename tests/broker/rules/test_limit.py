@@ -8,4 +8,4 @@ def test_a_limit_holds_over_pools_and_restarts_and_a_backoff_holds_no_slot(harne
     assert harness.waiting_for(last) == "limit"
     workers[0].end("failed")
     assert ids(last) in [worker.ids for worker in workers]
-    assert harness.figures().active == 2
+    assert harness.stats().active == 2

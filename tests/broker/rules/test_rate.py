@@ -20,7 +20,7 @@ def test_idle_time_saves_up_no_burst_and_pools_share_the_rate(harness):
         harness.worker(rate="3/s", concurrency=20)
     harness.pass_time(30)
     harness.submit_batch(*[{}] * 9)
-    assert harness.figures().active == 3
+    assert harness.stats().active == 3
 
 
 def test_a_worker_that_begins_late_makes_no_burst(harness):

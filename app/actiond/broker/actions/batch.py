@@ -1,4 +1,4 @@
-"""Submissions on their way in: checked together, then accepted together."""
+"""The submissions of one request, while they are checked together."""
 
 from msgspec import Struct
 
@@ -10,21 +10,22 @@ from actiond.model.errors import FieldError
 
 class Sender(Struct, gc=False):
     owner: str
-    operator: bool  # may name the actions and files of any owner
+    operator: bool  # An operator may name the actions and files of any owner.
     uploads: tuple[Blob, ...] = ()
     parent: str | None = None
     retry_of: str | None = None
-    first_try: bool = False
+    first_try: bool = False  # The ids made for this request cannot be in the store yet.
     trace: dict[str, str] | None = None
-    internal: bool = False  # the service itself, which nobody could tell to try later
+    internal: bool = False  # The service's own submits are never refused for lack of room.
+    callback_of: int | None = None
 
 
 class Entry(Struct, gc=False):
     submission: Submission
     place: str  # its JSON Pointer in the request
-    record: Record | None = None  # the action that answers it: one stored before, or its own
-    same_as: "Entry | None" = None  # an earlier entry whose action answers it
-    is_alias: bool = False  # its @id is to become another name of that action
+    record: Record | None = None  # its own action, or an earlier one that it duplicates
+    same_as: "Entry | None" = None  # an earlier entry that it duplicates
+    is_alias: bool = False  # Its @id will become another name for the duplicated action.
 
     @property
     def is_new(self) -> bool:

@@ -1,4 +1,4 @@
-"""Queues the actions that an attempt asked for with `then`."""
+"""Queues the actions that an attempt asked for with `ctx.then`."""
 
 import json
 from contextlib import suppress
@@ -8,16 +8,17 @@ import structlog
 
 from actiond.broker.actions.batch import Sender
 from actiond.broker.actions.intake import Intake
+from actiond.broker.actions.transitions import Transitions
+from actiond.broker.state import BrokerState
 from actiond.model.action.forwarding import remote_target
 from actiond.model.action.ids import iri_for, new_id
 from actiond.model.action.record import Record
-from actiond.model.action.rendering import error_json
 from actiond.model.action.secret_inputs import mask, redacted, secrets_in
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.hosts import host_fault, receiver_of
-from actiond.model.jsonld import OWNED, PLAIN_ACTION, as_list, bare, open_action
+from actiond.model.jsonld import ADDED_BY_SERVICE, PLAIN_ACTION, as_list, bare, open_action
 from actiond.model.jsontext import MAX_INDEX_TEXT, Document, dumps, escaped, index_text, unescaped
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.built_in import BUILT_IN, FORWARD_QUEUE, UNKNOWN_QUEUE
@@ -25,31 +26,87 @@ from actiond.wire.work import Ended
 
 REFUSED = "refused"  # This stands for the digest of a next action that was never admitted.
 
-_SERVICE_OWNED = (*OWNED, "dispatch")
-
 log = structlog.get_logger()
 
 
-def queue_next_actions(intake: Intake, parent: Record, ended: Ended) -> None:
-    if not ended.next_actions:
-        return
-    actions = intake.ledger.store.actions
-    agent = json.loads(actions.body(parent)).get("agent")
-    inherited = {} if agent is None else {"agent": agent}
-    trace = ended.trace or parent.trace
-    sender = Sender(parent.owner, operator=False, parent=parent.iri, trace=trace, internal=True)
-    next_ids = json.loads(actions.next_ids(parent) or "[]")
-    for text in ended.next_actions:
-        try:
-            iri = _queue(intake, sender, _following(parent, inherited | json.loads(text)))
-        except RequestError as refusal:
-            document = redacted(inherited | json.loads(text), ended.secrets)
-            iri = _record_as_failed(intake, sender, parent, document, refusal, ended.secrets)
-        else:
-            if parent.refused_ids:
-                parent.refused_ids.pop(iri, None)
-        next_ids.append(unescaped(iri))
-    actions.set_next_ids(parent, dumps(list(dict.fromkeys(next_ids))))
+class Children:
+    def __init__(self, state: BrokerState, transitions: Transitions, intake: Intake) -> None:
+        self._state = state
+        self._transitions = transitions
+        self._intake = intake
+
+    def queue(self, parent: Record, ended: Ended) -> None:
+        if not ended.next_actions:
+            return
+        actions = self._state.store.actions
+        agent = json.loads(actions.body(parent)).get("agent")
+        inherited = {} if agent is None else {"agent": agent}
+        trace = ended.trace or parent.trace
+        sender = Sender(parent.owner, operator=False, parent=parent.iri, trace=trace, internal=True)
+        next_ids = json.loads(actions.next_ids(parent) or "[]")
+        for text in ended.next_actions:
+            try:
+                document = _following(parent, inherited | json.loads(text))
+                submission = self._to_forward(document) or self._state.admit(document)
+                self._intake.submit(sender, submission)
+            except RequestError as refusal:
+                document = redacted(inherited | json.loads(text), ended.secrets)
+                reason = redacted(refusal.detail, ended.secrets)
+                if refusal.status == 413:
+                    document = {"@type": "Action", "@id": document.get("@id")}
+                iri = self._record_as_failed(sender, parent, document, reason)
+            else:
+                iri = submission.iri
+                if parent.refused_ids:
+                    parent.refused_ids.pop(iri, None)
+            next_ids.append(unescaped(iri))
+        actions.set_next_ids(parent, dumps(list(dict.fromkeys(next_ids))))
+
+    def _to_forward(self, document: Document) -> Submission | None:
+        """Admit the action for forwarding, if no queue here takes it and its target is remote."""
+        with suppress(Invalid):
+            self._state.queues.catalog.type_for(document)
+            return None
+        if (target := remote_target(document)) is None:
+            return None
+        limits = self._state.options.limits
+        if fault := host_fault(target.url, limits.allow_host):
+            raise Invalid(FieldError("/target", fault))
+        action, spelling = open_action(document)
+        typed = document if spelling.types(action) else document | {"@type": PLAIN_ACTION}
+        submission = admit(typed, _forwarded_type(), action_id=new_id(), limits=limits)
+        submission.key = receiver_of(target.url)
+        return submission
+
+    def _record_as_failed(
+        self, sender: Sender, parent: Record, document: Document, reason: str
+    ) -> str:
+        """No client is there to hear the refusal, so log it, and store it as a Failed action."""
+        action_id, wanted = new_id(), document.get("@id")
+        iri = escaped(wanted) if isinstance(wanted, str) else ""
+        if not 0 < len(iri) <= MAX_INDEX_TEXT or self._state.store.find(iri, sender.owner, False):
+            parent.refused_ids = (parent.refused_ids or {}) | {iri: iri_for(action_id)}
+            iri = iri_for(action_id)
+        queue, type_name = UNKNOWN_QUEUE, bare(document.get("@type"))
+        with suppress(Invalid):
+            action_type = self._state.queues.catalog.type_for(document)
+            queue, type_name = action_type.name, None
+            mask(document, secrets_in(document, action_type.parameters))
+        kept = {key: value for key, value in document.items() if key not in ADDED_BY_SERVICE}
+        submission = Submission(
+            action_id,
+            iri,
+            queue,
+            dumps({"@context": "https://schema.org", **kept, "@id": unescaped(iri)}),
+            digest=REFUSED,
+            type=index_text(type_name) if isinstance(type_name, str) else None,
+            has_start_time="startTime" in kept,
+            has_end_time="endTime" in kept,
+        )
+        record = self._intake.add(sender, submission)
+        log.error("a next action was refused", action=record.id, parent=parent.id, reason=reason)
+        self._transitions.fail(record, "InvalidInput", reason)
+        return iri
 
 
 def as_recorded(parent: Record, iris: tuple[str, ...]) -> tuple[str, ...]:
@@ -67,68 +124,6 @@ def _following(parent: Record, document: Document) -> Document:
     return document
 
 
-def _queue(intake: Intake, sender: Sender, document: Document) -> str:
-    submission = _to_forward(intake, document) or intake.admitted(document)
-    intake.accept(intake.check(sender, [submission], [""]))
-    return submission.iri
-
-
-def _to_forward(intake: Intake, document: Document) -> Submission | None:
-    """If no queue here takes it, and its target is elsewhere."""
-    with suppress(Invalid):
-        intake.ledger.queues.catalog.type_for(document)
-        return None
-    if (target := remote_target(document)) is None:
-        return None
-    limits = intake.ledger.options.limits
-    if fault := host_fault(target.url, limits.allow_host):
-        raise Invalid(FieldError("/target", fault))
-    action, spelling = open_action(document)
-    typed = document if spelling.types(action) else document | {"@type": PLAIN_ACTION}
-    submission = admit(typed, _forwarded_type(), action_id=new_id(), limits=limits)
-    submission.key = receiver_of(target.url)
-    return submission
-
-
 @cache
 def _forwarded_type() -> ActionType:
     return ActionType(BUILT_IN[FORWARD_QUEUE])
-
-
-def _record_as_failed(
-    intake: Intake,
-    sender: Sender,
-    parent: Record,
-    document: Document,
-    refusal: RequestError,
-    secrets: tuple[str, ...],
-) -> str:
-    """No client is there to hear the refusal, so it is logged, and stored as a Failed action."""
-    action_id, wanted = new_id(), document.get("@id")
-    iri = escaped(wanted) if isinstance(wanted, str) else ""
-    if not 0 < len(iri) <= MAX_INDEX_TEXT or intake.ledger.store.find(iri, sender.owner, False):
-        parent.refused_ids = (parent.refused_ids or {}) | {iri: iri_for(action_id)}
-        iri = iri_for(action_id)
-    queue, type_name = UNKNOWN_QUEUE, bare(document.get("@type"))
-    with suppress(Invalid):
-        action_type = intake.ledger.queues.catalog.type_for(document)
-        queue, type_name = action_type.name, None
-        mask(document, secrets_in(document, action_type.parameters))
-    kept = {key: value for key, value in document.items() if key not in _SERVICE_OWNED}
-    if refusal.status == 413:
-        kept = {"@type": "Action"}
-    body = dumps({"@context": "https://schema.org", **kept, "@id": unescaped(iri)})
-    submission = Submission(
-        action_id,
-        iri,
-        queue,
-        body,
-        digest=REFUSED,
-        type=index_text(type_name) if isinstance(type_name, str) else None,
-        has_start_time="startTime" in kept,
-        has_end_time="endTime" in kept,
-    )
-    record, reason = intake.add(sender, submission), redacted(refusal.detail, secrets)
-    log.error("a next action was refused", action=record.id, parent=parent.id, reason=reason)
-    intake.ledger.finish(record, "failed", error_json("InvalidInput", reason))
-    return iri

@@ -1,46 +1,49 @@
-"""Accepts admitted actions, all of a batch or none."""
+"""Stores admitted actions. A batch is checked whole first, so all of it is stored or none."""
 
 from msgspec import Struct
 
 from actiond.broker.actions.batch import Batch, Entry, Sender
-from actiond.broker.ledger import Ledger
+from actiond.broker.actions.events import EventLog
+from actiond.broker.actions.transitions import Transitions
+from actiond.broker.rule_set import RuleSet
+from actiond.broker.state import BrokerState
 from actiond.model.action.files import BLOB_PATH
-from actiond.model.action.ids import iri_for, new_id
+from actiond.model.action.ids import iri_for
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
-from actiond.model.admission.admit import admit
 from actiond.model.errors import Invalid
-from actiond.model.jsontext import Document
 
 
 class Accepted(Struct, gc=False):
     record: Record
     duplicate: bool
-    status: str | None = None  # as just announced
+    status: str | None = None  # the status members that were just announced
 
 
 class Intake:
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self._store = ledger.store
+    def __init__(
+        self, state: BrokerState, rules: RuleSet, transitions: Transitions, events: EventLog
+    ) -> None:
+        self._state = state
+        self._store = state.store
+        self._rules = rules
+        self._transitions = transitions
+        self._events = events
 
-    def admitted(self, document: Document) -> Submission:
-        action_type = self.ledger.queues.catalog.type_for(document)
-        return admit(document, action_type, action_id=new_id(), limits=self.ledger.options.limits)
+    def check_one(self, sender: Sender, submission: Submission) -> Batch:
+        return self.check(sender, [submission], [""])
 
-    def submit(self, sender: Sender, document: Document) -> Record:
-        """For an action that came through no gateway."""
-        return self.accept(self.check(sender, [self.admitted(document)], [""]))[0].record
+    def submit(self, sender: Sender, submission: Submission) -> Record:
+        return self.accept(self.check_one(sender, submission))[0].record
 
     def check(self, sender: Sender, submissions: list[Submission], places: list[str]) -> Batch:
-        """A batch that `accept` cannot refuse. `places` has the pointer of each submission."""
+        """Return a batch that `accept` cannot refuse. `places` has each submission's pointer."""
         batch = Batch(sender, list(map(Entry, submissions, places)))
         for entry in batch.entries:
             self._match_id(batch, entry)
             if entry.is_new:
                 self._check_references(batch, entry)
-        for rule in self.ledger.rules_for["check"]:
-            rule.check(batch)
+        self._rules.check(batch)
         if batch.faults:
             raise Invalid(*batch.faults)
         return batch
@@ -68,7 +71,7 @@ class Intake:
             ):
                 url = BLOB_PATH + blob_id
                 batch.fault(entry, "", f"no file is stored at {url}: upload it with POST /blobs")
-        if submission.queue not in self.ledger.queues.by_name:
+        if submission.queue not in self._state.queues.by_name:
             batch.fault(entry, "/@type", f"the queue {submission.queue} no longer exists")
 
     def accept(self, batch: Batch) -> list[Accepted]:
@@ -78,21 +81,19 @@ class Intake:
             if known := entry.original.record:
                 if entry.is_alias:
                     self._store.actions.add_name(submission.iri, known, submission.digest)
-                # With its own id, the gateway resent it and the client has yet to hear.
+                # If the ids match, a gateway resent the request, so the client sees no duplicate.
                 accepted.append(Accepted(known, known.id != submission.id))
             else:
                 entry.record = self.add(batch.sender, submission)
                 fresh.append(Accepted(entry.record, False))
                 accepted.append(fresh[-1])
-        added = [each.record for each in fresh]
-        for rule in self.ledger.rules_for["accepted"]:
-            rule.accepted(batch, added)
+        self._rules.accepted(batch, [each.record for each in fresh])
         for each in fresh:
-            each.status = self.ledger.announce(each.record)
+            each.status = self._events.emit_status(each.record)
         return accepted
 
     def add(self, sender: Sender, submission: Submission) -> Record:
-        store, now, dispatch = self._store, self.ledger.clock.now, submission.dispatch
+        store, now, dispatch = self._store, self._state.clock.now, submission.dispatch
         store.last_seq += 1
         record = Record(
             store.last_seq,
@@ -115,12 +116,13 @@ class Intake:
             blockers=len(dispatch.after) if dispatch else 0,
             retry_of=sender.retry_of,
             trace=sender.trace,
+            callback_of=sender.callback_of,
         )
         for blob in sender.uploads:
             store.files.add(blob, sender.owner, now)
         for blob_id in submission.blobs:
             store.files.use(blob_id, record.seq)
-        self.ledger.add(record, submission.body)
+        self._transitions.add(record, submission.body)
         if submission.secrets:
             store.actions.set_secrets(record, submission.secrets)
         return record

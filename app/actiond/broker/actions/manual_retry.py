@@ -12,7 +12,10 @@ from typing import Any
 from actiond.broker.actions.batch import Sender
 from actiond.broker.actions.children import REFUSED
 from actiond.broker.actions.intake import Accepted, Intake
+from actiond.broker.actions.transitions import Transitions
+from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.dependencies import Dependencies
+from actiond.broker.state import BrokerState
 from actiond.model.action.dispatch import parse_dispatch
 from actiond.model.action.files import blobs_named_in
 from actiond.model.action.ids import iri_for, new_id
@@ -28,10 +31,14 @@ _RETRYABLE = ("failed", "canceled")
 
 
 class ManualRetry:
-    def __init__(self, intake: Intake) -> None:
+    def __init__(
+        self, state: BrokerState, rules: RuleSet, transitions: Transitions, intake: Intake
+    ) -> None:
+        self._state = state
+        self._store = state.store
+        self._rules = rules
+        self._transitions = transitions
         self._intake = intake
-        self._ledger = intake.ledger
-        self._store = intake.ledger.store
 
     def retry(
         self, record: Record, copy_id: str, asker: Sender, changes: Document, *, fresh: bool
@@ -90,10 +97,10 @@ class ManualRetry:
             submission = self._changed_copy(record, copy_id, sender, changes)
         else:
             submission = self._exact_copy(record, copy_id, sender)
-        [accepted] = self._intake.accept(self._intake.check(sender, [submission], [""]))
+        copy = self._intake.submit(sender, submission)
         record.retried_as, record.retry_request = copy_id, None
         self._store.actions.save(record)
-        return accepted.record
+        return copy
 
     def _exact_copy(self, record: Record, copy_id: str, sender: Sender) -> Submission:
         if not self._has_queue(record):
@@ -111,7 +118,7 @@ class ManualRetry:
             record.type,
             record.agent,
             record.key,
-            None if dispatch is None else parse_dispatch(dispatch, self._ledger.policy(record)),
+            None if dispatch is None else parse_dispatch(dispatch, self._state.policy(record)),
             blobs_named_in(body),
             record.has_start_time,
             record.has_end_time,
@@ -124,7 +131,7 @@ class ManualRetry:
     ) -> Submission:
         if "@id" in changes:
             raise Invalid(FieldError("/@id", "cannot be chosen, as a retry gets an @id of its own"))
-        actions, catalog = self._store.actions, self._ledger.queues.catalog
+        actions, catalog = self._store.actions, self._state.queues.catalog
         original = json.loads(revealed(actions.body(record), actions.secrets(record)))
         del original["@id"]
         if (dispatch := self._dispatch_of_copy(record, sender)) is not None:
@@ -135,11 +142,11 @@ class ManualRetry:
             document,
             action_type or catalog.type_for(document),
             action_id=copy_id,
-            limits=self._ledger.options.limits,
+            limits=self._state.options.limits,
         )
 
     def _has_queue(self, record: Record) -> bool:
-        return record.digest != REFUSED and record.queue in self._ledger.queues.by_name
+        return record.digest != REFUSED and record.queue in self._state.queues.by_name
 
     def _dispatch_of_copy(self, record: Record, sender: Sender) -> Document | None:
         """Leave out a delay that was served, and a deadline that would end the copy at once."""
@@ -147,7 +154,7 @@ class ManualRetry:
             return None
         sent: Document = json.loads(dispatch.sent)
         sent.pop("delay", None)
-        if dispatch.expires is not None and dispatch.expires <= self._ledger.clock.now:
+        if dispatch.expires is not None and dispatch.expires <= self._state.clock.now:
             del sent["expires"]
         if dispatch.after:
             found = [self._store.find(iri, sender.owner, sender.operator) for iri in dispatch.after]
@@ -179,7 +186,7 @@ class ManualRetry:
 
     def _resume(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
         """Return each child that was retried with it, and that child's copy."""
-        store, ledger = self._store, self._ledger
+        store = self._store
         copy.idempotency_key = record.idempotency_key or record.id
         copy.refused_ids = record.refused_ids
         store.actions.save(copy)
@@ -189,9 +196,8 @@ class ManualRetry:
         is_deferred_by_time = record.attempt > 0 and record.delayed_for == "time"
         if is_deferred_by_time:
             copy.ready_at = max(copy.ready_at, record.ready_at)
-        if record.deferred or (is_deferred_by_time and record.ready_at > ledger.clock.now):
-            ledger.wait(copy)
-            ledger.announce(copy)
+        if record.deferred or (is_deferred_by_time and record.ready_at > self._state.clock.now):
+            self._transitions.enqueue_and_announce(copy)
         return children
 
     def _wait_for_the_same(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
@@ -206,9 +212,9 @@ class ManualRetry:
         if children:
             next_ids = dumps([unescaped(child.iri) for _, child in children])
             self._store.actions.set_next_ids(copy, next_ids)
-        copy.deferred_at = self._ledger.clock.now
+        copy.deferred_at = self._state.clock.now
         copy.checkpointed_since_defer = record.checkpointed_since_defer
-        self._ledger.rule(Dependencies).link(copy, needs)
+        self._rules.get(Dependencies).link(copy, needs)
         return children
 
     def _retry_child(self, child: Record, parent: Record) -> Record:

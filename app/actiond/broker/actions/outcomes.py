@@ -6,13 +6,12 @@ import random
 import structlog
 
 from actiond.broker.actions.batch import Sender
-from actiond.broker.actions.children import as_recorded, queue_next_actions
-from actiond.broker.actions.intake import Intake
-from actiond.broker.ledger import Ledger
-from actiond.broker.peers.registry import Attempt, Fleet
+from actiond.broker.actions.children import Children, as_recorded
+from actiond.broker.actions.transitions import Transitions, count_attempt
+from actiond.broker.peers.registry import LiveAttempt, WorkerRegistry
+from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.dependencies import Dependencies
-from actiond.broker.scheduling.scheduler import begin
-from actiond.model.action.lifecycle import Phase
+from actiond.broker.state import BrokerState
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
 from actiond.model.errors import Invalid
@@ -21,100 +20,114 @@ from actiond.model.templates.built_in import BUILT_IN
 from actiond.model.templates.policy import MAX_SECONDS, Policy
 from actiond.wire.work import Ended
 
+_JITTER = 0.25
+_MAX_DOUBLINGS = 200  # This many pass any max_backoff, and are far from overflowing a float.
+
 log = structlog.get_logger()
 
 
-class Endings:
-    def __init__(self, ledger: Ledger, fleet: Fleet, intake: Intake) -> None:
-        self._ledger = ledger
-        self._fleet = fleet
-        self._intake = intake
+class OutcomeHandler:
+    def __init__(
+        self,
+        state: BrokerState,
+        registry: WorkerRegistry,
+        rules: RuleSet,
+        transitions: Transitions,
+        children: Children,
+    ) -> None:
+        self._state = state
+        self._registry = registry
+        self._rules = rules
+        self._transitions = transitions
+        self._children = children
 
-    def reported(self, attempt: Attempt, ended: Ended) -> None:
-        record, timeout = attempt.record, attempt.holder.timeout
+    def reported(self, attempt: LiveAttempt, ended: Ended) -> None:
+        record, stop_reason = attempt.record, attempt.state.stop_reason
         if record.phase == "assigned":
-            if ended.outcome == "stopped" and not timeout:
-                self.never_began(attempt)
+            if ended.outcome == "stopped" and not stop_reason:
+                self.requeue(attempt)
                 return
-            begin(record, self._ledger.clock.now)
-        self._fleet.release(attempt)
-        # A worker says "completed" only if its handler never saw a request: the work was done.
-        if ended.outcome == "completed" and not timeout:
-            queue_next_actions(self._intake, record, ended)
+            count_attempt(record, self._state.clock.now)
+        self._registry.release(attempt)
+        # A completion wins over a cancel, as it means that the handler never saw the request.
+        if ended.outcome == "completed" and not stop_reason:
+            self._children.queue(record, ended)
             record.progress = 100
-            self._finish(record, "completed", None, ended.document)
+            self._transitions.finish(record, "completed", None, ended.document)
         elif record.cancel_requested:
-            self._ledger.finish(record, "canceled")
-        elif timeout:
-            self._cut_short(attempt)
+            self._transitions.finish(record, "canceled")
+        elif stop_reason:
+            self._fail_stopped(attempt)
         elif ended.outcome == "stopped":
-            self._redeliver(record, "was stopped", blame=False)
+            self._redeliver(record, "was stopped", crashed=False)
         elif ended.outcome == "deferred":
             self._defer(record, ended)
         else:
             error = ended.error or error_json("Error", "the worker gave no reason")
             self._fail(record, error, ended.document, may_retry=ended.outcome == "failed")
 
-    def never_began(self, attempt: Attempt) -> None:
-        self._fleet.release(attempt)
+    def requeue(self, attempt: LiveAttempt) -> None:
+        """Take back an assignment that is known never to have begun. It counts as no attempt."""
+        self._registry.release(attempt)
         if attempt.record.cancel_requested:
-            self._ledger.finish(attempt.record, "canceled")
+            self._transitions.finish(attempt.record, "canceled")
         else:
-            self._ledger.wait(attempt.record)
+            self._transitions.enqueue(attempt.record)
 
-    def interrupted(self, attempt: Attempt, cause: str, *, blame: bool) -> None:
-        """Its process is gone. `blame` is false where the service itself ended that process."""
+    def interrupted(self, attempt: LiveAttempt, cause: str, *, crashed: bool) -> None:
+        """End an attempt whose process is gone. Only a crash spends one of its redeliveries."""
         record = attempt.record
         if record.phase == "assigned":
-            begin(record, self._ledger.clock.now)
-        self._fleet.release(attempt)
+            count_attempt(record, self._state.clock.now)
+        self._registry.release(attempt)
         if record.cancel_requested:
-            self._ledger.finish(record, "canceled")
-        elif attempt.holder.timeout:
-            self._cut_short(attempt)
+            self._transitions.finish(record, "canceled")
+        elif attempt.state.stop_reason:
+            self._fail_stopped(attempt)
         else:
-            self._redeliver(record, cause, blame=blame)
+            self._redeliver(record, cause, crashed=crashed)
 
-    def _redeliver(self, record: Record, cause: str, *, blame: bool) -> None:
-        redeliveries = self._ledger.policy(record).redeliveries
+    def _redeliver(self, record: Record, cause: str, *, crashed: bool) -> None:
+        redeliveries = self._state.policy(record).redeliveries
         error = error_json("WorkerLost", f"the worker of attempt {record.attempt} ended: {cause}")
-        if blame:
+        if crashed:
             log.warning("attempt lost its worker", action=record.id, cause=cause)
-        # After a loss it would run alone, and one slow receiver would hold up all the others.
-        record.losses += blame and record.queue not in BUILT_IN
-        if redeliveries == 0 or record.losses > redeliveries:
-            self._ledger.finish(record, "failed", error)
+        # After a crash an action runs alone in its process. For a callback, that would let one slow
+        # receiver hold up all the others.
+        record.crashes += crashed and record.queue not in BUILT_IN
+        if redeliveries == 0 or record.crashes > redeliveries:
+            self._transitions.finish(record, "failed", error)
         else:
-            self._wait_again(record, error if blame else None)
+            self._wait_again(record, error if crashed else None)
 
-    def _cut_short(self, attempt: Attempt) -> None:
-        holder = attempt.holder
-        log.warning("attempt cut short", action=attempt.record.id, reason=holder.timeout)
-        error = error_json(holder.fault or "Timeout", holder.timeout or "")
-        self._fail(attempt.record, error, None, may_retry=not holder.fault)
+    def _fail_stopped(self, attempt: LiveAttempt) -> None:
+        state = attempt.state
+        log.warning("attempt cut short", action=attempt.record.id, reason=state.stop_reason)
+        error = error_json(state.stop_error or "Timeout", state.stop_reason or "")
+        self._fail(attempt.record, error, None, may_retry=not state.stop_error)
 
     def _fail(self, record: Record, error: str, handled: str | None, *, may_retry: bool) -> None:
         record.failures += 1
-        wait = retry_wait(record, self._ledger.policy(record)) if may_retry else None
+        wait = retry_wait(record, self._state.policy(record)) if may_retry else None
         if wait is None:
-            self._finish(record, "failed", error, handled)
+            self._transitions.finish(record, "failed", error, handled)
         else:
-            record.ready_at, record.delayed_for = self._ledger.clock.now + wait, "retry"
+            record.ready_at, record.delayed_for = self._state.clock.now + wait, "retry"
             self._wait_again(record, error)
 
     def _defer(self, record: Record, ended: Ended) -> None:
-        ledger, now = self._ledger, self._ledger.clock.now
-        # An unknown id is looked for first, so that the children of a doomed parent never exist.
+        store, now = self._state.store, self._state.clock.now
+        # Check `after` first, so that a parent that is about to fail queues no children.
         coming = {escaped(str(json.loads(text).get("@id"))) for text in ended.next_actions}
         for iri in set(as_recorded(record, ended.after)) - coming:
-            if not ledger.store.find(iri, record.owner, any_owner=False):
+            if not store.find(iri, record.owner, any_owner=False):
                 self._refuse_defer(record, f"no action has the @id {iri[:200]}")
                 return
-        queue_next_actions(self._intake, record, ended)
+        self._children.queue(record, ended)
         if ended.state is not None:
-            ledger.store.set_state(record, ended.state)
+            store.set_state(record, ended.state)
         if ended.after or ended.delay is None:
-            dependencies, sender = ledger.rule(Dependencies), Sender(record.owner, operator=False)
+            dependencies, sender = self._rules.get(Dependencies), Sender(record.owner, False)
             try:
                 needs = dependencies.resolve(record, as_recorded(record, ended.after), sender)
             except Invalid as invalid:
@@ -127,35 +140,24 @@ class Endings:
             record.checkpointed_since_defer = record.deferred
         record.ready_at = now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
         record.delayed_for = "time"
-        record.losses = 0
+        record.crashes = 0
         self._wait_again(record, None)
 
     def _refuse_defer(self, record: Record, reason: str) -> None:
-        error = error_json("InvalidDefer", f"Defer(after=…): {reason}")
-        self._ledger.finish(record, "failed", error)
+        self._transitions.fail(record, "InvalidDefer", f"Defer(after=…): {reason}")
 
     def _wait_again(self, record: Record, error: str | None) -> None:
         record.error = error
         record.progress = None
-        self._ledger.wait(record)
-        self._ledger.announce(record)
-
-    def _finish(self, record: Record, phase: Phase, error: str | None, handled: str | None) -> None:
-        if handled:
-            self._ledger.store.keep_files_named_in(handled, record)
-        self._ledger.finish(record, phase, error, handled)
-
-
-_JITTER = 0.25
-_MOST_DOUBLINGS = 200  # far past any max_backoff, and far short of overflow
+        self._transitions.enqueue_and_announce(record)
 
 
 def retry_wait(record: Record, policy: Policy) -> float | None:
-    """`record.failures` includes the failure that has just happened."""
+    """Return the backoff after the failure that was just counted, or None if no retry is left."""
     allowed = policy.retries
     if record.dispatch and record.dispatch.retries is not None:
         allowed = min(allowed, record.dispatch.retries)
     if record.failures > allowed:
         return None
-    wait = policy.backoff * 2.0 ** min(record.failures - 1, _MOST_DOUBLINGS)
+    wait = policy.backoff * 2.0 ** min(record.failures - 1, _MAX_DOUBLINGS)
     return min(wait * random.uniform(1, 1 + _JITTER), policy.max_backoff)

@@ -1,11 +1,11 @@
-"""Tells gateways of the events that they watch, and of the endings that they wait for."""
+"""Tracks the events that gateways watch, and the actions whose end they wait for."""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeAlias
 
-from actiond.broker.peers.peer import Peer
+from actiond.broker.peers.sessions import Peer
 from actiond.model.action.record import Record
 from actiond.store.tables.listing import Selection
 from actiond.wire.calls import Event, Published
@@ -13,10 +13,10 @@ from actiond.wire.calls import Event, Published
 Topic: TypeAlias = tuple[Peer, int]
 
 
-class Feed:
+class Subscriptions:
     def __init__(self) -> None:
         self._selections: dict[Topic, Selection] = {}
-        self._by_action: dict[int | None, set[Topic]] = {}  # None: those that watch many
+        self._by_action: dict[int | None, set[Topic]] = {}  # None is for filters.
         self._pending: defaultdict[Topic, list[Event]] = defaultdict(list)
 
     @property
@@ -57,7 +57,7 @@ class Feed:
 
 
 class Waiters:
-    """Answers held until an action ends, or until their time is up."""
+    """Holds each answer until its action ends, or until its deadline."""
 
     def __init__(self) -> None:
         self._by_action: dict[int, dict[int, Callable[[], None]]] = {}
@@ -69,7 +69,7 @@ class Waiters:
         self._by_action.setdefault(action, {})[self._tickets] = answer
         heapq.heappush(self._deadlines, (deadline, action, self._tickets))
         if self._tickets % 10_000 == 0:
-            # Most are answered long before their deadline, and would pile up here until then.
+            # Most waiters are answered long before their deadline, so drop their entries.
             self._deadlines = [entry for entry in self._deadlines if entry[1] in self._by_action]
             heapq.heapify(self._deadlines)
 

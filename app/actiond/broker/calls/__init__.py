@@ -1,6 +1,7 @@
-"""The answers to gateways' calls, by subject."""
+"""The handlers of gateways' calls, by subject. Importing a module registers its handlers."""
 
 from actiond.broker.calls import access, actions, events, files, queues, schedules
-from actiond.broker.calls.context import HANDLERS, CallContext
+from actiond.broker.calls.context import HANDLERS, CallContext, Services
 
-__all__ = ["HANDLERS", "CallContext", "access", "actions", "events", "files", "queues", "schedules"]
+__all__ = ["HANDLERS", "CallContext", "Services"]
+__all__ += ["access", "actions", "events", "files", "queues", "schedules"]

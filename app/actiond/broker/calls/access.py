@@ -1,8 +1,8 @@
 """Calls about API keys and the webhook secret."""
 
-from actiond.broker.calls.context import CallContext, answers
+from actiond.broker.calls.context import CallContext, handles
 from actiond.broker.io.exposure import exposure
-from actiond.broker.peers.validation.fields import vet_digest
+from actiond.broker.peers.validation.fields import validate_digest
 from actiond.broker.webhook_secret import read_webhook_secret
 from actiond.model.errors import RequestError
 from actiond.model.jsontext import dumps
@@ -11,27 +11,28 @@ from actiond.wire import calls
 from actiond.wire.session import Rejection
 
 
-@answers
+@handles
 def add_first_key(context: CallContext, call: calls.AddFirstKey) -> calls.Done:
-    if reason := exposure(context.ledger.options):
+    if reason := exposure(context.state.options):
         context.peer.send(Rejection(f"a gateway off loopback needs API keys, but {reason}"))
     elif not context.store.keys.any_ever():
         manage_keys(context, calls.ManageKeys(add=call.key))
     return calls.Done()
 
 
-@answers
+@handles
 def manage_keys(context: CallContext, call: calls.ManageKeys) -> calls.Keys:
     if call.add:
-        vet_digest("key.digest", call.add.digest)
-        if reason := exposure(context.ledger.options):
+        validate_digest("key.digest", call.add.digest)
+        if reason := exposure(context.state.options):
             raise RequestError(409, f"no key was made, because {reason}")
-    keys = apply_to_keys(context.store.keys, call, context.ledger.clock.now)
-    context.parts.send_registry()
+    keys = apply_to_keys(context.store.keys, call, context.state.clock.now)
+    for listener in context.services.on_keys_change:
+        listener()
     return keys
 
 
-@answers
+@handles
 def get_webhook_secret(context: CallContext, call: calls.GetWebhookSecret) -> calls.Json:
     return calls.Json(dumps(read_webhook_secret(context.store.settings)))
 

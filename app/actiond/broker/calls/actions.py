@@ -5,9 +5,10 @@ import re
 from actiond.broker.actions import edits
 from actiond.broker.actions.intake import Accepted
 from actiond.broker.actions.manual_retry import ManualRetry
-from actiond.broker.calls.context import LARGEST_ID, CallContext, answers
+from actiond.broker.calls.context import LARGEST_ID, CallContext, handles
 from actiond.broker.io.reads import ListRead
-from actiond.broker.peers.validation.fields import Unfit, parsed
+from actiond.broker.peers.validation.fields import InvalidField, parsed
+from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.retention import Retention
 from actiond.model.action.ids import iri_for
 from actiond.model.action.lifecycle import FINAL
@@ -21,7 +22,7 @@ from actiond.wire import calls
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-@answers
+@handles
 def submit(context: CallContext, call: calls.Submit) -> calls.Actions:
     if call.cancels:
         return _submit_and_cancel(context, call, call.cancels)
@@ -33,7 +34,7 @@ def submit(context: CallContext, call: calls.Submit) -> calls.Actions:
 def _accept(
     context: CallContext, call: calls.Submit, submissions: list[Submission], places: list[str]
 ) -> list[calls.ActionView]:
-    intake, sender = context.parts.intake, context.sender()
+    intake, sender = context.services.intake, context.sender()
     sender.uploads, sender.trace, sender.first_try = call.uploads, call.trace, call.first_try
     accepted = intake.accept(intake.check(sender, submissions, places))
     return [_view(context, each) for each in accepted]
@@ -42,14 +43,14 @@ def _accept(
 def _submit_and_cancel(
     context: CallContext, call: calls.Submit, cancels: dict[int, calls.CancelOrSubmit]
 ) -> calls.Actions:
-    stopping, items = context.parts.stopping, iter(call.items)
+    canceller, items = context.services.canceller, iter(call.items)
     submissions, places = [], []
     to_cancel: dict[int, Record] = {}
     for index in range(len(call.items) + len(cancels)):
         place = f"/{index}" if call.batch else ""
         cancel = cancels.get(index)
         if cancel and (record := context.find(cancel.object)):
-            stopping.check_cancelable(record)
+            canceller.check_cancelable(record)
             to_cancel[index] = record
         elif submission := (cancel.submission if cancel else next(items)):
             submissions.append(submission)
@@ -60,88 +61,92 @@ def _submit_and_cancel(
             raise RequestError(422, unknown.detail, [unknown, *faults])
     views = _accept(context, call, submissions, places)
     for index, record in to_cancel.items():
-        stopping.cancel(record)
-        views.insert(index, context.ledger.view(record))
+        canceller.cancel(record)
+        views.insert(index, context.services.events.view(record))
     return calls.Actions(views)
 
 
-@answers
+@handles
 def submit_json(context: CallContext, call: calls.SubmitJson) -> calls.Actions:
-    intake, limits, raw = context.parts.intake, context.ledger.options.limits, call.action.encode()
+    intake, limits = context.services.intake, context.state.options.limits
+    raw = call.action.encode()
     if len(raw) > limits.max_action_size:
         raise RequestError(
             413, f"the action has more bytes than {limits.describe('max_action_size')}"
         )
-    submission = intake.admitted(parse_body(raw, limits))
+    submission = context.state.admit(parse_body(raw, limits))
     if submission.iri == iri_for(submission.id):
         raise Invalid(
             FieldError("/@id", "is required, so that a resent request makes no second action")
         )
-    (accepted,) = intake.accept(intake.check(context.sender(), [submission], [""]))
+    (accepted,) = intake.accept(intake.check_one(context.sender(), submission))
     return calls.Actions([_view(context, accepted)])
 
 
 def _view(context: CallContext, accepted: Accepted) -> calls.ActionView:
-    view = context.ledger.view(accepted.record, accepted.status)
+    view = context.services.events.view(accepted.record, accepted.status)
     view.duplicate = accepted.duplicate
     return view
 
 
-@answers
+@handles
 def get(context: CallContext, call: calls.Get) -> calls.Actions | None:
-    ledger, record = context.ledger, context.action(call.action)
+    state, record = context.state, context.action(call.action)
     if record.phase in FINAL or not call.wait > 0:
-        return calls.Actions([ledger.view(record)])
+        return context.views(record)
     seq = record.seq
 
     def answer() -> None:
         if latest := context.store.actions.by_seq(seq):
-            context.answer(calls.Actions([ledger.view(latest)]))
+            context.answer(context.views(latest))
 
-    ledger.waiters.add(seq, ledger.clock.now + call.wait, answer)
+    context.services.events.waiters.add(seq, state.clock.now + call.wait, answer)
     return None
 
 
-@answers
+@handles
 def list_actions(context: CallContext, call: calls.ListActions) -> None:
     if not 1 <= call.limit <= MAX_COUNT:
-        raise Unfit(f"limit must be from 1 to {MAX_COUNT}, not {call.limit}")
-    ledger = context.ledger
-    holdups = {name: ledger.holdup(queue) for name, queue in ledger.queues.by_name.items()}
+        raise InvalidField(f"limit must be from 1 to {MAX_COUNT}, not {call.limit}")
+    state, rules = context.state, context.services.rules
+    wait_reasons = {name: rules.wait_reason(queue) for name, queue in state.queues.by_name.items()}
     before = LARGEST_ID if call.before is None else min(call.before, LARGEST_ID)
     selection = context.selection(call.filter)
-    context.answer_from(ListRead(selection, before, call.limit, holdups, ledger.options.keep))
+    context.answer_from(ListRead(selection, before, call.limit, wait_reasons, state.options.keep))
 
 
-@answers
+@handles
 def cancel(context: CallContext, call: calls.Cancel) -> calls.Actions:
     record = context.action(call.action)
-    context.parts.stopping.check_cancelable(record)
-    context.parts.stopping.cancel(record, call.force)
-    return calls.Actions([context.ledger.view(record)])
+    context.services.canceller.check_cancelable(record)
+    context.services.canceller.cancel(record, call.force)
+    return context.views(record)
 
 
-@answers
+@handles
 def retry(context: CallContext, call: calls.Retry) -> calls.Actions:
     record = context.action(call.action)
     if not _UUID.fullmatch(call.copy_id):
-        raise Unfit("copy_id must be a UUID in lower case")
+        raise InvalidField("copy_id must be a UUID in lower case")
     changes = parsed("changes", call.changes, dict)
-    copy = ManualRetry(context.parts.intake).retry(
-        record, call.copy_id, context.sender(), changes, fresh=call.fresh
-    )
+    services = context.services
+    manual = ManualRetry(context.state, services.rules, services.transitions, services.intake)
+    copy = manual.retry(record, call.copy_id, context.sender(), changes, fresh=call.fresh)
     return calls.Actions([_view(context, copy)])
 
 
-@answers
+@handles
 def change_dispatch(context: CallContext, call: calls.ChangeDispatch) -> calls.Actions:
     record = context.action(call.action)
     changes = parsed("changes", call.changes, dict)
-    edits.change_dispatch(context.ledger, record, changes, context.sender())
-    return calls.Actions([context.ledger.view(record)])
+    transitions, rules = context.services.transitions, context.services.rules
+    edits.change_dispatch(
+        context.state, transitions, rules.get(Dependencies), record, changes, context.sender()
+    )
+    return context.views(record)
 
 
-@answers
+@handles
 def delete(context: CallContext, call: calls.Delete) -> calls.Done:
-    context.ledger.rule(Retention).delete(context.action(call.action))
+    context.services.rules.get(Retention).delete(context.action(call.action))
     return calls.Done()

@@ -1,18 +1,21 @@
-"""One call being answered: who makes it, and the parts of the broker that answer."""
+"""What the handler of a call is given: who is calling, and the parts of the broker."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_type_hints
 
 from actiond.broker.actions.batch import Sender
-from actiond.broker.actions.cancellation import Stopping
+from actiond.broker.actions.cancellation import Canceller
+from actiond.broker.actions.events import EventLog
 from actiond.broker.actions.intake import Intake
+from actiond.broker.actions.transitions import Transitions
 from actiond.broker.io.reads import EventRead, ListRead, PendingRead
-from actiond.broker.ledger import Ledger
-from actiond.broker.peers.peer import Peer
-from actiond.broker.peers.registry import Fleet
-from actiond.broker.peers.validation.fields import vetted_name, vetted_text
-from actiond.broker.stats import Figures
+from actiond.broker.peers.registry import WorkerRegistry
+from actiond.broker.peers.sessions import Peer
+from actiond.broker.peers.validation.fields import valid_name, valid_text
+from actiond.broker.rule_set import RuleSet
+from actiond.broker.state import BrokerState
+from actiond.broker.stats import StatsReporter
 from actiond.model.action.record import Record
 from actiond.model.errors import RequestError
 from actiond.store.tables.listing import Selection
@@ -20,43 +23,49 @@ from actiond.wire import calls
 
 LARGEST_ID = 2**63 - 1
 _NO_ACTION = -1
-_LONGEST_OWNER = 400
+_MAX_OWNER_LENGTH = 400
 
 
 @dataclass
-class Parts:
-    ledger: Ledger
-    fleet: Fleet
+class Services:
+    """The parts of the broker that answer calls."""
+
+    state: BrokerState
+    registry: WorkerRegistry
+    rules: RuleSet
+    transitions: Transitions
+    events: EventLog
     intake: Intake
-    stopping: Stopping
-    figures: Figures
-    send_registry: Callable[[], None]
+    canceller: Canceller
+    stats: StatsReporter
+    on_keys_change: list[Callable[[], None]] = field(default_factory=list)
     reads: list[PendingRead] = field(default_factory=list)
 
 
 class CallContext:
-    __slots__ = ("ledger", "parts", "peer", "request", "store")
+    __slots__ = ("peer", "request", "services", "state", "store")
 
-    def __init__(self, parts: Parts, peer: Peer, request: calls.Request) -> None:
-        self.parts = parts
-        self.ledger = parts.ledger
-        self.store = parts.ledger.store
+    def __init__(self, services: Services, peer: Peer, request: calls.Request) -> None:
+        self.services = services
+        self.state = services.state
+        self.store = services.state.store
         self.peer = peer
         self.request = request
+        if request.owner:
+            request.owner = valid_name("owner", request.owner, _MAX_OWNER_LENGTH)
 
-    def vet(self) -> None:
-        if self.request.owner:
-            self.request.owner = vetted_name("owner", self.request.owner, _LONGEST_OWNER)
+    def views(self, record: Record) -> calls.Actions:
+        return calls.Actions([self.services.events.view(record)])
 
     def answer(self, answer: calls.Answer) -> None:
         self.peer.send(calls.Reply(self.request.number, answer))
 
     def answer_from(self, read: ListRead | EventRead) -> None:
-        self.parts.reads.append(PendingRead(self.peer.address, self.request.number, read))
+        self.services.reads.append(PendingRead(self.peer.address, self.request.number, read))
 
     @property
     def only_owner(self) -> str | None:
-        """Whose actions it is confined to."""
+        """The caller sees only this owner's actions, or all of them if it is None."""
         return None if self.request.operator else self.request.owner
 
     def sender(self) -> Sender:
@@ -64,7 +73,7 @@ class CallContext:
 
     def find(self, name: str) -> Record | None:
         return self.store.find(
-            vetted_text("action", name), self.request.owner, self.request.operator
+            valid_text("action", name), self.request.owner, self.request.operator
         )
 
     def action(self, name: str) -> Record:
@@ -81,20 +90,20 @@ class CallContext:
         return Selection(
             self.only_owner,
             action,
-            wanted.type and vetted_text("filter.type", wanted.type),
-            wanted.agent and vetted_text("filter.agent", wanted.agent),
-            parent.iri if parent else wanted.parent and vetted_text("filter.parent", wanted.parent),
+            wanted.type and valid_text("filter.type", wanted.type),
+            wanted.agent and valid_text("filter.agent", wanted.agent),
+            parent.iri if parent else wanted.parent and valid_text("filter.parent", wanted.parent),
             wanted.status,
         )
 
 
-# A handler returns None when its answer comes later, and refuses before it changes anything.
+# A handler returns None if its answer comes later. It must refuse before it changes anything.
 Handler = Callable[[CallContext, Any], calls.Answer | None]
 HandlerT = TypeVar("HandlerT", bound=Handler)
 HANDLERS: dict[type, Handler] = {}
 
 
-def answers(handler: HandlerT) -> HandlerT:
+def handles(handler: HandlerT) -> HandlerT:
     """Make this the handler for the type of its `call` parameter."""
     HANDLERS[get_type_hints(handler)["call"]] = handler
     return handler

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from actiond.broker.calls.context import CallContext, answers
-from actiond.broker.peers.registry import Fleet, Pool, Worker
+from actiond.broker.calls.context import CallContext, handles
+from actiond.broker.peers.registry import RemotePool, RemoteWorker, WorkerRegistry
 from actiond.model.errors import FieldError, Invalid, RequestError, SetupError
 from actiond.model.jsontext import Document, dumps, unescaped
 from actiond.model.templates.built_in import BUILT_IN
@@ -12,46 +12,47 @@ from actiond.model.timestamps import timestamp
 from actiond.wire import calls
 
 
-@answers
+@handles
 def get_queues(context: CallContext, call: calls.GetQueues) -> calls.Queues:
-    figures = context.parts.figures
+    stats = context.services.stats
     if call.watch:
-        figures.watchers.add(context.peer)
+        stats.watchers.add(context.peer)
     elif call.watch is not None:
-        figures.watchers.discard(context.peer)
-    return calls.Queues(figures.current())
+        stats.watchers.discard(context.peer)
+    return calls.Queues(stats.current())
 
 
-@answers
+@handles
 def get_metrics(context: CallContext, call: calls.GetMetrics) -> calls.Metrics:
-    queues, ledger = context.parts.figures.current(), context.ledger
-    waits = {queue.name: ledger.waits[queue.name] for queue in queues}
-    return calls.Metrics(queues, waits, {queue.name: ledger.runs[queue.name] for queue in queues})
+    stats = context.services.stats
+    queues = stats.current()
+    waits = {queue.name: stats.waits[queue.name] for queue in queues}
+    return calls.Metrics(queues, waits, {queue.name: stats.runs[queue.name] for queue in queues})
 
 
-def _figures_of(context: CallContext, name: str, created: bool = False) -> calls.Json:
-    [figures] = [queue for queue in context.parts.figures.current() if queue.name == name]
-    return calls.Json(dumps(msgspec.to_builtins(figures)), created)
+def _stats_of(context: CallContext, name: str, created: bool = False) -> calls.Json:
+    [stats] = [queue for queue in context.services.stats.current() if queue.name == name]
+    return calls.Json(dumps(msgspec.to_builtins(stats)), created)
 
 
-@answers
+@handles
 def pause(context: CallContext, call: calls.Pause) -> calls.Json:
-    queue = context.ledger.queues.get(call.queue)
+    queue = context.state.queues.get(call.queue)
     queue.paused = call.paused
     context.store.queues.set_paused(queue.name, call.paused)
-    for attempt in context.parts.fleet.attempts.values():
+    for attempt in context.services.registry.attempts.values():
         if (
             call.paused
             and attempt.record.queue == queue.name
             and attempt.record.phase == "assigned"
         ):
-            context.parts.stopping.recall(attempt)
-    return _figures_of(context, queue.name)
+            attempt.revoke()
+    return _stats_of(context, queue.name)
 
 
-@answers
+@handles
 def declare_queue(context: CallContext, call: calls.DeclareQueue) -> calls.Json:
-    queues, name = context.ledger.queues, call.queue
+    queues, name = context.state.queues, call.queue
     if name in BUILT_IN:
         raise Invalid(
             FieldError("", f"the service keeps the name {name} for itself: choose another")
@@ -61,7 +62,7 @@ def declare_queue(context: CallContext, call: calls.DeclareQueue) -> calls.Json:
         definition = Definition(name, call.template or dumps({"@type": name}))
     elif call.template in (None, existing.definition.template):
         definition = existing.definition
-    elif name in context.parts.fleet.offers():
+    elif name in context.services.registry.offers():
         raise RequestError(409, f"a pool defines {name}: change the template in its code")
     else:
         definition = Definition(name, call.template or "", policy=existing.policy)
@@ -69,38 +70,38 @@ def declare_queue(context: CallContext, call: calls.DeclareQueue) -> calls.Json:
         queues.adopt([definition])
     except SetupError as error:
         raise Invalid(FieldError("", str(error))) from None
-    return _figures_of(context, name, created=existing is None)
+    return _stats_of(context, name, created=existing is None)
 
 
-@answers
+@handles
 def forget_queue(context: CallContext, call: calls.ForgetQueue) -> calls.Done:
-    name = context.ledger.queues.get(call.queue).name
+    name = context.state.queues.get(call.queue).name
     if unfinished := context.store.counts.unfinished(name):
         raise RequestError(
             409, f"{name} has {unfinished} unfinished actions: run or cancel them first"
         )
-    if name in context.parts.fleet.offers():
+    if name in context.services.registry.offers():
         raise RequestError(409, f"a pool serves {name}: stop it first")
-    context.ledger.queues.forget(name)
+    context.state.queues.forget(name)
     return calls.Done()
 
 
-@answers
+@handles
 def list_pools(context: CallContext, call: calls.ListPools) -> calls.Json:
-    fleet = context.parts.fleet
-    pools = [p for p in _public_pools(fleet) if p.processes or not p.draining]
-    return calls.Json(dumps([_pool(fleet, pool) for pool in pools]))
+    registry = context.services.registry
+    pools = [p for p in _public_pools(registry) if p.processes or not p.draining]
+    return calls.Json(dumps([_pool(registry, pool) for pool in pools]))
 
 
-def _public_pools(fleet: Fleet) -> list[Pool]:
+def _public_pools(registry: WorkerRegistry) -> list[RemotePool]:
     return [
         pool
-        for pool in fleet.pools.values()
+        for pool in registry.pools.values()
         if pool.hello and not any(each.name in BUILT_IN for each in pool.hello.definitions)
     ]
 
 
-def _pool(fleet: Fleet, pool: Pool) -> Document:
+def _pool(registry: WorkerRegistry, pool: RemotePool) -> Document:
     assert pool.hello
     state = "draining" if pool.draining else "serving"
     return {
@@ -108,7 +109,7 @@ def _pool(fleet: Fleet, pool: Pool) -> Document:
         "name": pool.hello.name,
         "host": pool.hello.host,
         "pid": pool.hello.pid,
-        "state": state if fleet.is_present(pool) else "silent",
+        "state": state if registry.is_present(pool) else "silent",
         "queues": [definition.name for definition in pool.hello.definitions],
         "workers": [
             {"id": each.worker, "pid": each.pid, "index": each.index}
@@ -118,12 +119,12 @@ def _pool(fleet: Fleet, pool: Pool) -> Document:
     }
 
 
-def _work_of(worker: Worker | None) -> Document:
+def _work_of(worker: RemoteWorker | None) -> Document:
     if worker is None:
         return {"state": "starting", "actions": []}
     state = "busy" if worker.attempts else "idle"
     return {
-        "state": "stopping" if worker.retiring or worker.doomed else state,
+        "state": "stopping" if worker.retiring or worker.kill_requested else state,
         "actions": [
             {
                 "id": attempt.record.id,
@@ -131,7 +132,7 @@ def _work_of(worker: Worker | None) -> Document:
                 "url": f"/actions/{attempt.record.id}",
                 "queue": attempt.record.queue,
                 "attempt": attempt.record.attempt,
-                "since": timestamp(attempt.holder.since),
+                "since": timestamp(attempt.state.since),
             }
             | ({} if attempt.record.progress is None else {"progress": attempt.record.progress})
             for attempt in worker.attempts.values()
@@ -140,16 +141,16 @@ def _work_of(worker: Worker | None) -> Document:
     }
 
 
-@answers
+@handles
 def check_health(context: CallContext, call: calls.CheckHealth) -> calls.Health:
-    context.store.keys.any_ever()  # any read shows that the store answers
-    fleet = context.parts.fleet
+    context.store.keys.any_ever()  # Any read shows that the store answers.
+    registry = context.services.registry
     return calls.Health(
         [
             pool.hello.name
-            for pool in _public_pools(fleet)
+            for pool in _public_pools(registry)
             if pool.hello
-            and fleet.is_present(pool)
+            and registry.is_present(pool)
             and any(worker.peer for worker in pool.workers.values())
         ]
     )

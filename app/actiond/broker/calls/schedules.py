@@ -2,31 +2,31 @@
 
 from msgspec.structs import asdict
 
-from actiond.broker.calls.context import CallContext, answers
-from actiond.broker.peers.validation.fields import parsed, vetted_name
+from actiond.broker.calls.context import CallContext, handles
+from actiond.broker.peers.validation.fields import parsed, valid_name
 from actiond.broker.rules.schedules import Schedules
 from actiond.model.jsontext import MAX_INDEX_TEXT, dumps
 from actiond.model.schedule import parse_schedule
 from actiond.wire import calls
 
 
-@answers
+@handles
 def list_schedules(context: CallContext, call: calls.ListSchedules) -> calls.Json:
-    schedules = context.ledger.rule(Schedules)
+    schedules = context.services.rules.get(Schedules)
     return calls.Json(dumps([schedules.described(name) for name in schedules.names()]))
 
 
-@answers
+@handles
 def put_schedule(context: CallContext, call: calls.PutSchedule) -> calls.Json:
-    schedules = context.ledger.rule(Schedules)
-    name = vetted_name("name", call.name, MAX_INDEX_TEXT)
+    schedules = context.services.rules.get(Schedules)
+    name = valid_name("name", call.name, MAX_INDEX_TEXT)
     action = parsed("schedule.action", call.schedule.action, dict)
     schedule = parse_schedule(asdict(call.schedule) | {"action": action})
     created = schedules.put(name, schedule, context.request.owner)
     return calls.Json(dumps(schedules.described(name)), created)
 
 
-@answers
+@handles
 def delete_schedule(context: CallContext, call: calls.DeleteSchedule) -> calls.Done:
-    context.ledger.rule(Schedules).delete(call.name)
+    context.services.rules.get(Schedules).delete(call.name)
     return calls.Done()

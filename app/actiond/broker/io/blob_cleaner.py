@@ -15,25 +15,25 @@ from actiond.store.database import Database, StoreUnavailable
 from actiond.store.tables.files import FileTable
 
 _SWEEP_SECONDS = 30.0
-# A crash can leave a file that the store never heard of. One this old is not still on its way.
+# A crash can leave a file that the store does not record. At this age it is no upload in progress.
 _ORPHAN_SECONDS = 86400.0
 
 log = structlog.get_logger()
 
 
-class Janitor:
+class BlobCleaner:
     def __init__(self, blobs: BlobStore, database: Database) -> None:
         self._blobs = blobs
         self._database = database
-        self.may_sweep = False  # the store may lack its tables until this broker has led it
-        self._doomed: SimpleQueue[list[str] | None] = SimpleQueue()
+        self.may_sweep = False  # The store may have no tables until this broker has led it.
+        self._to_remove: SimpleQueue[list[str] | None] = SimpleQueue()
         self._prefixes = itertools.cycle(f"{number:02x}" for number in range(256))
-        self._thread = threading.Thread(target=self._run, name="janitor", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="blob-cleaner", daemon=True)
         self._thread.start()
 
     def remove(self, blob_ids: list[str]) -> None:
         if blob_ids:
-            self._doomed.put(blob_ids)
+            self._to_remove.put(blob_ids)
 
     def _run(self) -> None:
         sweep_at = time.monotonic() + _SWEEP_SECONDS
@@ -43,7 +43,7 @@ class Janitor:
                     sweep_at = time.monotonic() + _SWEEP_SECONDS
                     if self.may_sweep:
                         self.sweep(next(self._prefixes))
-                elif (blob_ids := self._doomed.get(timeout=wait)) is None:
+                elif (blob_ids := self._to_remove.get(timeout=wait)) is None:
                     return
                 else:
                     for blob_id in blob_ids:
@@ -70,9 +70,9 @@ class Janitor:
                 log.info("removed a file that the store does not record", file=blob_id)
 
     def close(self) -> None:
-        self._doomed.put(None)
+        self._to_remove.put(None)
         self._thread.join()
         if self.may_sweep:
             with suppress(OSError, StoreUnavailable, SetupError):
-                claim_blobs(self._blobs, self._database)  # so that the marker has the last event
+                claim_blobs(self._blobs, self._database)  # This updates the marker's last event.
         self._database.close()

@@ -20,11 +20,12 @@ from actiond.blobs import BlobStore
 from actiond.blobs.store import MARKER
 from actiond.model.errors import SetupError
 from actiond.store.database import Database
+from actiond.store.store import read_counters
 from actiond.store.tables.files import FileTable
 from actiond.store.tables.settings import SettingTable
 
 STORE_ID = "store_id"
-_SAMPLE = 10_000  # files, among which a store must know one
+_SAMPLE = 10_000  # To adopt a folder, a store must know one of its first files.
 
 log = structlog.get_logger()
 
@@ -32,7 +33,7 @@ log = structlog.get_logger()
 class Marker(msgspec.Struct, frozen=True):
     store: str
     last_event: int = 0
-    sweep_after: float = 0.0  # a file written before this time may belong to another store
+    sweep_after: float = 0.0  # A file written before this time may belong to another store.
 
 
 def claim_blobs(blobs: BlobStore, database: Database) -> Marker:
@@ -41,7 +42,7 @@ def claim_blobs(blobs: BlobStore, database: Database) -> Marker:
     found = _read(blobs)
     try:
         store_id = SettingTable(database).get(STORE_ID) or ""
-        [(last_event,)] = database.read("SELECT last_event FROM counters")
+        last_event = read_counters(database)[1]
         marker = found or _adopt(blobs, FileTable(database), store_id)
     finally:
         database.rollback()

@@ -37,5 +37,5 @@ def check_exposure(options: BrokerOptions, keys: KeyTable | None) -> None:
 
 def check_exposure_before_binding(options: BrokerOptions, database: Database) -> None:
     """A PostgreSQL store may have no tables yet, so its keys are checked when the broker leads."""
-    with suppress(StoreDamaged, StoreUnavailable):  # the attempt to lead reports these
+    with suppress(StoreDamaged, StoreUnavailable):  # The attempt to lead reports these.
         check_exposure(options, None if options.store else KeyTable(database))

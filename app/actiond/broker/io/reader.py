@@ -20,19 +20,19 @@ class Reader:
         self._database = database
         self._pending: SimpleQueue[PendingRead | None] = SimpleQueue()
         self._done: SimpleQueue[tuple[bytes, Reply]] = SimpleQueue()
-        self._bell, self._ringer = socket.socketpair()
+        self._wake_r, self._wake_w = socket.socketpair()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
         self._thread.start()
 
     def fileno(self) -> int:
-        """Readable when `replies` has something."""
-        return self._bell.fileno()
+        """The descriptor is readable when `replies` has something."""
+        return self._wake_r.fileno()
 
     def submit(self, pending: PendingRead) -> None:
         self._pending.put(pending)
 
     def replies(self) -> Iterator[tuple[bytes, Reply]]:
-        for _ in self._bell.recv(4096):
+        for _ in self._wake_r.recv(4096):
             yield self._done.get()
 
     def _run(self) -> None:
@@ -45,12 +45,12 @@ class Reader:
                 answer = Problem(503, f"the store could not be read: {error}")
             self._database.rollback()
             self._done.put((pending.address, Reply(pending.number, answer)))
-            self._ringer.send(b"!")
+            self._wake_w.send(b"!")
 
     def close(self) -> None:
-        self._ringer.setblocking(False)
+        self._wake_w.setblocking(False)
         self._pending.put(None)
         self._thread.join()
         self._database.close()
-        self._bell.close()
-        self._ringer.close()
+        self._wake_r.close()
+        self._wake_w.close()

@@ -1,8 +1,8 @@
-"""Answers the calls that may read much, from a connection of their own, outside the loop."""
+"""The calls that may read many rows. `Reader` runs them on its own thread and connection."""
 
 from dataclasses import dataclass
 
-from actiond.broker.ledger import public_event, view_of
+from actiond.broker.actions.events import public_event, view_of
 from actiond.model.action.rendering import status_members, with_status
 from actiond.store.store import Tables
 from actiond.store.tables.listing import Selection, newest
@@ -17,7 +17,7 @@ class ListRead:
     selection: Selection
     before: int
     limit: int
-    holdups: dict[str, str]  # by queue
+    wait_reasons: dict[str, str]  # by queue
     keep: float | None
 
     def run(self, tables: Tables) -> Actions:
@@ -27,9 +27,9 @@ class ListRead:
             if len(views) == self.limit or size > PAGE_BYTES:
                 return Actions(views, next=last)
             record = tables.actions.by_seq(seq)
-            assert record, "a reader sees one moment"
-            holdup = self.holdups.get(record.queue, "worker")
-            status = status_members(record, holdup, tables.actions.next_ids(record), self.keep)
+            assert record, "a reader sees one snapshot"
+            wait_reason = self.wait_reasons.get(record.queue, "worker")
+            status = status_members(record, wait_reason, tables.actions.next_ids(record), self.keep)
             document = with_status(tables.latest_body(record), status)
             views.append(view_of(record, document))
             size, last = size + len(document), seq

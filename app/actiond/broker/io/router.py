@@ -1,4 +1,4 @@
-"""The broker's ROUTER socket, which speaks in batches of messages."""
+"""The broker's ROUTER socket, which sends and receives batches of messages."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -14,20 +14,20 @@ Inbox: TypeAlias = list[tuple[bytes, list[Message]]]
 
 _EVENTS, _POLLIN, _SNDMORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.SNDMORE)
 _RCVMORE, _NOBLOCK = int(zmq.RCVMORE), int(zmq.NOBLOCK)
-_MOST_FRAMES_IN_A_TURN = 512
+_MAX_FRAMES_PER_TURN = 512
 
 log = structlog.get_logger()
 
 
-class Port:
+class RouterSocket:
     def __init__(self, url: str, curve: str | None = None) -> None:
-        # By default a ROUTER silently drops what a peer is too slow, or too gone, to take.
+        # By default a ROUTER silently drops messages to a peer that is slow or has gone.
         self._listener = Listener(zmq.ROUTER, url, curve, router_mandatory=True, sndhwm=0)
         self._socket = self._listener.socket
         self.url = self._listener.url
 
     def fileno(self) -> int:
-        """Edge-triggered: wait on it only while `has_message` is false."""
+        """The descriptor is edge-triggered, so wait on it only while `has_message` is false."""
         return self._socket.fileno()
 
     def has_message(self) -> bool:
@@ -35,7 +35,7 @@ class Port:
 
     def receive(self) -> Inbox:
         inbox = []
-        for _ in range(_MOST_FRAMES_IN_A_TURN):
+        for _ in range(_MAX_FRAMES_PER_TURN):
             try:
                 address = self._socket.recv(_NOBLOCK)
             except zmq.Again:
@@ -51,7 +51,7 @@ class Port:
         return inbox
 
     def send(self, address: bytes, messages: Sequence[Message]) -> bool:
-        """False if that peer's connection is gone."""
+        """Return False if the peer's connection is gone."""
         frame = codec.encode(messages)
         try:
             self._socket.send(address, _SNDMORE)

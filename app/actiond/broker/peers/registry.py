@@ -1,32 +1,35 @@
 """The pools and workers that the broker knows of, and the attempts that they hold."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from actiond.broker.clock import Clock
-from actiond.broker.peers.peer import Peer
+from actiond.broker.peers.sessions import Peer
+from actiond.broker.state import Clock
 from actiond.model.action.given import why_not_taken
 from actiond.model.action.record import AttemptState, Record
 from actiond.model.templates.definition import Definition
 from actiond.wire.session import Message
-from actiond.wire.work import Kill, PoolHello, Process
+from actiond.wire.work import Kill, PoolHello, Process, Recall
 
-# A pool this quiet gets no new work, and its definitions no longer count.
+# After this much silence a pool gets no new work, and its definitions no longer count.
 QUIET_SECONDS = 3.0
+# After this much, the broker gives up on a peer.
+LOST_SECONDS = 10.0
 
 
 @dataclass(eq=False)
-class Pool:
+class RemotePool:
     id: str
-    heard_at: float  # serving time
+    heard_at: float  # in uptime
     peer: Peer | None = None
-    hello: PoolHello | None = None
+    hello: PoolHello | None = None  # This is None until the pool has reconnected after a restart.
     draining: bool = False
-    is_gone: bool = False  # with an earlier run of the service, so there is no waiting for it
+    is_gone: bool = False  # The pool belonged to an earlier run of `serve`, and cannot return.
     processes: list[Process] = field(default_factory=list)
-    workers: dict[str, "Worker"] = field(default_factory=dict)
-    definitions: dict[str, Definition] = field(default_factory=dict)  # those of its hello
+    workers: dict[str, "RemoteWorker"] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
 
     def drops_input_of(self, record: Record) -> str | None:
         """Say which value this pool's handler would run the action without, if any."""
@@ -38,25 +41,33 @@ class Pool:
             self.peer.send(message)
 
 
-class Attempt(Struct, eq=False):
+class LiveAttempt(Struct, eq=False):
     record: Record
-    holder: AttemptState
-    worker: "Worker"
-    heard_at: float  # serving time of its assignment, or of its last report
-    repeated_at: float = 0.0  # serving time at which its Active status was last sent
+    state: AttemptState
+    worker: "RemoteWorker"
+    heard_at: float  # the uptime of its assignment, or of its last report
+    repeated_at: float = 0.0  # the uptime at which its Active status was last sent
+
+    def revoke(self) -> None:
+        """Ask for this assignment back, with all the others that its worker has not begun."""
+        worker = self.worker
+        if worker.revoked_through < self.state.token:
+            worker.revoked_through = max(worker.attempts)
+            worker.pool.send(Recall(worker.id, worker.revoked_through))
 
 
 @dataclass(eq=False)
-class Worker:
+class RemoteWorker:
     id: str
-    pool: Pool
+    pool: RemotePool
     peer: Peer | None = None
-    concurrency: dict[str, int] = field(default_factory=dict)
-    attempts: dict[int, Attempt] = field(default_factory=dict)  # by token, oldest first
+    concurrency: dict[str, int] = field(default_factory=dict)  # for each queue that it serves
+    attempts: dict[int, LiveAttempt] = field(default_factory=dict)  # by token, oldest first
+    allowing: Counter[int] = field(default_factory=Counter)  # its attempts, by their concurrency
     retiring: bool = False
-    doomed: bool = False  # its supervisor is to kill it
-    unresponsive: bool = False  # it has said nothing since a recall
-    recalled_through: int = 0
+    kill_requested: bool = False
+    unresponsive: bool = False  # It has sent nothing since assignments were revoked from it.
+    revoked_through: int = 0
 
     def send(self, message: Message) -> None:
         if self.peer:
@@ -65,79 +76,81 @@ class Worker:
     def has_room(self, concurrency: int) -> bool:
         """Whether an attempt that allows this many at once could begin now."""
         held = len(self.attempts)
-        return held < concurrency and all(
-            held < attempt.holder.concurrency for attempt in self.attempts.values()
-        )
+        return held < concurrency and (not held or held < min(self.allowing))
+
+    def kill(self) -> None:
+        if not self.kill_requested:
+            self.kill_requested = True
+            self.pool.send(Kill(self.id))
 
 
-class Fleet:
+class WorkerRegistry:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self.pools: dict[str, Pool] = {}
-        self.workers: dict[str, Worker] = {}
-        self.attempts: dict[int, Attempt] = {}
-        # Those that may have room, least recently used first. The dispatcher weeds out the rest.
-        self.candidates: dict[Worker, None] = {}
-        self.moving: dict[Worker, None] = {}  # those that ended or got an attempt in this turn
+        self.pools: dict[str, RemotePool] = {}
+        self.workers: dict[str, RemoteWorker] = {}
+        self.attempts: dict[int, LiveAttempt] = {}
+        # These workers may have room, least recently used first. The scheduler drops the full ones.
+        self.candidates: dict[RemoteWorker, None] = {}
+        self.changed_this_turn: dict[RemoteWorker, None] = {}  # They ended or got an attempt.
 
-    def pool(self, pool_id: str) -> Pool:
+    def pool(self, pool_id: str) -> RemotePool:
         if pool_id not in self.pools:
-            self.pools[pool_id] = Pool(pool_id, self._clock.serving)
+            self.pools[pool_id] = RemotePool(pool_id, self._clock.uptime)
         return self.pools[pool_id]
 
-    def worker(self, pool_id: str, worker_id: str) -> Worker:
+    def worker(self, pool_id: str, worker_id: str) -> RemoteWorker:
         if worker_id not in self.workers:
             pool = self.pool(pool_id)
-            self.workers[worker_id] = pool.workers[worker_id] = Worker(worker_id, pool)
+            self.workers[worker_id] = pool.workers[worker_id] = RemoteWorker(worker_id, pool)
         return self.workers[worker_id]
 
-    def remove(self, worker: Worker) -> None:
+    def remove(self, worker: RemoteWorker) -> None:
         del self.workers[worker.id], worker.pool.workers[worker.id]
         self.candidates.pop(worker, None)
         if worker.peer:
             worker.peer.open = False
 
-    def is_present(self, pool: Pool) -> bool:
+    def is_present(self, pool: RemotePool) -> bool:
         connected = pool.peer is not None and pool.peer.open
-        return connected and self._clock.serving - pool.heard_at < QUIET_SECONDS
+        return connected and self._clock.uptime - pool.heard_at < QUIET_SECONDS
 
-    def takes_work(self, worker: Worker) -> bool:
+    def takes_work(self, worker: RemoteWorker) -> bool:
         return (
             worker.peer is not None
             and worker.peer.open
-            and not (worker.retiring or worker.doomed or worker.unresponsive)
+            and not (worker.retiring or worker.kill_requested or worker.unresponsive)
             and self.is_present(worker.pool)
         )
 
     def offers(self) -> dict[str, list[Definition]]:
-        """What the pools that are here say of each type."""
+        """Return the definitions that the present pools have of each type."""
         offers: dict[str, list[Definition]] = {}
         for pool in self.pools.values():
-            if pool.hello and self.is_present(pool) and not pool.draining:
-                for definition in pool.hello.definitions:
-                    offers.setdefault(definition.name, []).append(definition)
+            if self.is_present(pool) and not pool.draining:
+                for name, definition in pool.definitions.items():
+                    offers.setdefault(name, []).append(definition)
         return offers
 
-    def pools_that_may_serve(self, queue: str) -> list[Pool]:
-        """One that has yet to say hello again may serve any queue."""
+    def pools_that_may_serve(self, queue: str) -> list[RemotePool]:
+        """A pool that has not yet reconnected may serve any queue."""
         return [
             pool
             for pool in self.pools.values()
             if not pool.draining and (pool.hello is None or queue in pool.definitions)
         ]
 
-    def hold(self, record: Record, holder: AttemptState, worker: Worker) -> None:
-        attempt = Attempt(record, holder, worker, self._clock.serving)
-        record.holder = holder
-        self.attempts[holder.token] = worker.attempts[holder.token] = attempt
+    def hold(self, record: Record, state: AttemptState, worker: RemoteWorker) -> None:
+        attempt = LiveAttempt(record, state, worker, self._clock.uptime)
+        record.attempt_state = state
+        self.attempts[state.token] = worker.attempts[state.token] = attempt
+        worker.allowing[state.concurrency] += 1
 
-    def release(self, attempt: Attempt) -> None:
-        token = attempt.holder.token
-        del self.attempts[token], attempt.worker.attempts[token]
-        attempt.record.holder = None
-        self.candidates[attempt.worker] = None
-
-    def kill(self, worker: Worker) -> None:
-        if not worker.doomed:
-            worker.doomed = True
-            worker.pool.send(Kill(worker.id))
+    def release(self, attempt: LiveAttempt) -> None:
+        state, worker = attempt.state, attempt.worker
+        del self.attempts[state.token], worker.attempts[state.token]
+        worker.allowing[state.concurrency] -= 1
+        if not worker.allowing[state.concurrency]:
+            worker.allowing.pop(state.concurrency)
+        attempt.record.attempt_state = None
+        self.candidates[worker] = None

@@ -1,17 +1,23 @@
-"""Applies what worker processes say."""
+"""Applies the messages of worker processes, each report exactly once."""
 
 from contextlib import suppress
 
-from actiond.broker.actions.cancellation import Stopping
-from actiond.broker.actions.outcomes import Endings
-from actiond.broker.ledger import Ledger
-from actiond.broker.peers.peer import Peer
-from actiond.broker.peers.registry import Attempt, Fleet, Worker
-from actiond.broker.peers.validation.fields import Unfit
-from actiond.broker.peers.validation.hellos import refuse_stray, registered_only, vet_worker
-from actiond.broker.peers.validation.reports import vet_report
+from actiond.broker.actions.cancellation import Canceller
+from actiond.broker.actions.events import EventLog
+from actiond.broker.actions.outcomes import OutcomeHandler
+from actiond.broker.actions.transitions import Transitions, count_attempt
+from actiond.broker.peers.registry import LiveAttempt, RemoteWorker, WorkerRegistry
+from actiond.broker.peers.sessions import Peer
+from actiond.broker.peers.validation.fields import InvalidField
+from actiond.broker.peers.validation.hellos import (
+    registered_only,
+    reject_unexpected,
+    validate_worker,
+)
+from actiond.broker.peers.validation.reports import validate_report
 from actiond.broker.scheduling.prefetch import note_duration
-from actiond.broker.scheduling.scheduler import begin
+from actiond.broker.state import BrokerState
+from actiond.broker.stats import StatsReporter
 from actiond.model.action.secret_inputs import masked, redacted, texts_of
 from actiond.model.errors import SetupError
 from actiond.model.jsontext import dumps, escaped, loads, unescaped
@@ -19,22 +25,34 @@ from actiond.wire import codec, work
 from actiond.wire.session import Message
 
 
-class FromWorkers:
-    def __init__(self, ledger: Ledger, fleet: Fleet, endings: Endings, stopping: Stopping) -> None:
-        self._ledger = ledger
-        self._fleet = fleet
-        self._endings = endings
-        self._stopping = stopping
-        self._to_acknowledge: dict[Worker, int] = {}
+class WorkerHandler:
+    def __init__(
+        self,
+        state: BrokerState,
+        registry: WorkerRegistry,
+        transitions: Transitions,
+        events: EventLog,
+        outcomes: OutcomeHandler,
+        canceller: Canceller,
+        stats: StatsReporter,
+    ) -> None:
+        self._state = state
+        self._registry = registry
+        self._transitions = transitions
+        self._events = events
+        self._outcomes = outcomes
+        self._canceller = canceller
+        self._stats = stats
+        self._to_acknowledge: dict[RemoteWorker, int] = {}
 
-    def hello(self, peer: Peer, hello: work.WorkerHello) -> Worker:
-        """Raises SetupError if it cannot be given work."""
-        vet_worker(hello)
-        pool, known = self._fleet.pools.get(hello.pool), self._fleet.workers.get(hello.worker)
+    def hello(self, peer: Peer, hello: work.WorkerHello) -> RemoteWorker:
+        """Register the worker, or raise SetupError if it cannot be given work."""
+        validate_worker(hello)
+        pool, known = self._registry.pools.get(hello.pool), self._registry.workers.get(hello.worker)
         if known and known.pool is not pool:
             raise SetupError("WorkerHello.worker is the id of a worker in another pool")
         concurrency = registered_only(hello.concurrency, pool.hello if pool else None)
-        worker = self._fleet.worker(hello.pool, hello.worker)
+        worker = self._registry.worker(hello.pool, hello.worker)
         if worker.peer:
             worker.peer.open = False
         worker.peer = peer
@@ -43,21 +61,22 @@ class FromWorkers:
         held = {*hello.running, *hello.ended}
         for token, attempt in list(worker.attempts.items()):
             if token in held:
-                self._stopping.send_request(attempt)
+                self._canceller.send_stop(attempt)
             else:
-                self._endings.never_began(attempt)
+                self._outcomes.requeue(attempt)
         if stale := set(hello.running) - worker.attempts.keys():
-            # Its actions went elsewhere while it was cut off. Its supervisor may still be.
+            # These actions went to other workers while this one was cut off. Its supervisor may
+            # still be cut off and miss the kill, so the worker is asked to stop them as well.
             for token in stale:
                 worker.send(work.Stop(token, request=0, vetoable=False))
-            self._fleet.kill(worker)
-        self._fleet.candidates[worker] = None
+            worker.kill()
+        self._registry.candidates[worker] = None
         return worker
 
-    def apply(self, worker: Worker, message: Message) -> None:
+    def apply(self, worker: RemoteWorker, message: Message) -> None:
         if worker.unresponsive:
             worker.unresponsive = False
-            self._fleet.candidates[worker] = None
+            self._registry.candidates[worker] = None
         if isinstance(message, work.Report):
             self._to_acknowledge[worker] = message.number
             self._apply_once(worker, message)
@@ -65,92 +84,98 @@ class FromWorkers:
             worker.retiring = True
             for token, attempt in list(worker.attempts.items()):
                 if token > message.begun_through:
-                    self._endings.never_began(attempt)
+                    self._outcomes.requeue(attempt)
         else:
-            refuse_stray(worker.send, message, "worker")
+            reject_unexpected(worker.send, message, "worker")
 
-    def apply_forwarded(self, worker: Worker, reports: bytes) -> None:
-        """From its supervisor. Not acknowledged, as earlier ones may still be on their way."""
+    def apply_forwarded(self, worker: RemoteWorker, reports: bytes) -> None:
+        """Apply the reports that the supervisor found in the worker's shared state.
+
+        They are not acknowledged, because earlier reports may still be on their way.
+        """
         with suppress(codec.Malformed):
             for report in codec.decode_to_broker(reports) if reports else ():
                 if isinstance(report, work.Began | work.Ended):
                     self._apply_once(worker, report)
-                    self._ledger.settle()
+                    self._state.run_deferred()
 
-    def _apply_once(self, worker: Worker, report: work.Report) -> None:
+    def _apply_once(self, worker: RemoteWorker, report: work.Report) -> None:
         attempt = worker.attempts.get(report.token)
-        if attempt and report.number > attempt.holder.reported:
-            attempt.holder.reported = report.number
-            attempt.heard_at = self._ledger.clock.serving
+        if attempt and report.number > attempt.state.last_report:
+            attempt.state.last_report = report.number
+            attempt.heard_at = self._state.clock.uptime
             try:
-                vet_report(report, attempt.record)
-            except Unfit as fault:
-                self._fail_for(attempt, report, fault)
+                validate_report(report, attempt.record)
+            except InvalidField as fault:
+                self._reject(attempt, report, fault)
             else:
                 if attempt.record.has_secrets:
-                    _mask_secrets(report, self._ledger.store.actions.secrets(attempt.record) or "")
+                    _mask_secrets(report, self._state.store.actions.secrets(attempt.record) or "")
                 self._report(attempt, report)
 
-    def _fail_for(self, attempt: Attempt, report: work.Report, fault: Unfit) -> None:
-        """As with too much output, the attempt is stopped, and fails with no retry."""
-        holder, is_first = attempt.holder, not attempt.holder.fault
-        if is_first:
-            holder.fault = "InvalidReport"
-            holder.timeout = f"the worker sent an invalid {type(report).__name__}.{fault}"
+    def _reject(self, attempt: LiveAttempt, report: work.Report, fault: InvalidField) -> None:
+        reason = f"the worker sent an invalid {type(report).__name__}.{fault}"
         if isinstance(report, work.Ended):
-            self._endings.reported(attempt, work.Ended(report.number, report.token, "aborted"))
-        elif is_first:
-            self._stopping.ask(attempt)
+            _note_stop_error(attempt, "InvalidReport", reason)
+            self._outcomes.reported(attempt, work.Ended(report.number, report.token, "aborted"))
+        elif _note_stop_error(attempt, "InvalidReport", reason):
+            self._canceller.request_stop(attempt)
 
-    def _report(self, attempt: Attempt, report: work.Report) -> None:
-        ledger, record = self._ledger, attempt.record
-        ledger.store.actions.save(record)
+    def _report(self, attempt: LiveAttempt, report: work.Report) -> None:
+        store, clock, record = self._state.store, self._state.clock, attempt.record
+        store.actions.save(record)
         if type(report) is work.Ended:
             if report.outcome != "stopped":
-                note_duration(ledger.queues.by_name[record.queue], report.seconds)
-                ledger.runs.observe(record.queue, report.seconds)
-                self._fleet.moving[attempt.worker] = None
-            self._endings.reported(attempt, report)
+                note_duration(self._state.queues.by_name[record.queue], report.seconds)
+                self._stats.runs.observe(record.queue, report.seconds)
+                self._registry.changed_this_turn[attempt.worker] = None
+            self._outcomes.reported(attempt, report)
         elif isinstance(report, work.Began):
             if record.phase == "assigned":
-                attempt.holder.since = ledger.clock.now
-                attempt.repeated_at = ledger.clock.serving
-                ledger.waits.observe(record.queue, ledger.clock.now - record.ready_at)
-                begin(record, ledger.clock.now)
-                ledger.move(record, "active")
-                ledger.announce(record)
+                attempt.state.since, attempt.repeated_at = clock.now, clock.uptime
+                self._stats.waits.observe(record.queue, clock.now - record.ready_at)
+                count_attempt(record, clock.now)
+                self._transitions.move(record, "active")
+                self._events.emit_status(record)
         elif isinstance(report, work.Progressed):
             if report.percent is not None and 0 <= report.percent <= 100:
                 record.progress = report.percent
-            ledger.report(record, "progress", report.event)
+            self._events.emit_progress(record, report.event)
         elif isinstance(report, work.Output):
             self._output(attempt, report.chunks)
         elif isinstance(report, work.Checkpoint):
             record.checkpointed_since_defer = record.deferred
-            ledger.store.set_state(record, report.state)
+            store.set_state(record, report.state)
         elif isinstance(report, work.Saved):
-            ledger.store.files.add(report.blob, record.owner, ledger.clock.now)
-            ledger.store.files.use(report.blob.id, record.seq)
+            store.files.add(report.blob, record.owner, clock.now)
+            store.files.use(report.blob.id, record.seq)
         elif isinstance(report, work.Vetoed):
-            self._stopping.vetoed(attempt, report)
+            self._canceller.vetoed(attempt, report)
 
-    def _output(self, attempt: Attempt, chunks: str) -> None:
-        record, holder, limits = attempt.record, attempt.holder, self._ledger.options.limits
+    def _output(self, attempt: LiveAttempt, chunks: str) -> None:
+        record, limits = attempt.record, self._state.options.limits
         record.output_size += len(chunks)
         if record.output_size <= limits.max_output_size:
-            data = f'{{"about":"{record.iri}","attempt":{record.attempt},"chunks":{chunks}}}'
-            self._ledger.report(record, "output", data)
-            self._ledger.store.keep_files_named_in(chunks, record)
-        elif not holder.fault:
-            limit = limits.describe("max_output_size")
-            holder.fault = "OutputTooLarge"
-            holder.timeout = f"its streamed output is over the limit in bytes of {limit}"
-            self._stopping.ask(attempt)
+            self._events.emit_output(record, chunks)
+            self._state.store.keep_files_named_in(chunks, record)
+            return
+        limit = limits.describe("max_output_size")
+        reason = f"its streamed output is over the limit in bytes of {limit}"
+        if _note_stop_error(attempt, "OutputTooLarge", reason):
+            self._canceller.request_stop(attempt)
 
     def acknowledge(self) -> None:
         for worker, number in self._to_acknowledge.items():
             worker.send(work.Stored(number))
         self._to_acknowledge.clear()
+
+
+def _note_stop_error(attempt: LiveAttempt, name: str, reason: str) -> bool:
+    """Have the action fail with this error and no retry. Return False if it already has one."""
+    if attempt.state.stop_error:
+        return False
+    attempt.state.stop_error, attempt.state.stop_reason = name, reason
+    return True
 
 
 def _mask_secrets(report: work.Report, secrets: str) -> None:

@@ -1,81 +1,80 @@
-"""What a queue rule can do. Each hook is called only on the rules that override it."""
+"""The hooks that a queue rule may override, and the few things that it may do to an action."""
 
 import math
-from collections.abc import Callable, Sequence
-from operator import attrgetter
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
 
-from actiond.broker.actions.batch import Batch
-from actiond.broker.scheduling.queues import Queue
+from actiond.broker.actions.batch import Batch, Sender
+from actiond.broker.queues import Queue
+from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
-from actiond.model.templates.policy import Policy
+from actiond.model.action.submission import Submission
 
-if TYPE_CHECKING:
-    from actiond.broker.ledger import Ledger
+
+@dataclass(frozen=True)
+class Operations:
+    """A rule changes an action's phase, and emits events, only through these."""
+
+    enqueue: Callable[[Record], None]  # Put it in the phase that the rules now give it.
+    move: Callable[[Record, Phase], None]
+    fail: Callable[[Record, str, str], None]  # This takes the error's name and description.
+    cancel: Callable[[Record], None]
+    emit_progress: Callable[[Record, str], None]
+    render: Callable[[Record], str]  # Return the action as clients see it.
+    check: Callable[[Sender, Submission], object]  # Raise RequestError if `submit` would.
+    submit: Callable[[Sender, Submission], Record]
 
 
 class Rule:
-    due = math.inf  # when `tick` is next wanted
-    # For speed, `moved` and `allowance` are called only where some rule has declared an interest:
-    record_fields: ClassVar[tuple[str, ...]] = ()  # in an action that has one of these set
-    policy_options: ClassVar[tuple[str, ...]] = ()  # in a queue whose policy sets one of these
+    due = math.inf  # `tick` is next called at this time.
+    # Most actions use no rule, and must not pay for any. So `moved` is called only for an action
+    # that has one of some rule's `record_fields` set, or whose policy sets one of its
+    # `policy_options`. `available_slots` is called only in the second case.
+    record_fields: ClassVar[tuple[str, ...]] = ()
+    policy_options: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
-        interests = {
+        triggers = {
             "moved": cls.record_fields + cls.policy_options,
-            "allowance": cls.policy_options,
+            "available_slots": cls.policy_options,
         }
-        for hook, declared in interests.items():
+        for hook, declared in triggers.items():
             if hook in vars(cls) and not declared:
                 raise TypeError(
                     f"{cls.__name__}.{hook} would never be called: declare what it concerns"
                 )
 
-    def __init__(self, ledger: "Ledger") -> None:
-        self.ledger = ledger
-        self.store = ledger.store
-        self.clock = ledger.clock
+    def __init__(self, state: BrokerState, operations: Operations) -> None:
+        self.state = state
+        self.store = state.store
+        self.clock = state.clock
+        self.operations = operations
+        self.start()
+
+    def start(self) -> None:
+        """Load what the rule keeps in memory. The broker calls this whenever it begins to lead."""
 
     def check(self, batch: Batch) -> None:
-        """Add faults to a batch, or raise Refused. It must not change the store."""
+        """Add faults to a batch, or raise RequestError. This must not change the store."""
 
     def accepted(self, batch: Batch, added: list[Record]) -> None:
-        """The batch's new actions are stored, but not yet announced."""
+        """React to the batch's new actions, which are stored but not yet announced."""
 
     def holds(self, record: Record) -> Phase | None:
-        """The phase in which it must wait, if this rule keeps it from being ready."""
+        """Return the phase in which the action must wait, if this rule keeps it from starting."""
         return None
 
     def moved(self, record: Record, previous: Phase | None) -> None:
-        """It has changed phase, or is new. It may be one that only another rule declared."""
+        """React to a new action or a change of phase, which may concern only some other rule."""
 
-    def allowance(self, queue: Queue) -> int:
-        """How many more may start now, in a queue that sets one of its `policy_options`."""
+    def available_slots(self, queue: Queue) -> int:
+        """Return how many more of the queue's actions may start now."""
         raise NotImplementedError
 
     def tick(self) -> None:
-        """Do a small step of timed work, and set `due`."""
+        """Do a small amount of timed work, and set `due`."""
 
     def clock_stepped(self, step: float) -> None:
-        """The wall clock was set forward by `step` seconds, or back if that is negative."""
-
-
-def overriding(rules: Sequence[Rule], hook: str) -> list[Rule]:
-    return [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
-
-
-def marks_of(rules: Sequence[Rule]) -> tuple[Callable[[Record], object], object]:
-    """What reads the fields that these rules declare, and what it gives where none is set."""
-    read = attrgetter(*{name for rule in rules for name in rule.record_fields})
-    return read, read(Record(0, "", "", "", "", 0.0, "ready", 0.0))
-
-
-def concerned(rules: Sequence[Rule], queue: Queue) -> list[Rule]:
-    """Those that declare an option which this queue's policy sets."""
-    policy, unset = queue.policy, Policy()
-    return [
-        rule
-        for rule in rules
-        if any(getattr(policy, name) != getattr(unset, name) for name in rule.policy_options)
-    ]
+        """React to the wall clock being set forward by `step` seconds, or back if negative."""

@@ -1,10 +1,9 @@
-"""Queues an action's callback in the commit that ends it, and notes how the delivery goes."""
+"""Queues an action's callback in the commit that ends it, and records how the delivery goes."""
 
 import json
 from functools import partial
 
 from actiond.broker.actions.batch import Batch, Sender
-from actiond.broker.actions.intake import Intake
 from actiond.broker.rules.base import Rule
 from actiond.model.action.dispatch import callback_faults
 from actiond.model.action.ids import iri_for, new_id
@@ -19,37 +18,32 @@ from actiond.model.templates.built_in import CALLBACK_QUEUE
 class Callbacks(Rule):
     record_fields = ("dispatch", "callback_of")
 
-    def __init__(self, intake: Intake) -> None:
-        super().__init__(intake.ledger)
-        self._intake = intake
-
     def check(self, batch: Batch) -> None:
         for entry in batch.entries:
             if (dispatch := entry.submission.dispatch) and entry.is_new:
-                for fault in callback_faults(dispatch, self.ledger.options.limits):
+                for fault in callback_faults(dispatch, self.state.options.limits):
                     batch.fault(entry, fault.pointer, fault.detail)
 
     def moved(self, record: Record, previous: Phase | None) -> None:
         if record.dispatch and record.dispatch.callback and record.phase in FINAL:
             record.callback_pending = True
             record.callback = dumps({"status": "pending", "attempts": 0})
-            self.ledger.later(partial(self._queue, record, unescaped(record.dispatch.callback)))
+            self.state.defer(partial(self._queue, record, unescaped(record.dispatch.callback)))
         elif record.callback_of and previous in HELD and record.phase not in HELD:
             self._note_outcome(record, record.callback_of)
 
     def _queue(self, final: Record, url: str) -> None:
         own_id = new_id()
-        body = f'{{"@id":"{iri_for(own_id)}","object":{self.ledger.view(final).document}}}'
+        body = f'{{"@id":"{iri_for(own_id)}","object":{self.operations.render(final)}}}'
         submission = Submission(
             own_id, iri_for(own_id), CALLBACK_QUEUE, body, digest="", key=receiver_of(url)
         )
-        delivery = self._intake.add(Sender("", operator=False, internal=True), submission)
-        delivery.callback_of = final.seq
-        self.store.actions.save(delivery)
+        sender = Sender("", operator=False, first_try=True, internal=True, callback_of=final.seq)
+        self.operations.submit(sender, submission)
 
     def _note_outcome(self, delivery: Record, seq: int) -> None:
         final = self.store.actions.by_seq(seq)
-        assert final, "it is kept while its callback is pending"
+        assert final, "an action is kept while its callback is pending"
         status = {"completed": "delivered", "failed": "failed"}.get(delivery.phase, "pending")
         outcome: Document = {"status": status, "attempts": delivery.attempt}
         if delivery.error:
@@ -57,4 +51,4 @@ class Callbacks(Rule):
         final.callback, final.callback_pending = dumps(outcome), status == "pending"
         self.store.actions.save(final)
         if delivery.phase in FINAL:
-            self.ledger.later(partial(self.store.actions.remove, [delivery.seq]))
+            self.state.defer(partial(self.store.actions.remove, [delivery.seq]))

@@ -3,13 +3,9 @@
 from actiond.broker.actions.batch import Batch, Entry
 from actiond.broker.rules.base import Rule
 
-# One that has expired, and is yet to be failed, would take the submit down with it.
-_HOLDER = """queue = ? AND owner = ? AND dedup_key = ? AND (expires_at IS NULL OR expires_at > ?)
-             ORDER BY seq"""
-
 
 class Deduplication(Rule):
-    """Only a submit looks at the key, so an action that comes back to wait is never dropped."""
+    """Only a submit checks the key, so a retry or a redelivery is never dropped."""
 
     def check(self, batch: Batch) -> None:
         if batch.sender.retry_of:
@@ -21,7 +17,7 @@ class Deduplication(Rule):
                 entry.same_as = first.get((queue, dispatch.dedup_key))
                 if entry.same_as is None:
                     first[queue, dispatch.dedup_key] = entry
-                    entry.record = self.store.actions.first(
-                        _HOLDER, (queue, batch.sender.owner, dispatch.dedup_key, self.clock.now)
+                    entry.record = self.store.actions.holder_of_dedup_key(
+                        queue, batch.sender.owner, dispatch.dedup_key, self.clock.now
                     )
                 entry.is_alias = not entry.is_new

@@ -6,7 +6,7 @@ from actiond.broker.rules.base import Rule
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
 
-_STEP = 500
+_BATCH_SIZE = 500
 
 
 class Delay(Rule):
@@ -19,12 +19,9 @@ class Delay(Rule):
         return "delayed"
 
     def tick(self) -> None:
-        actions = self.store.actions
-        for record in actions.select(
-            "phase = 'delayed' AND ready_at <= ? ORDER BY ready_at LIMIT ?", (self.clock.now, _STEP)
-        ):
-            self.ledger.wait(record)
-        following = actions.first("phase = 'delayed' ORDER BY ready_at")
+        for record in self.store.actions.delayed_until(self.clock.now, _BATCH_SIZE):
+            self.operations.enqueue(record)
+        following = self.store.actions.next_delayed()
         self.due = following.ready_at if following else math.inf
 
     def clock_stepped(self, step: float) -> None:
@@ -32,10 +29,7 @@ class Delay(Rule):
         # be delayed when it next comes back to wait.
         earlier_now = min(self.clock.now, self.clock.now - step)
         actions, last_seq = self.store.actions, 0
-        while records := actions.select(
-            "seq > ? AND ended_at IS NULL AND ready_at > ? ORDER BY seq LIMIT ?",
-            (last_seq, earlier_now, _STEP),
-        ):
+        while records := actions.not_ready_at(earlier_now, last_seq, _BATCH_SIZE):
             for record in records:
                 record.ready_at = _ready_after_step(record, step)
                 actions.save(record)

@@ -5,10 +5,9 @@ import math
 from actiond.broker.rules.base import Rule
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
-from actiond.model.action.rendering import error_json
 from actiond.model.timestamps import timestamp
 
-_STEP = 200
+_BATCH_SIZE = 200
 
 
 class Expiry(Rule):
@@ -20,11 +19,8 @@ class Expiry(Rule):
             self.due = min(self.due, record.expires_at)
 
     def tick(self) -> None:
-        actions = self.store.actions
-        for record in actions.select(
-            "expires_at <= ? ORDER BY expires_at LIMIT ?", (self.clock.now, _STEP)
-        ):
+        for record in self.store.actions.expired_at(self.clock.now, _BATCH_SIZE):
             reason = f"it had not started by {timestamp(record.expires_at or 0)}"
-            self.ledger.finish(record, "failed", error_json("Expired", reason))
-        following = actions.first("expires_at IS NOT NULL ORDER BY expires_at")
+            self.operations.fail(record, "Expired", reason)
+        following = self.store.actions.next_to_expire()
         self.due = (following.expires_at or 0) if following else math.inf

@@ -1,33 +1,28 @@
 """At most `limit_per_key` run for each key.
 
 Only that many of a key's actions are ever ready or running. The rest are parked, outside the index
-that the dispatcher claims from, so a blocked key costs the others nothing.
+that the scheduler reads, so a blocked key costs the others nothing.
 """
 
-from actiond.broker.ledger import Ledger
 from actiond.broker.rules.base import Rule
 from actiond.model.action.lifecycle import HELD, Phase
 from actiond.model.action.record import Record
 from actiond.model.templates.policy import MAX_COUNT
+from actiond.store.tables.actions import LimitKey
 
-_OF_KEY = "queue = ? AND owner = ? AND limit_key = ?"
-_BEST_PARKED = f"{_OF_KEY} AND phase = 'parked' ORDER BY priority DESC, seq LIMIT ?"
-# The phase is a value here, to keep the planner off the claim index and every other key in it.
-_WORST_READY = f"{_OF_KEY} AND phase = ? ORDER BY priority, seq DESC LIMIT ?"
-_STEP = 1000
+_BATCH_SIZE = 1000
 
 
 class KeyLimit(Rule):
-    record_fields = ("key",)
+    policy_options = ("limit_per_key",)
 
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger)
+    def start(self) -> None:
         self._limits = self._current_limits()
         self._balancing = False
-        ledger.queues.on_change.append(self._follow_new_limits)
+        self.state.queues.on_change.append(self._follow_new_limits)
 
     def _current_limits(self) -> dict[str, int]:
-        queues = self.ledger.queues.by_name.values()
+        queues = self.state.queues.by_name.values()
         return {q.name: q.policy.limit_per_key for q in queues if q.policy.limit_per_key}
 
     def holds(self, record: Record) -> Phase | None:
@@ -45,20 +40,18 @@ class KeyLimit(Rule):
             for owner, key in self.store.actions.limit_keys(queue):
                 self._balance((queue, owner, key))
 
-    def _balance(self, key: tuple[str, str, str]) -> None:
-        """Give the key's slots that nothing runs in to the first of its actions in line."""
+    def _balance(self, key: LimitKey) -> None:
+        """Make the key's first actions ready, as far as it has free slots, and park the others."""
         actions = self.store.actions
         self._balancing = True
-        free = self._limits.get(key[0], MAX_COUNT) - actions.slots_taken(*key)
-        while free > 0 and (parked := actions.select(_BEST_PARKED, (*key, min(free, _STEP)))):
+        free = self._limits.get(key[0], MAX_COUNT) - actions.slots_taken(key)
+        while free > 0 and (parked := actions.first_parked(key, min(free, _BATCH_SIZE))):
             free -= self._move(parked, "ready")
-        while free < 0 and (
-            ready := actions.select(_WORST_READY, (*key, "ready", min(-free, _STEP)))
-        ):
+        while free < 0 and (ready := actions.last_ready(key, min(-free, _BATCH_SIZE))):
             free += self._move(ready, "parked")
         while (
-            (parked := actions.select(_BEST_PARKED, (*key, 1)))
-            and (ready := actions.select(_WORST_READY, (*key, "ready", 1)))
+            (parked := actions.first_parked(key, 1))
+            and (ready := actions.last_ready(key, 1))
             and (-parked[0].priority, parked[0].seq) < (-ready[0].priority, ready[0].seq)
         ):
             self._move(ready, "parked")
@@ -67,5 +60,5 @@ class KeyLimit(Rule):
 
     def _move(self, records: list[Record], phase: Phase) -> int:
         for record in records:
-            self.ledger.move(record, phase)
+            self.operations.move(record, phase)
         return len(records)

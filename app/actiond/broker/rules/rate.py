@@ -1,8 +1,7 @@
 """No span of a rate's period holds more starts than the rate allows."""
 
-from actiond.broker.ledger import Ledger
+from actiond.broker.queues import Queue
 from actiond.broker.rules.base import Rule
-from actiond.broker.scheduling.queues import Queue
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
 from actiond.model.templates.policy import parse_rate
@@ -10,17 +9,16 @@ from actiond.store.tables.queues import Starts
 
 # Starts close together are stored as one group, so a high rate costs no more than a low one.
 _GROUPS_IN_A_PERIOD = 100
-# A worker says that it began just before its handler runs.
+# A worker reports a start just before the handler runs, so each start counts slightly longer.
 _MARGIN_SECONDS = 0.01
 
 
 class Rate(Rule):
-    """An assignment may begin at any moment, so it counts until a period after word of it."""
+    """An assignment counts against the rate until one period after the worker reports its start."""
 
     policy_options = ("rate",)
 
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger)
+    def start(self) -> None:
         self._recent = self.store.queues.recent_starts()
         # A start lies in the future if the clock was set back while no broker ran.
         for groups in self._recent.values():
@@ -28,7 +26,7 @@ class Rate(Rule):
                 group.first = min(group.first, self.clock.now)
                 group.last = min(group.last, self.clock.now)
 
-    def allowance(self, queue: Queue) -> int:
+    def available_slots(self, queue: Queue) -> int:
         assert queue.policy.rate
         most, period = parse_rate(queue.policy.rate)
         groups = self._recent.setdefault(queue.name, [])
@@ -40,7 +38,7 @@ class Rate(Rule):
         return left
 
     def tick(self) -> None:
-        self.due = Rule.due  # the turn itself was all that was wanted
+        self.due = Rule.due  # `due` only had to cause a turn, in which the scheduler runs.
 
     def clock_stepped(self, step: float) -> None:
         for name, groups in self._recent.items():
@@ -51,7 +49,7 @@ class Rate(Rule):
         self.due += step
 
     def moved(self, record: Record, previous: Phase | None) -> None:
-        if previous != "assigned" or (rate := self.ledger.policy(record).rate) is None:
+        if previous != "assigned" or (rate := self.state.policy(record).rate) is None:
             return
         now, groups = self.clock.now, self._recent.setdefault(record.queue, [])
         if not groups or now - groups[-1].first >= parse_rate(rate)[1] / _GROUPS_IN_A_PERIOD:

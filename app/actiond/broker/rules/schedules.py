@@ -6,7 +6,6 @@ import math
 import structlog
 
 from actiond.broker.actions.batch import Sender
-from actiond.broker.actions.intake import Intake
 from actiond.broker.rules.base import Rule
 from actiond.model.action.ids import iri_for
 from actiond.model.action.secret_inputs import redacted, texts_of
@@ -24,24 +23,22 @@ log = structlog.get_logger()
 class Schedules(Rule):
     due = 0.0
 
-    def __init__(self, intake: Intake) -> None:
-        super().__init__(intake.ledger)
-        self._intake = intake
+    def start(self) -> None:
         self._states = self.store.schedules.all()
-        self.ledger.queues.on_change.append(self._follow_code)
-        for state in self._states.values():  # the clock may have been set back while no broker ran
+        self.state.queues.on_change.append(self._follow_code)
+        for state in self._states.values():  # The clock may have gone back while no broker ran.
             self._bring_forward(state, 0.0)
 
     def put(self, name: str, schedule: Schedule, owner: str) -> bool:
-        """Whether the name is new."""
+        """Store the schedule, and return whether its name is new."""
         self._refuse_if_in_code(name)
         try:
-            submission = self._intake.admitted(json.loads(schedule.action, parse_float=read_float))
+            submission = self.state.admit(json.loads(schedule.action, parse_float=read_float))
             if submission.iri != iri_for(submission.id):
                 raise Invalid(
                     FieldError("/@id", "must be left out, as each tick makes a new action")
                 )
-            self._intake.check(Sender(owner, operator=True, internal=True), [submission], [""])
+            self.operations.check(Sender(owner, operator=True, internal=True), submission)
         except RequestError as refusal:
             faults = refusal.faults or [FieldError("", refusal.detail)]
             raise Invalid(*(FieldError(f"/action{f.pointer}", f.detail) for f in faults)) from None
@@ -104,7 +101,7 @@ class Schedules(Rule):
         return state
 
     def _remove(self, name: str) -> None:
-        self.store.files.let_go(self._states.pop(name).handle, self.clock.now)
+        self.store.files.mark_unused(self._states.pop(name).handle, self.clock.now)
         self.store.schedules.remove(name)
 
     def _follow_code(self) -> None:
@@ -112,7 +109,7 @@ class Schedules(Rule):
             escaped(name): Schedule(
                 dumps({"@type": name}), policy.cron, timezone=policy.timezone or "UTC"
             )
-            for name, queue in self.ledger.queues.by_name.items()
+            for name, queue in self.state.queues.by_name.items()
             if (policy := queue.policy).cron
         }
         for name, state in list(self._states.items()):
@@ -144,7 +141,7 @@ class Schedules(Rule):
         self.due = 0.0
 
     def _bring_forward(self, state: ScheduleState, step: float) -> None:
-        """Tick by a clock that was set back, but do not repeat a fixed time of day."""
+        """Move the next tick up after the clock went back, but never repeat a fixed time of day."""
         schedule, now = state.schedule, self.clock.now
         time_fields = (schedule.cron or "").split()[:-3]
         is_fixed = schedule.cron and not any(field.startswith("*") for field in time_fields)
@@ -158,7 +155,7 @@ class Schedules(Rule):
         sender = Sender(state.owner, operator=True, internal=True)
         try:
             action = json.loads(state.schedule.action, parse_float=read_float)
-            record = self._intake.submit(sender, action)
+            record = self.operations.submit(sender, self.state.admit(action))
         except RequestError as refusal:
             log.error("a schedule's action was refused", schedule=name, reason=refusal.detail)
             state.error = escaped(refusal.detail)

@@ -1,41 +1,49 @@
-"""Decides when a busy worker is sent quick actions ahead of time, so that it never waits a commit.
+"""Decides how many quick actions a busy worker is sent ahead of time.
 
-A reserved action is assigned but not Active. If it has not begun within RECALL_SECONDS, the
-worker's supervisor takes it back, and only then may it go elsewhere.
+Without prefetch, a worker idles after each action until the broker has committed its outcome and
+assigned the next. For an action that takes microseconds, that wait is nearly all of the time. So a
+worker that runs quick actions is kept supplied with a few milliseconds of work.
+
+A prefetched action is assigned, but not Active until the worker begins it. If the action ahead of
+it turns out to be slow, the watchdog revokes it after REVOKE_SECONDS. The pool's supervisor settles
+the race with the worker through their shared state, and only its answer frees the action to go
+elsewhere. So an action never runs in two places.
+
+A queue gets no prefetch if a rule limits it, since a prefetched action would hold a slot idly. Nor
+does one with `redeliveries=0`: after a crash, nobody may know whether its actions began.
 """
 
-from actiond.broker.peers.registry import Worker
-from actiond.broker.scheduling.queues import Queue
+from actiond.broker.peers.registry import RemoteWorker
+from actiond.broker.queues import Queue
+from actiond.broker.rule_set import RuleSet
 
-MOST_ACTIONS = 16
+MAX_ACTIONS = 16
 WORK_SECONDS = 0.005
-RECALL_SECONDS = 0.05
+REVOKE_SECONDS = 0.05
 
 
 def note_duration(queue: Queue, seconds: float) -> None:
     queue.typical_seconds += (min(seconds, 1.0) - queue.typical_seconds) / 5
 
 
-def is_reservable(queue: Queue) -> bool:
-    policy = queue.policy
-    return (
-        queue.typical_seconds < WORK_SECONDS / 2
-        and policy.redeliveries > 0
-        and (policy.limit, policy.limit_per_key, policy.rate) == (None, None, None)
-    )
-
-
-def room_for_reserve(worker: Worker, queues: dict[str, Queue], waiting: list[Queue]) -> int:
-    """How many actions it may be sent, of the `waiting` queues that it serves."""
+def room_for_prefetch(
+    worker: RemoteWorker, queues: dict[str, Queue], waiting: list[Queue], rules: RuleSet
+) -> int:
+    """Return how many more actions the worker may be sent, from the `waiting` queues."""
     served = [queue for queue in waiting if queue.name in worker.concurrency]
     held = [queues[name] for name in {each.record.queue for each in worker.attempts.values()}]
-    # A worker that is always topped up would never be free for a queue that gets no reserve.
-    if not (served and held and all(map(is_reservable, served + held))):
+    # A worker that is always topped up would never be free for a queue that gets no prefetch.
+    if not (served and held and all(_may_prefetch(queue, rules) for queue in served + held)):
         return 0
     oldest = next(iter(worker.attempts.values()))
-    if oldest.holder.token <= worker.recalled_through or oldest.record.losses:
+    if oldest.state.token <= worker.revoked_through or oldest.record.crashes:
         return 0
     seconds = max(1e-6, *(queue.typical_seconds for queue in served + held))
-    at_once = oldest.holder.concurrency
-    wanted = min(MOST_ACTIONS, int(WORK_SECONDS * at_once / seconds))
+    at_once = oldest.state.concurrency
+    wanted = min(MAX_ACTIONS, int(WORK_SECONDS * at_once / seconds))
     return at_once + wanted - len(worker.attempts)
+
+
+def _may_prefetch(queue: Queue, rules: RuleSet) -> bool:
+    is_quick = queue.typical_seconds < WORK_SECONDS / 2
+    return is_quick and queue.policy.redeliveries > 0 and not rules.limits(queue)

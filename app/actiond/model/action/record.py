@@ -1,8 +1,12 @@
-"""All that the service knows of one action, but for its documents."""
+"""Everything that the service knows of one action, apart from its documents.
+
+A record is stored as JSON, so renaming a field or changing its default changes the store's format.
+`field(name=…)` keeps the stored name of a field that has a plainer one here.
+"""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from actiond.model.action.dispatch import Dispatch
 from actiond.model.action.given import Given
@@ -10,26 +14,25 @@ from actiond.model.action.lifecycle import WAITING, Phase
 
 
 class AttemptState(Struct, omit_defaults=True, gc=False):
-    """The attempt that a worker holds."""
+    """The attempt of an action that is assigned to a worker, or running on it."""
 
     token: int
     pool: str
     worker: str
-    since: float  # when it was assigned, and then when it began
+    since: float  # This is the time of the assignment, and then of the start.
     concurrency: int
-    reserved: bool = False  # sent ahead, to wait in the worker
-    reported: int = 0  # the number of the last report applied
-    timeout: str | None = None  # why it is being stopped, if not by a cancel
-    fault: str | None = None  # the error's name, where `timeout` tells of a fault past retrying
+    prefetched: bool = field(default=False, name="reserved")
+    last_report: int = field(default=0, name="reported")
+    # These two are set when the service stops the attempt for a reason other than a cancel. Without
+    # an error name, the reason is a timeout, which may be retried.
+    stop_reason: str | None = field(default=None, name="timeout")
+    stop_error: str | None = field(default=None, name="fault")
     kill_at: float | None = None
     forced: bool = False
 
 
 class Record(Struct, omit_defaults=True, gc=False):
-    """Stored as JSON: renaming a field or changing a default changes the store's format.
-
-    Text is `jsontext.escaped`, and times are Unix times.
-    """
+    """Times are Unix times."""
 
     seq: int
     id: str
@@ -38,32 +41,34 @@ class Record(Struct, omit_defaults=True, gc=False):
     digest: str
     submitted_at: float
     phase: Phase
-    ready_at: float  # it starts no sooner
+    ready_at: float  # The action starts no sooner than this.
     owner: str = ""
     type: str | None = None
     agent: str | None = None
-    parent: str | None = None  # an @id
-    has_start_time: bool = False  # the client's own
+    parent: str | None = None  # the parent's @id
+    has_start_time: bool = False  # The client gave its own `startTime`.
     has_end_time: bool = False
     given: Given = ()
     has_secrets: bool = False
     has_state: bool = False
     has_next: bool = False
-    has_handled: bool = False  # its final event carries the handled action
+    has_result_document: bool = field(default=False, name="has_handled")  # in its final event
     dispatch: Dispatch | None = None
-    key: str | None = None
+    key: str | None = None  # the concurrency key
+
     delayed_for: Literal["time", "retry"] = "time"
     dependencies: int = 0
-    blockers: int = 0  # dependencies that have not ended
-    awaited: bool = False  # another action has depended on it
-    deferred_at: float | None = None  # set while its dependencies are those of a Defer
+    blockers: int = 0  # This counts the dependencies that have not ended.
+    has_dependants: bool = field(default=False, name="awaited")  # now, or at any earlier time
+    deferred_at: float | None = None  # This is set while its dependencies come from a Defer.
     checkpointed_since_defer: bool = False
-    # For each @id that a next action could not have, the @id under which it is recorded as Failed.
+    # This maps each @id that a next action could not have to the @id of its Failed record.
     refused_ids: dict[str, str] | None = None
+
     attempt: int = 0
     failures: int = 0
-    losses: int = 0  # attempts whose worker died
-    holder: AttemptState | None = None
+    crashes: int = field(default=0, name="losses")  # attempts whose worker died
+    attempt_state: AttemptState | None = field(default=None, name="holder")
     started_at: float | None = None
     ended_at: float | None = None
     progress: float | None = None
@@ -71,34 +76,46 @@ class Record(Struct, omit_defaults=True, gc=False):
     stop_requests: int = 0
     cancel_requested: bool = False
     cancel_refused: str | None = None
+
     progress_events: int = 0
     output_size: int = 0
     last_event: int = 0
-    retry_of: str | None = None  # an @id
-    retried_as: str | None = None  # an execution.id
+    retry_of: str | None = None  # the original's @id
+    retried_as: str | None = None  # the copy's execution.id
     retry_request: str | None = None  # the digest of that retry's changes, if it had any
-    idempotency_key: str | None = None  # only where it is not its own id
+    idempotency_key: str | None = None  # None stands for the action's own id.
     trace: dict[str, str] | None = None
-    callback: str | None = None  # JSON: how its delivery goes
+    callback: str | None = None  # JSON: the state of its delivery
     callback_pending: bool = False
-    callback_of: int | None = None  # the seq of the action whose callback this one delivers
-
-    @property
-    def priority(self) -> int:
-        return self.dispatch.priority if self.dispatch else 0
+    callback_of: int | None = None  # the seq of the action whose callback this action delivers
 
     @property
     def deferred(self) -> bool:
         return self.deferred_at is not None
 
     @property
+    def priority(self) -> int:
+        return self.dispatch.priority if self.dispatch else 0
+
+    @property
     def expires_at(self) -> float | None:
-        """Only while it waits for its first start."""
-        is_unstarted = self.attempt == 0 and self.phase in WAITING
-        return self.dispatch.expires if self.dispatch and is_unstarted else None
+        """The deadline counts only while the action waits for its first start."""
+        if self.dispatch and self.attempt == 0 and self.phase in WAITING:
+            return self.dispatch.expires
+        return None
 
     @property
     def dedup_key(self) -> str | None:
-        """Only while it holds the key. One that is part done cannot stand in for a new one."""
-        is_untouched = self.phase in WAITING and not (self.has_state or self.deferred)
-        return self.dispatch.dedup_key if self.dispatch and is_untouched else None
+        """An action that is partly done cannot stand in for a new one, so it gives up its key."""
+        if self.dispatch and self.phase in WAITING and not (self.has_state or self.deferred):
+            return self.dispatch.dedup_key
+        return None
+
+    @property
+    def limit_key(self) -> str | None:
+        """The concurrency key counts only until the action ends."""
+        return self.key if self.ended_at is None else None
+
+
+# Rules find actions by these properties. The store keeps each in an indexed column of its name.
+RULE_COLUMNS = ("priority", "expires_at", "dedup_key", "limit_key")

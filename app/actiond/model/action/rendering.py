@@ -1,4 +1,4 @@
-"""Writes an action as clients see it, by joining text: a body is never parsed again."""
+"""Writes an action as clients see it. Text is joined, so a stored body is never parsed again."""
 
 from functools import lru_cache
 
@@ -20,8 +20,10 @@ def with_execution(document: str, members: str) -> str:
     return f"{document[:-2]},{members}}}}}"
 
 
-def status_members(record: Record, holdup: str, next_ids: str | None, keep: float | None) -> str:
-    """The JSON members that the service adds to a body. `holdup` is why its queue starts none."""
+def status_members(
+    record: Record, wait_reason: str, next_ids: str | None, keep: float | None
+) -> str:
+    """Return the JSON members that the service adds to a body. `execution` must stay the last."""
     phase, action_id, ended_at = record.phase, record.id, record.ended_at
     dispatch = f'"dispatch":{record.dispatch.sent},' if record.dispatch else ""
     start = end = error = progress = outlook = ""
@@ -37,7 +39,7 @@ def status_members(record: Record, holdup: str, next_ids: str | None, keep: floa
         if keep is not None:
             outlook = f',"keptUntil":"{timestamp(ended_at + keep)}"'
     elif phase != "active":
-        outlook = f',"waitingFor":"{_waiting_for(record, holdup)}"'
+        outlook = f',"waitingFor":"{_waiting_for(record, wait_reason)}"'
         if phase == "delayed":
             outlook += f',"notBefore":"{timestamp(record.ready_at)}"'
     rest = ""
@@ -64,22 +66,22 @@ def status_members(record: Record, holdup: str, next_ids: str | None, keep: floa
     )
 
 
-def _waiting_for(record: Record, holdup: str) -> str:
+def _waiting_for(record: Record, wait_reason: str) -> str:
     match record.phase:
         case "blocked":
             return "actions"
         case "delayed":
             return record.delayed_for
         case "parked":
-            return "resume" if holdup == "resume" else "limit"
+            return "resume" if wait_reason == "resume" else "limit"
         case "assigned":
             return "worker"
         case _:
-            return holdup
+            return wait_reason
 
 
 def without_stack(error: Document) -> Document:
-    """For a handler, which may well copy another action's error into a result that clients read."""
+    """Drop the traceback, as a handler may copy the error into a result that clients read."""
     return {name: value for name, value in error.items() if name != "stack"}
 
 

@@ -1,55 +1,65 @@
 """Actions: their records, documents and names."""
 
-from collections.abc import Sequence
+from operator import attrgetter
+from typing import TypeAlias
 
 import msgspec
 
 from actiond.model.action.ids import iri_for
 from actiond.model.action.lifecycle import HELD, Phase
-from actiond.model.action.record import Record
-from actiond.store.database import Database
+from actiond.model.action.record import RULE_COLUMNS, Record
+from actiond.store.database import Database, Row
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Record).decode
 
-_INSERT = """
-INSERT INTO actions (
-    id, owner, queue, type, agent, parent,
-    phase, priority, ready_at, expires_at, dedup_key, limit_key, ended_at, record, seq
-) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-_INSERT_BODY = "INSERT INTO documents (action, body) VALUES (?, ?)"
-_UPDATE = """
-UPDATE actions SET
-    phase = ?, priority = ?, ready_at = ?, expires_at = ?, dedup_key = ?, limit_key = ?,
-    ended_at = ?, record = ?
-WHERE seq = ?"""
-# For an action with no dispatch and no key. Each column left out spares a look at its indexes.
-_UPDATE_PLAIN = "UPDATE actions SET phase = ?, ready_at = ?, ended_at = ?, record = ? WHERE seq = ?"
+_FIXED = ("id", "owner", "queue", "type", "agent", "parent")
+_CHANGING = ("phase", "ready_at", "ended_at")
+_fixed, _changing = attrgetter(*_FIXED), attrgetter(*_CHANGING)
+_rule_columns = attrgetter(*RULE_COLUMNS)
 
-_MOST_NEWCOMERS = 128
-_LARGEST_NEWCOMER = 16 * 1024
+
+def _insert(*columns: str) -> str:
+    return f"INSERT INTO actions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def _update(*columns: str) -> str:
+    return f"UPDATE actions SET {' = ?, '.join(columns)} = ? WHERE seq = ?"
+
+
+_INSERT = _insert(*_FIXED, *RULE_COLUMNS, *_CHANGING, "record", "seq")
+_UPDATE_ALL = _update(*RULE_COLUMNS, *_CHANGING, "record")
+_UPDATE = _update(*_CHANGING, "record")  # Setting a column costs a look at each of its indexes.
+_OF_KEY = "queue = ? AND owner = ? AND limit_key = ?"
+
+_READY_CACHE_SIZE = 128
+_MAX_CACHED_BODY = 16 * 1024
+
+LimitKey: TypeAlias = tuple[str, str, str]  # a queue, an owner and a concurrency key
 
 
 class ActionTable:
     """Gives out one object for each action, and writes it once however often it changes.
 
-    Records stay in memory for one transaction, or for as long as a worker holds them. So do a few
-    new ones while they are ready: when workers keep up, no claim then has to read.
+    A record stays in memory for one transaction, or for as long as a worker holds it. A few new
+    ready ones stay too, so the scheduler reads nothing from the database while workers keep up.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._records: dict[int, Record] = {}
         self._bodies: dict[int, str] = {}
+        self._stored_rule_columns: dict[int, Row] = {}
         self._touched: set[int] = set()
         self._added: dict[int, Record] = {}
         self._changed: dict[int, Record] = {}
-        self._newcomers: dict[int, Record] = {}
+        self._ready_cache: dict[int, Record] = {}
 
     def add(self, record: Record, body: str) -> None:
-        self._added[record.seq] = self._records[record.seq] = self._newcomers[record.seq] = record
-        self._bodies[record.seq] = body
-        self._touched.add(record.seq)
+        seq = record.seq
+        self._added[seq] = self._records[seq] = self._ready_cache[seq] = record
+        self._bodies[seq] = body
+        self._touched.add(seq)
         if record.iri != iri_for(record.id):
             self.add_name(record.iri, record, record.digest)
 
@@ -62,82 +72,87 @@ class ActionTable:
         )
 
     def flush(self) -> None:
-        added, changed, write = self._added, self._changed, self._database.write_many
-        if added:
-            write(_INSERT, [_fixed(r) + _changing(r) for r in added.values()])
-            write(_INSERT_BODY, [(seq, self._bodies[seq]) for seq in added])
-        if changed:
-            self._update([record for seq, record in changed.items() if seq not in added])
-            self._touched.update(changed)
+        added, changed, stored = self._added, self._changed, self._stored_rule_columns
+        if not (added or changed):
+            return
+        rows: dict[str, list[Row]] = {_INSERT: [], _UPDATE_ALL: [], _UPDATE: []}
+        for seq, record in (added | changed).items():
+            rule_columns = _rule_columns(record)
+            row = (*_changing(record), _encode(record).decode(), seq)
+            if seq in added:
+                rows[_INSERT].append(_fixed(record) + rule_columns + row)
+            elif rule_columns != stored[seq]:
+                rows[_UPDATE_ALL].append(rule_columns + row)
+            else:
+                rows[_UPDATE].append(row)
+            stored[seq] = rule_columns
+        rows["INSERT INTO documents (action, body) VALUES (?, ?)"] = [
+            (seq, self._bodies[seq]) for seq in added
+        ]
+        for sql, some in rows.items():
+            if some:
+                self._database.write_many(sql, some)
+        self._touched.update(changed)
         added.clear()
         changed.clear()
-
-    def _update(self, records: list[Record]) -> None:
-        whole, plain = [], []
-        for r in records:
-            if r.dispatch or r.key is not None:
-                whole.append(_changing(r))
-            else:
-                plain.append((r.phase, r.ready_at, r.ended_at, _encode(r).decode(), r.seq))
-        if whole:
-            self._database.write_many(_UPDATE, whole)
-        if plain:
-            self._database.write_many(_UPDATE_PLAIN, plain)
 
     def remove(self, seqs: list[int]) -> None:
         self.flush()
         rows = [(seq,) for seq in seqs]
         self._database.write_many("DELETE FROM actions WHERE seq = ?", rows)
-        self._database.write_many("DELETE FROM documents WHERE action = ?", rows)
-        self._database.write_many("DELETE FROM names WHERE action = ?", rows)
-        self._database.write_many("DELETE FROM dependencies WHERE action = ?", rows)
+        for table in ("documents", "names", "dependencies"):
+            self._database.write_many(f"DELETE FROM {table} WHERE action = ?", rows)
         self._database.write_many("DELETE FROM dependencies WHERE needs = ?", rows)
         for seq in seqs:
             self._touched.discard(seq)
-            self._records.pop(seq, None)
-            self._newcomers.pop(seq, None)
-            self._bodies.pop(seq, None)
+            self._ready_cache.pop(seq, None)
+            self._forget(seq)
 
     def release(self) -> None:
-        """Forget what the transaction read."""
-        newcomers = self._newcomers
-        if len(newcomers) > _MOST_NEWCOMERS:
-            self._touched.update(newcomers)
-            newcomers.clear()
+        """Drop from memory what the transaction read, and need not keep."""
+        cache = self._ready_cache
+        if len(cache) > _READY_CACHE_SIZE:
+            self._touched.update(cache)
+            cache.clear()
         for seq in self._touched:
             phase = self._records[seq].phase
-            if seq in newcomers:
-                if phase == "ready" and len(self._bodies[seq]) <= _LARGEST_NEWCOMER:
+            if seq in cache:
+                if phase == "ready" and len(self._bodies[seq]) <= _MAX_CACHED_BODY:
                     continue
-                del newcomers[seq]
+                del cache[seq]
             if phase not in HELD:
-                del self._records[seq]
-                self._bodies.pop(seq, None)
+                self._forget(seq)
         self._touched.clear()
 
-    def select(self, condition: str, values: Sequence[object] = ()) -> list[Record]:
+    def _forget(self, seq: int) -> None:
+        self._records.pop(seq, None)
+        self._bodies.pop(seq, None)
+        self._stored_rule_columns.pop(seq, None)
+
+    def _select(self, condition: str, *values: object) -> list[Record]:
         self.flush()
         rows = self._database.read(f"SELECT seq, record FROM actions WHERE {condition}", values)
         return [self._record(seq, text) for seq, text in rows]
 
-    def first(self, condition: str, values: Sequence[object] = ()) -> Record | None:
-        return next(iter(self.select(f"{condition} LIMIT 1", values)), None)
+    def _first(self, condition: str, *values: object) -> Record | None:
+        return next(iter(self._select(f"{condition} LIMIT 1", *values)), None)
 
     def _record(self, seq: int, text: str) -> Record:
         self._touched.add(seq)
         record = self._records.get(seq)
         if record is None:
             record = self._records[seq] = _decode(text)
+            self._stored_rule_columns[seq] = _rule_columns(record)
         return record
 
     def by_seq(self, seq: int) -> Record | None:
-        return self._records.get(seq) or self.first("seq = ?", (seq,))
+        return self._records.get(seq) or self._first("seq = ?", seq)
 
     def by_id(self, action_id: str) -> Record | None:
-        return self.first("id = ?", (action_id,))
+        return self._first("id = ?", action_id)
 
     def named(self, iri: str) -> list[tuple[Record, str]]:
-        """Each owner's action of this @id, with the digest of what was sent under it."""
+        """Return each owner's action of this @id, with the digest of what was sent under it."""
         self.flush()
         rows = self._database.read(
             """SELECT seq, record, names.digest FROM names JOIN actions ON seq = names.action
@@ -149,13 +164,55 @@ class ActionTable:
         return [(r, digest or r.digest) for r, digest in found if digest or r.iri == iri]
 
     def in_phase(self, queue: str, phase: Phase) -> list[Record]:
-        return self.select("queue = ? AND phase = ? ORDER BY seq", (queue, phase))
+        return self._select("queue = ? AND phase = ? ORDER BY seq", queue, phase)
 
     def oldest(self, queue: str, phase: Phase) -> Record | None:
-        return self.first("queue = ? AND phase = ? ORDER BY seq", (queue, phase))
+        return self._first("queue = ? AND phase = ? ORDER BY seq", queue, phase)
+
+    def unfinished_children(self, parent: Record) -> list[Record]:
+        # The `|| ''` keeps the planner off the owner's index.
+        sql = "parent = ? AND owner || '' = ? AND ended_at IS NULL"
+        return self._select(sql, parent.iri, parent.owner)
+
+    def holder_of_dedup_key(self, queue: str, owner: str, key: str, now: float) -> Record | None:
+        """An expired action is about to fail, so it must not stand in for a new one."""
+        sql = """queue = ? AND owner = ? AND dedup_key = ?
+                 AND (expires_at IS NULL OR expires_at > ?) ORDER BY seq"""
+        return self._first(sql, queue, owner, key, now)
+
+    def delayed_until(self, time: float, limit: int) -> list[Record]:
+        sql = "phase = 'delayed' AND ready_at <= ? ORDER BY ready_at LIMIT ?"
+        return self._select(sql, time, limit)
+
+    def next_delayed(self) -> Record | None:
+        return self._first("phase = 'delayed' ORDER BY ready_at")
+
+    def not_ready_at(self, time: float, after_seq: int, limit: int) -> list[Record]:
+        sql = "seq > ? AND ended_at IS NULL AND ready_at > ? ORDER BY seq LIMIT ?"
+        return self._select(sql, after_seq, time, limit)
+
+    def expired_at(self, time: float, limit: int) -> list[Record]:
+        return self._select("expires_at <= ? ORDER BY expires_at LIMIT ?", time, limit)
+
+    def next_to_expire(self) -> Record | None:
+        return self._first("expires_at IS NOT NULL ORDER BY expires_at")
+
+    def ended_by(self, time: float, after: tuple[float, int], limit: int) -> list[Record]:
+        """`after` is the end time and `seq` of the last action of the previous page."""
+        sql = "ended_at <= ? AND (ended_at, seq) > (?, ?) ORDER BY ended_at, seq LIMIT ?"
+        return self._select(sql, time, *after, limit)
+
+    def first_parked(self, key: LimitKey, limit: int) -> list[Record]:
+        sql = f"{_OF_KEY} AND phase = 'parked' ORDER BY priority DESC, seq LIMIT ?"
+        return self._select(sql, *key, limit)
+
+    def last_ready(self, key: LimitKey, limit: int) -> list[Record]:
+        # With a literal phase, the planner would scan the ready actions of every key.
+        sql = f"{_OF_KEY} AND phase = ? ORDER BY priority, seq DESC LIMIT ?"
+        return self._select(sql, *key, "ready", limit)
 
     def limit_keys(self, queue: str) -> list[tuple[str, str]]:
-        """Each owner and key that has an unfinished action."""
+        """Return each owner and key that has an unfinished action."""
         self.flush()
         return self._database.read(
             """SELECT DISTINCT owner, limit_key FROM actions
@@ -163,20 +220,17 @@ class ActionTable:
             (queue,),
         )
 
-    def slots_taken(self, queue: str, owner: str, key: str) -> int:
+    def slots_taken(self, key: LimitKey) -> int:
         self.flush()
-        [(count,)] = self._database.read(
-            """SELECT count(*) FROM actions WHERE queue = ? AND owner = ? AND limit_key = ?
-               AND phase IN ('ready', 'assigned', 'active')""",
-            (queue, owner, key),
-        )
-        return int(count)
+        sql = f"""SELECT count(*) FROM actions
+                  WHERE {_OF_KEY} AND phase IN ('ready', 'assigned', 'active')"""
+        return int(self._database.read(sql, key)[0][0])
 
     def next_ready(self, queue: str, limit: int, ready: int) -> list[Record]:
-        """`ready` is how many the queue has."""
-        if ready <= len(self._newcomers):
-            # Those that came in this turn are then written once, already assigned.
-            new = [r for r in self._newcomers.values() if r.phase == "ready" and r.queue == queue]
+        """Return the queue's first ready actions. `ready` is how many it has in all."""
+        if ready <= len(self._ready_cache):
+            # An action that came in this turn is then written only once, already assigned.
+            new = [r for r in self._ready_cache.values() if r.phase == "ready" and r.queue == queue]
             if len(new) == ready:
                 return sorted(new, key=lambda record: -record.priority)[:limit]
         self.flush()
@@ -190,7 +244,7 @@ class ActionTable:
         return [self._record(seq, text) for seq, text, _ in rows]
 
     def body(self, record: Record) -> str:
-        """The action as it was admitted."""
+        """Return the action as it was admitted."""
         if record.seq not in self._bodies:
             self._bodies[record.seq] = self._document(record, "body")
         return self._bodies[record.seq]
@@ -225,21 +279,3 @@ class ActionTable:
         self.save(record)
         sql = f"UPDATE documents SET {column} = ? WHERE action = ?"
         self._database.write(sql, (text, record.seq))
-
-
-def _fixed(record: Record) -> tuple[object, ...]:
-    return record.id, record.owner, record.queue, record.type, record.agent, record.parent
-
-
-def _changing(record: Record) -> tuple[object, ...]:
-    return (
-        record.phase,
-        record.priority,
-        record.ready_at,
-        record.expires_at,
-        record.dedup_key,
-        record.key if record.ended_at is None else None,
-        record.ended_at,
-        _encode(record).decode(),
-        record.seq,
-    )

@@ -1,4 +1,4 @@
-"""Which unfinished actions need which others."""
+"""Which actions wait for which others."""
 
 from actiond.model.action.record import Record
 from actiond.store.database import Database
@@ -22,7 +22,7 @@ class DependencyTable:
         return [need for (need,) in self._database.read(sql, (action,))]
 
     def dependants_of(self, need: int) -> list[Record]:
-        """One for each time that an action lists it."""
+        """Return each action that waits for this one, as often as it lists it."""
         sql = "SELECT action FROM dependencies WHERE needs = ? ORDER BY action"
         found = [self._actions.by_seq(seq) for (seq,) in self._database.read(sql, (need,))]
         return [record for record in found if record]

@@ -38,7 +38,7 @@ class EventTable:
         return StoredEvent(*rows[0]) if rows else None
 
     def after(self, position: int, limit: int, action: int | None = None) -> list[tuple[int, int]]:
-        """The id and action of the next events. Their text may be large, so it is read apart."""
+        """Return the id and action of the next events, without their text, which may be large."""
         scope, values = ("", ()) if action is None else ("action = ? AND", (action,))
         return self._database.read(
             f"SELECT id, action FROM events WHERE {scope} id > ? ORDER BY id LIMIT ?",

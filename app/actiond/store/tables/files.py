@@ -15,7 +15,7 @@ class FileTable:
         )
 
     def get(self, blob_id: str, owner: str | None) -> Blob | None:
-        """The file, if `owner` uploaded it or has an action that names it. None is anyone."""
+        """Return the file if `owner` is None, uploaded it, or has an action that names it."""
         rows = self._database.read(
             "SELECT owner, id, name, encoding_format, size, sha256 FROM blobs WHERE id = ?",
             (blob_id,),
@@ -42,8 +42,8 @@ class FileTable:
         )
         self._database.write("UPDATE blobs SET unused_since = NULL WHERE id = ?", (blob_id,))
 
-    def let_go(self, action: int, now: float) -> None:
-        """Files that only it named are now as good as fresh uploads."""
+    def mark_unused(self, action: int, now: float) -> None:
+        """Treat the files that only this action named as new uploads, which nothing uses yet."""
         self._database.write_many(
             "UPDATE blobs SET unused_since = ? WHERE id = ?",
             [(now, blob_id) for blob_id in self._drop_uses([action])],
@@ -58,7 +58,7 @@ class FileTable:
         return self._forget([blob_id for (blob_id,) in self._database.read(sql, (before, limit))])
 
     def _drop_uses(self, actions: list[int]) -> list[str]:
-        """Returns the files that are left with no use."""
+        """Return the files that are left with no use."""
         among = f"action IN ({', '.join('?' * len(actions))})"
         used = self._database.read(f"SELECT DISTINCT blob FROM blob_uses WHERE {among}", actions)
         if used:

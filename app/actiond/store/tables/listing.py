@@ -14,7 +14,7 @@ from actiond.store.database import Database, Row
 
 @dataclass(frozen=True)
 class Selection:
-    """None matches anything."""
+    """A field that is None matches any action."""
 
     owner: str | None = None
     action: int | None = None
@@ -35,7 +35,7 @@ class Selection:
 
 
 def newest(database: Database, selection: Selection, before: int, limit: int) -> list[int]:
-    """The `seq` of matching actions below `before`, highest first."""
+    """Return the `seq` of the matching actions below `before`, highest first."""
     runs = []
     for queue, phase, other_type in _index_ranges(database, selection):
         wanted = {
@@ -55,8 +55,9 @@ def newest(database: Database, selection: Selection, before: int, limit: int) ->
 class _Search:
     """Each of the `given` columns has an index of its own, within a queue and phase.
 
-    Any one may hold a million rows of other owners, and all lists and replays share one thread. So
-    it goes down in stretches, each along the index that has the fewest rows there.
+    Any of those indexes may hold a million rows that the other columns rule out, and all lists
+    share one thread. So the search reads a range of `seq` at a time, each through the index that
+    has the fewest rows in that range.
     """
 
     database: Database
@@ -75,7 +76,7 @@ class _Search:
         return found
 
     def _sparsest(self, before: int, stretch: int) -> tuple[str | None, int]:
-        """The column whose next `stretch` rows reach lowest, and the `seq` that they reach."""
+        """Return the column whose next `stretch` rows reach the lowest `seq`, and that `seq`."""
         indexed = [column for column, value in self.given.items() if value != ""]
         if len(indexed) < 2 or "seq" in indexed:
             return next(iter(indexed), None), 0
@@ -93,7 +94,7 @@ class _Search:
         if not self.scope:
             terms.append(f"queue <> '{CALLBACK_QUEUE}'")
         if equal.get("owner"):
-            terms.append("owner <> ''")  # as its partial index is declared
+            terms.append("owner <> ''")  # The partial index is used only with this term.
         condition = " AND ".join(terms)
         rows = self.database.read(
             f"SELECT seq FROM actions WHERE {condition} ORDER BY seq DESC LIMIT ? OFFSET ?",
@@ -103,7 +104,7 @@ class _Search:
 
 
 def _index_ranges(database: Database, selection: Selection) -> Iterator[Row]:
-    """Each queue and phase to look in, with the type to look for if it is not the queue's."""
+    """Yield each queue and phase to search, and the wanted type if it is not the queue's."""
     if selection == Selection():
         yield None, None, None
         return

@@ -23,7 +23,7 @@ class QueueTable:
         self._database = database
 
     def all(self) -> list[tuple[Definition, bool]]:
-        """Each definition, and whether its queue is paused."""
+        """Return each definition, and whether its queue is paused."""
         rows = self._database.read("SELECT definition, paused FROM queues ORDER BY name")
         return [(msgspec.json.decode(text, type=Definition), bool(paused)) for text, paused in rows]
 
@@ -49,7 +49,7 @@ class QueueTable:
         self._database.write("UPDATE queues SET recent_starts = ? WHERE name = ?", (text, name))
 
     def rank(self, definition: Definition) -> int:
-        """Higher for a definition that first appeared later."""
+        """Return a number that is higher for a definition that first appeared later."""
         digest = hashlib.sha256(msgspec.json.encode(definition)).hexdigest()
         if rows := self._database.read("SELECT rank FROM definitions WHERE digest = ?", (digest,)):
             return int(rows[0][0])
@@ -59,12 +59,12 @@ class QueueTable:
 
 
 class Counts:
-    """Kept as actions move, since counting rows takes as long as the queue is."""
+    """These are updated as actions move, since counting rows is slow in a long queue."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self.of: defaultdict[str, dict[Phase, int]] = defaultdict(lambda: dict.fromkeys(STATUS, 0))
-        self._as_stored: dict[str, dict[Phase, int]] = {}  # of the queues that have changed since
+        self._as_stored: dict[str, dict[Phase, int]] = {}  # for queues changed since
         for queue, phase, actions in database.read("SELECT * FROM counts"):
             self.of[queue][phase] = actions
 

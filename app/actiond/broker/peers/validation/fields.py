@@ -14,7 +14,7 @@ from actiond.model.errors import RequestError
 from actiond.model.jsontext import dumps, escaped, parse_body, quoted, unescaped
 from actiond.model.limits import Limits
 
-# A pool applies --max-depth. This only keeps out what a recursive parser could not read back.
+# A pool applies --max-depth. This limit only keeps out JSON that a parser could not read back.
 _LIMITS = Limits(max_depth=512)
 _KINDS: dict[type, str] = {dict: "a JSON object", list: "a JSON array"}
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -24,22 +24,22 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _TOO_MANY_DIGITS = b"0" * (sys.int_info.default_max_str_digits + 1)
 
-_skim = msgspec.json.Decoder(Raw).decode
+_check_syntax = msgspec.json.Decoder(Raw).decode
 
 
-class Unfit(Exception):
-    """Its message starts with the name of the field."""
+class InvalidField(Exception):
+    """A peer sent a bad value. The message starts with the field's name."""
 
 
 def json_line(field: str, text: str, kind: type = object) -> str:
     is_of_kind = kind is object or text[:1] == ("{" if kind is dict else "[")
-    if is_of_kind and if_storable(text, _skim):
+    if is_of_kind and if_storable(text, _check_syntax):
         return text
     return dumps(parsed(field, text, kind))
 
 
 def if_storable(text: str, decode: Callable[[str], Any]) -> Any:
-    """The quick way, for one line of ASCII. None leaves the verdict to `parsed`."""
+    """Decode text that can be stored as it is. Return None if it needs the full check."""
     # Files are found by their URL's text, so an escaped slash would hide one.
     if not text.isascii() or "\n" in text or "\r" in text or "\\/" in text or text[-1:] in " \t":
         return None
@@ -47,12 +47,15 @@ def if_storable(text: str, decode: Callable[[str], Any]) -> Any:
         return None
     try:
         return decode(text)
-    except (msgspec.DecodeError, RecursionError):  # also for a lone surrogate, which is allowed
+    except (
+        msgspec.DecodeError,
+        RecursionError,
+    ):  # A lone surrogate, which is valid, ends here too.
         return None
 
 
 def _is_too_deep(text: str) -> bool:
-    """Without building the value, which for a large result would hold up every other peer."""
+    """Count brackets, since parsing a large result would hold up every other peer."""
     unquoted = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
     structure = unquoted.translate(_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
     brackets = _STRING.sub(b"", structure)
@@ -64,7 +67,7 @@ def _is_too_deep(text: str) -> bool:
 
 
 def _has_long_number(text: str) -> bool:
-    """Python's parser would refuse it, and with it any page of actions that holds this one."""
+    """Python's parser refuses such a number, and so any page of actions that includes it."""
     return len(text) >= len(_TOO_MANY_DIGITS) and _TOO_MANY_DIGITS in text.encode().translate(
         _AS_ZEROS
     )
@@ -72,45 +75,47 @@ def _has_long_number(text: str) -> bool:
 
 def parsed(field: str, text: str, kind: type) -> Any:
     if not text.strip():
-        raise Unfit(f"{field} must be JSON, not empty")
+        raise InvalidField(f"{field} must be JSON, not empty")
     try:
         value = parse_body(text.encode(), _LIMITS)
     except RequestError as refusal:
         if refusal.status == 413:
-            raise Unfit(f"{field} is nested deeper than {_LIMITS.max_depth}") from None
-        raise Unfit(f"{field}: {refusal.detail.removeprefix('the body is ')}") from None
+            raise InvalidField(f"{field} is nested deeper than {_LIMITS.max_depth}") from None
+        raise InvalidField(f"{field}: {refusal.detail.removeprefix('the body is ')}") from None
     if not isinstance(value, kind):
-        raise Unfit(f"{field} must be {_KINDS[kind]}, not {quoted(value, 40)}")
+        raise InvalidField(f"{field} must be {_KINDS[kind]}, not {quoted(value, 40)}")
     return value
 
 
-def vetted_text(field: str, text: str) -> str:
-    """`jsontext.escaped`, from any spelling of the inside of a JSON string."""
+def valid_text(field: str, text: str) -> str:
+    """Normalise the inside of a JSON string to the form that `escaped` gives."""
     if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
         return text
     try:
         return escaped(unescaped(text))
     except ValueError:
-        raise Unfit(f"{field} must be escaped as in a JSON string: {quoted(text, 40)}") from None
+        raise InvalidField(
+            f"{field} must be escaped as in a JSON string: {quoted(text, 40)}"
+        ) from None
 
 
-def vetted_name(field: str, text: str, longest: int) -> str:
-    """For text that an index will hold: PostgreSQL's take entries of about 2,700 bytes."""
-    if len(name := vetted_text(field, text)) > longest:
-        raise Unfit(f"{field} must be at most {longest} characters, not {len(name)}")
+def valid_name(field: str, text: str, longest: int) -> str:
+    """Also limit the length, as an entry in a PostgreSQL index holds about 2,700 bytes."""
+    if len(name := valid_text(field, text)) > longest:
+        raise InvalidField(f"{field} must be at most {longest} characters, not {len(name)}")
     return name
 
 
-def vet_digest(field: str, text: str) -> None:
+def validate_digest(field: str, text: str) -> None:
     if not _SHA256.fullmatch(text):
-        raise Unfit(f"{field} must be 64 lower-case hex digits")
+        raise InvalidField(f"{field} must be 64 lower-case hex digits")
 
 
-def vetted_blob(blob: Blob) -> Blob:
+def valid_blob(blob: Blob) -> Blob:
     if not BLOB_ID.fullmatch(blob.id):
-        raise Unfit("blob.id must be 32 lower-case hex digits")
-    vet_digest("blob.sha256", blob.sha256)
+        raise InvalidField("blob.id must be 32 lower-case hex digits")
+    validate_digest("blob.sha256", blob.sha256)
     if not 0 <= blob.size < 2**63:
-        raise Unfit(f"blob.size must be a number of bytes, not {blob.size}")
-    media_type = vetted_text("blob.encoding_format", blob.encoding_format)
-    return replace(blob, name=vetted_text("blob.name", blob.name), encoding_format=media_type)
+        raise InvalidField(f"blob.size must be a number of bytes, not {blob.size}")
+    media_type = valid_text("blob.encoding_format", blob.encoding_format)
+    return replace(blob, name=valid_text("blob.name", blob.name), encoding_format=media_type)

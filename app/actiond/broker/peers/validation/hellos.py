@@ -1,4 +1,4 @@
-"""Decides whether the broker will work with a peer, and tells one that it will not."""
+"""Checks a peer's hello, raising SetupError, and rejects peers that break the protocol."""
 
 import re
 from collections.abc import Callable
@@ -16,9 +16,9 @@ from actiond.wire.session import Hello, Message, Ping, Rejection
 _ID = re.compile(r"[!-~]{1,200}")
 
 
-def vet_pool(hello: work.PoolHello) -> None:
-    """Raises SetupError. Templates and schemas are checked when they are compiled."""
-    _vet_id("PoolHello.pool", hello.pool)
+def validate_pool(hello: work.PoolHello) -> None:
+    """Templates and schemas are checked later, when they are compiled."""
+    _validate_id("PoolHello.pool", hello.pool)
     for index, definition in enumerate(hello.definitions):
         try:
             if definition.name not in BUILT_IN:
@@ -28,24 +28,23 @@ def vet_pool(hello: work.PoolHello) -> None:
             raise SetupError(f"PoolHello.definitions[{index}]: {error}") from None
 
 
-def vet_worker(hello: work.WorkerHello) -> None:
-    """Raises SetupError."""
-    _vet_id("WorkerHello.pool", hello.pool)
-    _vet_id("WorkerHello.worker", hello.worker)
+def validate_worker(hello: work.WorkerHello) -> None:
+    _validate_id("WorkerHello.pool", hello.pool)
+    _validate_id("WorkerHello.worker", hello.worker)
     for queue, count in hello.concurrency.items():
         if not 1 <= count <= MAX_COUNT:
             wanted = f"from 1 to {MAX_COUNT}, not {count}"
             raise SetupError(f"WorkerHello.concurrency of {quoted(queue)} must be {wanted}")
 
 
-def _vet_id(field: str, text: str) -> None:
+def _validate_id(field: str, text: str) -> None:
     if not _ID.fullmatch(text):
         raise SetupError(f"{field} must be 1 to 200 visible ASCII characters: {quoted(text, 40)}")
 
 
 def registered_only(concurrency: dict[str, int], pool: work.PoolHello | None) -> dict[str, int]:
-    """Raises SetupError if none is left. A worker started after a code change may know of more."""
-    if pool is None:  # it has yet to say hello
+    """Drop the queues that the pool did not register, which a worker with newer code may have."""
+    if pool is None:  # The pool has not said hello yet.
         return concurrency
     names = {definition.name for definition in pool.definitions}
     if names.isdisjoint(concurrency):
@@ -58,8 +57,8 @@ def rejection(reason: object) -> Rejection:
     return Rejection(clipped(str(reason), 4000))
 
 
-def refuse_stray(send: Callable[[Message], None], message: Message, role: str) -> None:
-    """For a message that the listener of this role does not know."""
+def reject_unexpected(send: Callable[[Message], None], message: Message, role: str) -> None:
+    """Reject a peer for a message that its role does not have."""
     if not isinstance(message, Ping | Hello):
         name = type(message).__name__
         send(rejection(f"type: a {role} cannot send {name}; each role needs its own socket"))

@@ -22,9 +22,9 @@ class Queue:
     definition: Definition
     counts: dict[Phase, int]
     paused: bool = False
-    last_turn: int = 0  # the token of its latest assignment
-    passed_over_since: float | None = None
-    typical_seconds: float = 0.01  # a moving average of its attempts, slow until shown otherwise
+    last_token: int = 0  # the token of its latest assignment
+    starved_since: float | None = None
+    typical_seconds: float = 0.01  # a moving average of its attempts, which starts as slow
 
     @property
     def policy(self) -> Policy:
@@ -74,11 +74,11 @@ class Queues:
         return self.by_name[name]
 
     def latest(self, definitions: Iterable[Definition]) -> Definition:
-        """The one that first appeared last."""
+        """Return the definition whose first appearance is the most recent."""
         return max(definitions, key=self._store.queues.rank)
 
     def adopt(self, definitions: list[Definition], replaceable: Iterable[str] = ()) -> None:
-        """Put them in force, or raise SetupError. A `replaceable` queue gives up its route."""
+        """Put these in force, or raise SetupError. A `replaceable` queue yields its route."""
         changed = {
             new.name: new
             for new in definitions
@@ -123,7 +123,7 @@ class Queues:
 
 
 def _is_unreadable(definition: Definition) -> bool:
-    """A library may have grown stricter since it was stored. Its actions must still be there."""
+    """A library may have become stricter since a type was stored, but the store must open."""
     try:
         Catalog([definition])
     except SetupError as error:

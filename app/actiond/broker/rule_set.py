@@ -1,0 +1,96 @@
+"""Asks the queue rules, in their order, and skips those that an action does not concern."""
+
+from operator import attrgetter
+from typing import TypeVar, cast
+
+from actiond.broker.actions.batch import Batch
+from actiond.broker.queues import Queue
+from actiond.broker.rules.base import Rule
+from actiond.broker.state import BrokerState
+from actiond.model.action.lifecycle import Phase
+from actiond.model.action.record import Record
+from actiond.model.templates.policy import Policy
+
+RuleT = TypeVar("RuleT", bound=Rule)
+
+
+class RuleSet:
+    def __init__(self, state: BrokerState) -> None:
+        self._state = state
+        state.queues.on_change.append(self._match_to_queues)
+
+    def set_rules(self, rules: list[Rule]) -> None:
+        """The rules come late, since they are made from the parts of the broker that call here."""
+        self.all = {type(rule): rule for rule in rules}
+        self._with = {
+            hook: [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
+            for hook in ("check", "accepted", "holds", "moved", "available_slots", "tick")
+        }
+        self._triggers = attrgetter(*{name for rule in rules for name in rule.record_fields})
+        self._no_triggers = self._triggers(Record(0, "", "", "", "", 0.0, "ready", 0.0))
+        self._match_to_queues()
+
+    def _match_to_queues(self) -> None:
+        def concerned(hook: str) -> dict[str, list[Rule]]:
+            return {
+                name: [rule for rule in self._with[hook] if _sets_any(queue.policy, rule)]
+                for name, queue in self._state.queues.by_name.items()
+            }
+
+        self._limiting, self._holding = concerned("available_slots"), concerned("holds")
+        self._followed = {name for name, rules in concerned("moved").items() if rules}
+
+    def get(self, kind: type[RuleT]) -> RuleT:
+        return cast(RuleT, self.all[kind])
+
+    def check(self, batch: Batch) -> None:
+        for rule in self._with["check"]:
+            rule.check(batch)
+
+    def accepted(self, batch: Batch, added: list[Record]) -> None:
+        for rule in self._with["accepted"]:
+            rule.accepted(batch, added)
+
+    def waiting_phase(self, record: Record) -> Phase:
+        for rule in self._with["holds"]:
+            if phase := rule.holds(record):
+                return phase
+        return "ready"
+
+    def moved(self, record: Record, previous: Phase | None) -> None:
+        if self._triggers(record) != self._no_triggers or record.queue in self._followed:
+            for rule in self._with["moved"]:
+                rule.moved(record, previous)
+
+    def limits(self, queue: Queue) -> bool:
+        """Whether the queue's policy has some rule limit its starts."""
+        return bool(self._limiting[queue.name] or self._holding[queue.name])
+
+    def available_slots(self, queue: Queue, wanted: int) -> int:
+        """Return how many of so many actions may start now."""
+        if queue.paused:
+            return 0
+        wanted = min(wanted, self._state.disk_slots)
+        for rule in self._limiting[queue.name]:
+            wanted = min(wanted, rule.available_slots(queue))
+        return max(0, wanted)
+
+    def wait_reason(self, queue: Queue | None) -> str:
+        """Return the `waitingFor` of this queue's ready actions."""
+        if queue and queue.paused:
+            return "resume"
+        return "limit" if queue and self.available_slots(queue, 1) == 0 else "worker"
+
+    @property
+    def next_due(self) -> float:
+        return min(rule.due for rule in self._with["tick"])
+
+    def tick(self) -> None:
+        for rule in self._with["tick"]:
+            if rule.due <= self._state.clock.now:
+                rule.tick()
+                self._state.run_deferred()
+
+
+def _sets_any(policy: Policy, rule: Rule) -> bool:
+    return any(getattr(policy, name) != getattr(Policy(), name) for name in rule.policy_options)
