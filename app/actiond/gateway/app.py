@@ -14,11 +14,10 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from actiond.gateway.http.request import HTML, RequestContext
-from actiond.gateway.http.responses import JsonText, problem
+from actiond.gateway.http.responses import JsonText, error_response, problem
 from actiond.gateway.openapi import build_document
 from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN_ROUTES
 from actiond.gateway.routes.common import SCOPE_KEY, CurrentContext
-from actiond.gateway.sse.reconnecting import error_response
 from actiond.gateway.state import Gateway
 from actiond.gateway.submit.handler import Submitter
 from actiond.model.errors import FieldError, Invalid, RequestError

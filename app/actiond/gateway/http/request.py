@@ -92,8 +92,6 @@ class RequestContext:
 
     async def body(self, *, may_be_batch: bool = False) -> bytes:
         """Read the whole body. A batch, which starts with `[`, has a size limit of its own."""
-        if b"content-encoding" in self.headers:
-            self._check_uncompressed()
         what, limit = (
             ("the batch", "max_batch_size") if may_be_batch else ("the action", "max_action_size")
         )
@@ -101,9 +99,7 @@ class RequestContext:
         if not may_be_batch or declared > self.gateway.limits.max_action_size:
             self.check_size(declared, "the body" if may_be_batch else what, limit)
         body = bytearray()
-        more = True
-        while more:
-            chunk, more = await self._next_chunk()
+        async for chunk in self.chunks():
             body += chunk
             if may_be_batch and (first := chunk.lstrip(_JSON_PREFIX_BYTES)[:1]):
                 may_be_batch = False
@@ -113,22 +109,17 @@ class RequestContext:
         return bytes(body)
 
     async def chunks(self) -> AsyncIterator[bytes]:
-        self._check_uncompressed()
-        more = True
-        while more:
-            chunk, more = await self._next_chunk()
-            yield chunk
-
-    def _check_uncompressed(self) -> None:
-        if found := _COMPRESSION.search(self.headers.get(b"content-encoding", b"")):
+        encoding = self.headers.get(b"content-encoding")
+        if encoding and (found := _COMPRESSION.search(encoding)):
             detail = f"the body has Content-Encoding: {found[0].decode()}; send it uncompressed"
             raise RequestError(415, detail)
-
-    async def _next_chunk(self) -> tuple[bytes, bool]:
-        message = await self.receive()
-        if message["type"] != "http.request":
-            raise ClientDisconnect
-        return message["body"], message["more_body"]
+        more = True
+        while more:
+            message = await self.receive()
+            if message["type"] != "http.request":
+                raise ClientDisconnect
+            more = message["more_body"]
+            yield message["body"]
 
 
 @lru_cache(maxsize=64)

@@ -1,12 +1,15 @@
 """Builds the JSON responses: actions, batches and problem details."""
 
 import asyncio
+import re
 from http import HTTPStatus
 
 import structlog
 from starlette.responses import Response
+from starlette.types import Scope
 
-from actiond.gateway.http.request import JSON, JSON_LD, RequestContext
+from actiond.gateway.broker_client import BrokerUnavailable
+from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext
 from actiond.model.errors import RequestError
 from actiond.model.jsontext import Document, dumps
 from actiond.wire.calls import ActionView, Json
@@ -18,6 +21,7 @@ _HEADERS_BY_STATUS = {
     429: (b"retry-after", b"1"),
     503: (b"retry-after", b"1"),
 }
+_STREAM_PATH = re.compile(rb"/events(/queues)?|/actions/[^/]+/events")
 
 log = structlog.get_logger()
 
@@ -102,3 +106,25 @@ async def _wait_for_end(context: RequestContext, view: ActionView, seconds: floa
         return view  # The action is stored, and an error would suggest that it is not.
     later.duplicate = view.duplicate
     return later if context.is_still_allowed() else view
+
+
+def error_response(error: RequestError, context: RequestContext, scope: Scope) -> Response:
+    """Return the problem, or an empty stream where a 503 would stop an EventSource for good."""
+    if error.status != 503 or not _should_reconnect(error, context, scope):
+        return problem(error)
+    reason = "the broker does not answer" if isinstance(error, BrokerUnavailable) else error.detail
+    # No blank line follows: that would end an event, and could clear the client's Last-Event-ID.
+    text = f"retry: 1000\n: {' '.join(reason.split())}\n"
+    headers = {"cache-control": "no-store", "retry-after": "1"}
+    return Response(text, media_type=EVENT_STREAM, headers=headers)
+
+
+def _should_reconnect(error: RequestError, context: RequestContext, scope: Scope) -> bool:
+    # A client that asks for problems by name handles a 503 itself.
+    if scope["method"] != "GET" or PROBLEM in (context.header(b"accept") or ""):
+        return False
+    asks_for_stream = context.accepted == EVENT_STREAM
+    if _STREAM_PATH.fullmatch(scope["raw_path"]):
+        return asks_for_stream or isinstance(error, BrokerUnavailable)
+    # A streamed submit may have been stored, so it is safe to repeat only when it resumes.
+    return asks_for_stream and context.header(b"last-event-id") is not None

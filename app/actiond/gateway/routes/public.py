@@ -1,15 +1,17 @@
-"""Routes that need no API key: the health probes and the API docs."""
+"""Routes that need no API key: the health probes, the API docs and the dashboard."""
 
 from importlib.resources import files
 from pathlib import Path
 
-from fastapi import Response
+from fastapi import Request, Response
 from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
 
 from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.http.responses import JsonText
 from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.errors import RequestError
+from actiond.model.jsontext import dumps
 from actiond.wire import calls
 
 router = new_router("service")
@@ -28,6 +30,16 @@ _DOCS_CSP = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "frame-ancestors 'none'"
 )
+_DASHBOARD_FILES = StaticFiles(directory=Path(__file__).parent.parent / "ui")
+_DASHBOARD_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src 'self' blob:; media-src 'self' blob:; frame-src 'self' blob:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",  # Otherwise an upgrade would mix old modules with new ones.
+}
 
 
 @router.head("/healthz", include_in_schema=False)
@@ -59,3 +71,19 @@ async def docs_asset(name: str) -> Response:
     if name not in _ASSETS:
         raise RequestError(404, f"/docs has no file {name!r}")
     return FileResponse(_ASSETS[name] / name)
+
+
+@router.get("/ui/role", include_in_schema=False)
+async def get_role(context: CurrentContext, request: Request) -> Response:
+    await context.gateway.until_registered()
+    principal = context.gateway.access.identify(context.headers, "", request.scope["http_version"])
+    return JsonText(dumps({"role": "operator" if principal.operator else "client"}))
+
+
+@router.get("/ui", include_in_schema=False)
+@router.get("/ui/{path:path}", include_in_schema=False)
+async def dashboard_file(request: Request) -> Response:
+    path = request.path_params.get("path") or "index.html"
+    response = await _DASHBOARD_FILES.get_response(path, request.scope)
+    response.headers.update(_DASHBOARD_HEADERS)
+    return response

@@ -57,13 +57,10 @@ class Submitter:
         with tracing.span("submit", "SERVER", parent, route=route):
             return await self._respond()
 
-    def _respond(self) -> Awaitable[Response]:
-        if self._context.accepted == EVENT_STREAM:
-            return self._submit_for_stream()
-        return self._submit(streamed=False)
-
-    async def _submit_for_stream(self) -> Response:
+    async def _respond(self) -> Response:
         context = self._context
+        if context.accepted != EVENT_STREAM:
+            return await self._submit(streamed=False)
         check_stream_limit(context.gateway)
         # Count the stream now, because it cannot be refused once the action is stored.
         with counted_as_stream(context.gateway):
