@@ -1,11 +1,11 @@
-"""`serve` outlives a time in which it cannot start a part."""
+"""`serve` outlives a time in which it cannot start a component."""
 
 import sys
 
 import psutil
 import pytest
 
-from tests.support.service import wait_until
+from tests.support.service import is_running, wait_until
 
 TASKS = "from actiond import action\n@action\ndef version() -> int:\n    return {}\n"
 
@@ -22,7 +22,11 @@ def test_a_component_is_started_once_descriptors_are_free_again(serve, tmp_path,
     process.rlimit(psutil.RLIMIT_NOFILE, (3, limits[1]))
     tasks.write_text(TASKS.format(22))
     if cause == "death":
-        service.part("pool").kill()
+        pool = service.part("pool")
+        children = pool.children()
+        pool.kill()
+        # An orphaned worker can still take an action in the moment before it dies.
+        wait_until(lambda: not any(is_running(child.pid) for child in children))
 
     def has_failed_twice():
         assert service.process.poll() is None, service.log
