@@ -31,7 +31,7 @@ $(BIN)/python:
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing actiond into .venv"
-	@$(INSTALL) -e '.[av,document]'
+	@$(INSTALL) -e '.[av,document,image]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python

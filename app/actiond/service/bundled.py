@@ -3,7 +3,8 @@
 import sys
 from importlib.util import find_spec
 
-# Each module, with the extra that installs what it needs, and the modules that show it is there.
+# Each worker has the name of its extra, and the modules that it cannot start without.
+# The image worker starts without its extra, and then refuses the formats that need it.
 _BUNDLED = {
     "actiond_workers.image": ("image", ()),
     "actiond_workers.av": ("av", ("av",)),
@@ -12,7 +13,7 @@ _BUNDLED = {
 
 
 def bundled_targets() -> list[str]:
-    """Those that can run. For each other, one line says how to install it."""
+    """Return the workers that can run, and print how to install each of the others."""
     targets = []
     for target, (extra, needs) in _BUNDLED.items():
         if all(map(find_spec, needs)):

@@ -4,12 +4,12 @@ import os
 import re
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import pyvips
 from PIL import Image, ImageChops
 from PIL.BmpImagePlugin import BmpImageFile
-from PIL.ExifTags import Base
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.PsdImagePlugin import PsdImageFile
 from pillow_heif.as_plugin import HeifImageFile
@@ -17,7 +17,7 @@ from pillow_heif.as_plugin import HeifImageFile
 from actiond import Abort, Context
 from actiond_workers.image.conversion import Source, UnreadableError
 from actiond_workers.image.limits import MAX_MEGAPIXELS, check_size
-from actiond_workers.image.tags import pillow_tags
+from actiond_workers.image.tags import INCH, Tag, Tags, resolution_tags
 
 _COLOR_TYPES = {"P": "Palette", "PA": "Palette", "LAB": "Lab"}
 _DISPLAY_P3 = 12
@@ -34,15 +34,15 @@ def _with_pillow(
         try:
             with _opened(open_header, path) as opened:
                 check_size(*opened.size)
-                tags = pillow_tags(opened)
+                tags = _tags(opened)
                 opened.load()  # This also turns it upright.
                 image = mend(opened, path)
         except (Abort, MemoryError):
             raise
         except Exception as error:  # Pillow raises all sorts, from SyntaxError to struct.error.
             raise UnreadableError(" ".join(str(error).split())) from None
-        if tags.get(Base.Orientation) in (5, 6, 7, 8):
-            x, y = Base.XResolution, Base.YResolution
+        if tags.get(Tag.ORIENTATION) in (5, 6, 7, 8):
+            x, y = Tag.X_RESOLUTION, Tag.Y_RESOLUTION
             tags[x], tags[y] = tags.get(y), tags.get(x)
         source = Source(ctx.scratch / "decoded.tif", tags, _COLOR_TYPES.get(image.mode))
         profile = image.info.get("icc_profile")
@@ -52,6 +52,15 @@ def _with_pillow(
         return source
 
     return convert
+
+
+def _tags(image: Image.Image) -> Tags:
+    x, y = image.info.get("dpi", (0, 0))
+    tags = resolution_tags(x, y, INCH)
+    with suppress(Exception):  # Pillow raises all sorts for damaged Exif, which is skipped.
+        exif = image.getexif()
+        tags |= {**exif.get_ifd(Tag.EXIF_DIRECTORY), **exif}
+    return tags
 
 
 def _opened(open_header: Callable[[Path], Image.Image], path: Path) -> Image.Image:

@@ -4,19 +4,18 @@ import math
 from numbers import Real
 
 import pyvips
-from PIL.ExifTags import Base
 
-from actiond_workers.image.tags import CENTIMETRE, INCH, Tags
+from actiond_workers.image.tags import CENTIMETRE, INCH, Tag, Tags
 from actiond_workers.results import PropertyValue
 
 MAX_TEXT = 200
 _UNITS_PER_INCH = {INCH: 1.0, CENTIMETRE: 2.54}
-_CAMERA_TEXTS = {"make": Base.Make, "model": Base.Model, "lensModel": Base.LensModel}
+_CAMERA_TEXTS = {"make": Tag.MAKE, "model": Tag.MODEL, "lensModel": Tag.LENS_MODEL}
 _CAMERA_NUMBERS = {
-    "exposureTime": (Base.ExposureTime, "s"),
-    "fNumber": (Base.FNumber, None),
-    "focalLength": (Base.FocalLength, "mm"),
-    "iso": (Base.ISOSpeedRatings, None),
+    "exposureTime": (Tag.EXPOSURE_TIME, "s"),
+    "fNumber": (Tag.F_NUMBER, None),
+    "focalLength": (Tag.FOCAL_LENGTH, "mm"),
+    "iso": (Tag.ISO_SPEED, None),
 }
 
 
@@ -26,8 +25,8 @@ def exif_data(
     """`turned` says that the image is displayed at a right angle to how it is stored."""
     facts = [_fact("colorType", color_type or _color_type(header))]
     names = ("resolutionY", "resolutionX") if turned else ("resolutionX", "resolutionY")
-    if per_inch := _UNITS_PER_INCH.get(tags.get(Base.ResolutionUnit, INCH)):
-        for name, tag in zip(names, (Base.XResolution, Base.YResolution), strict=True):
+    if per_inch := _UNITS_PER_INCH.get(tags.get(Tag.RESOLUTION_UNIT, INCH)):
+        for name, tag in zip(names, (Tag.X_RESOLUTION, Tag.Y_RESOLUTION), strict=True):
             if ppi := round(_positive(tags.get(tag)) * per_inch, 1):
                 facts.append(_fact(name, ppi, "ppi"))
     for name, tag in _CAMERA_TEXTS.items():

@@ -8,13 +8,11 @@ from pathlib import Path
 import pyvips
 
 from actiond import Abort, Context
-from actiond_workers.image.bitmaps import convert_bmp, convert_heic, convert_jp2, convert_psd
-from actiond_workers.image.conversion import Source
+from actiond_workers.image.conversion import Source, from_image_extra
 from actiond_workers.image.eps import convert_eps
 from actiond_workers.image.lab import convert_lab, is_8_bit_lab, lab_to_srgb
 from actiond_workers.image.limits import drawing_scale
 from actiond_workers.image.metafiles import convert_emf, convert_wmf
-from actiond_workers.image.pdf import convert_pdf
 from actiond_workers.image.strips import unpack_large_strips
 from actiond_workers.image.tags import Tags, embedded_tags, jpeg_tags, png_tags, tiff_tags
 
@@ -80,6 +78,12 @@ def _read_lab(path: Path, shrink: int) -> pyvips.Image:
 _read_tiff = _read_with("tiffload", unlimited=True)
 _read_png = _read_with("pngload")
 
+_convert_bmp = from_image_extra("bitmaps:convert_bmp", "a BMP file")
+_convert_heic = from_image_extra("bitmaps:convert_heic", "a HEIC file")
+_convert_jp2 = from_image_extra("bitmaps:convert_jp2", "a JPEG 2000 file")
+_convert_psd = from_image_extra("bitmaps:convert_psd", "a PSD file")
+_convert_pdf = from_image_extra("pdf:convert_pdf", "a PDF file")
+
 _TIFF = rb"II[*+]\0|MM\0[*+]"
 _SVG = rb"(\xef\xbb\xbf)?\s*(?=<)(?!(?i:<!doctype html|<html)).*?<(\w{1,32}:)?svg[\s>/]"
 _HEIC = rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)"
@@ -99,14 +103,14 @@ FORMATS = (
     Format("AVIF", "image/avif", rb"....ftyp(....){0,8}avi[fs]", _read_with("heifload")),
     Format("GIF", "image/gif", rb"GIF8[79]a", _read_with("gifload")),
     Format("SVG", "image/svg+xml", _SVG, _read_svg),
-    Format("HEIC", "image/heic", _HEIC, _read_tiff, convert=convert_heic),
-    Format("BMP", "image/bmp", _BMP, _read_tiff, convert=convert_bmp),
-    Format("JPEG 2000", "image/jp2", _JP2, _read_tiff, convert=convert_jp2),
-    Format("PSD", "image/vnd.adobe.photoshop", rb"8BPS", _read_tiff, convert=convert_psd),
+    Format("HEIC", "image/heic", _HEIC, _read_tiff, convert=_convert_heic),
+    Format("BMP", "image/bmp", _BMP, _read_tiff, convert=_convert_bmp),
+    Format("JPEG 2000", "image/jp2", _JP2, _read_tiff, convert=_convert_jp2),
+    Format("PSD", "image/vnd.adobe.photoshop", rb"8BPS", _read_tiff, convert=_convert_psd),
     Format("EPS", "application/postscript", _EPS, _read_png, convert=convert_eps),
     Format("EMF", "image/emf", _EMF, _read_drawing, convert=convert_emf),
     Format("WMF", "image/wmf", _WMF, _read_drawing, convert=convert_wmf),
-    Format("PDF", "application/pdf", _PDF, _read_tiff, convert=convert_pdf),
+    Format("PDF", "application/pdf", _PDF, _read_tiff, convert=_convert_pdf),
 )
 
 

@@ -5,13 +5,12 @@ import struct
 from pathlib import Path
 
 import pyvips
-from PIL.ExifTags import Base
 
 from actiond import Context
 from actiond_workers.image.colour import from_lab
 from actiond_workers.image.conversion import Source, UnreadableError
 from actiond_workers.image.strips import unpack_large_strips
-from actiond_workers.image.tags import tiff_header, tiff_tags
+from actiond_workers.image.tags import Tag, tiff_header, tiff_tags
 
 _RGB, _CIELAB, _ICCLAB, _ITULAB = 2, 8, 9, 10
 _SHORT = 3
@@ -20,14 +19,14 @@ _SHORT = 3
 def is_8_bit_lab(path: Path) -> bool:
     """libvips reads only the 16-bit kind."""
     tags = tiff_tags(path)
-    is_lab = tags.get(Base.PhotometricInterpretation) in (_CIELAB, _ICCLAB, _ITULAB)
-    return is_lab and tags.get(Base.BitsPerSample) != (16, 16, 16)
+    is_lab = tags.get(Tag.PHOTOMETRIC_INTERPRETATION) in (_CIELAB, _ICCLAB, _ITULAB)
+    return is_lab and tags.get(Tag.BITS_PER_SAMPLE) != (16, 16, 16)
 
 
 def convert_lab(path: Path, ctx: Context) -> Source:
     tags = tiff_tags(path)
-    has_bytes = tags.get(Base.BitsPerSample) in ((8, 8, 8), (8, 8, 8, 8))
-    if tags[Base.PhotometricInterpretation] != _CIELAB or not has_bytes:
+    has_bytes = tags.get(Tag.BITS_PER_SAMPLE) in ((8, 8, 8), (8, 8, 8, 8))
+    if tags[Tag.PHOTOMETRIC_INTERPRETATION] != _CIELAB or not has_bytes:
         raise UnreadableError("it is not CIELAB with three channels of 8 or 16 bits")
     copy = shutil.copyfile(path, ctx.scratch / "lab.tif")
     _label_as_rgb(copy)
@@ -50,7 +49,7 @@ def _label_as_rgb(path: Path) -> None:
         file.seek(start)
         (entries,) = struct.unpack(order + count, file.read(struct.calcsize(count)))
         for _ in range(entries):
-            if layout.unpack(file.read(layout.size))[0] == Base.PhotometricInterpretation:
+            if layout.unpack(file.read(layout.size))[0] == Tag.PHOTOMETRIC_INTERPRETATION:
                 file.seek(file.tell() - layout.size)
-                file.write(layout.pack(Base.PhotometricInterpretation, _SHORT, 1, _RGB))
+                file.write(layout.pack(Tag.PHOTOMETRIC_INTERPRETATION, _SHORT, 1, _RGB))
                 return
