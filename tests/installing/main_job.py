@@ -8,7 +8,7 @@ from importlib.metadata import files
 from pathlib import Path
 
 import httpx
-from PIL import Image
+import pyvips
 
 from actiond import Client
 
@@ -50,12 +50,21 @@ def check_own_function():
 
 
 def check_bundled_workers():
-    Image.effect_noise((1200, 800), 50).save("photo.jpg")
+    photo = pyvips.Image.gaussnoise(800, 1200).cast("uchar").copy()
+    photo.set_type(pyvips.GValue.gint_type, "orientation", 6)
+    photo.set_type(pyvips.GValue.gstr_type, "exif-ifd0-Make", "Acme")
+    photo.jpegsave("photo.jpg")
+    Path("page.pdf").write_bytes(b"%PDF-1.7")
     with serving() as (url, printed), Client(url) as client:
         assert "[av]" in printed and "[document]" in printed, printed
         result = client.submit("ImageProcessingAction", object=Path("photo.jpg")).result(60)
         thumbnails = map(client.download, result["object"]["thumbnail"])
-        assert [Image.open(path).width for path in thumbnails] == [940, 640, 320]
+        widths = [pyvips.Image.new_from_file(str(path)).width for path in thumbnails]
+        assert widths == [940, 640, 320]
+        assert "Acme" in [fact["value"] for fact in result["object"]["exifData"]]
+        headers, upload = {"Prefer": "wait=60"}, {"object": Path("page.pdf").read_bytes()}
+        refusal = httpx.post(f"{url}/images", files=upload, headers=headers, timeout=70).text
+        assert "actiond[image]" in refusal, refusal
 
 
 check_files(Path(sys.argv[1]))
