@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 RESULTS = Path(__file__).with_name("results.json")
-# Each measure's title, and the format of its figures.
+# Each measure has a title and a number format.
 MEASURES = {
     "end_to_end": ("end to end, jobs/s", ",.0f"),
     "p50": ("submit and wait, p50 ms", ".2f"),
@@ -17,9 +17,9 @@ MEASURES = {
     "memory": ("idle PSS, MiB", ".0f"),
 }
 PANELS = {"end_to_end": "more", "drain": "more", "p50": "less"}
-# Mid tones, which show on both white and black.
+# These mid tones show on both white and black.
 GREY, BLUE = "#747b85", "#2f81f7"
-WIDTH, LABELS, LONGEST_BAR, ROW = 640, 180, 390, 22
+WIDTH, LABELS, MAX_BAR, ROW = 640, 180, 390, 22
 
 
 def median(record: dict[str, Any], measure: str) -> float | None:
@@ -40,7 +40,7 @@ def draw(results: dict[str, Any]) -> str:
         shapes.append(f'<text y="{y}" font-weight="bold">{title} ({better} is better)</text>')
         for figure, label, colour in sorted(bars, reverse=better == "more"):
             y += ROW
-            length = round(figure / max(bars)[0] * LONGEST_BAR)
+            length = round(figure / max(bars)[0] * MAX_BAR)
             shapes += [
                 f'<text x="{LABELS - 8}" y="{y}" text-anchor="end">{escape(label)}</text>',
                 f'<rect x="{LABELS}" y="{y - 12}" width="{length}" height="15" fill="{colour}"/>',

@@ -22,7 +22,7 @@ from benchmarks.running import DISK, wait_until
 from benchmarks.throughput import sync_milliseconds
 
 WARM_UP = 50
-# The measure, our system, the peer, and the bound on ours divided by theirs.
+# Each row has the measure, our system, the peer, and the bound on ours divided by theirs.
 TARGETS = [
     ("end_to_end", "actiond", "bullmq", "at least", 1.5),
     ("end_to_end", "actiond", "celery", "at least", 10),
@@ -60,7 +60,7 @@ def drain(stack: Peer | Actiond, numbers: range) -> float:
         start = time.perf_counter()
 
     def has_begun() -> bool:
-        """Moves the start up to the last moment at which nothing was complete."""
+        """Move the start up to the last moment at which nothing was complete."""
         nonlocal start
         asked = time.perf_counter()
         if stack.stored() > numbers.start:
@@ -85,19 +85,19 @@ def measure(system: System, stack: Peer | Actiond, scale: float) -> dict[str, fl
 
     wait_until_idle()
     submit_and_wait(stack.server.port, warm_up)
-    # Only after some jobs has each part loaded all that it uses.
-    figures = {"memory": mebibytes_in_use()}
-    figures["end_to_end"] = end_to_end(stack, jobs, stores=bool(system.backlog))
-    # After the bulk of the jobs, so that Node has compiled its hot code.
+    # Each component has loaded all that it uses only after some jobs.
+    stats = {"memory": mebibytes_in_use()}
+    stats["end_to_end"] = end_to_end(stack, jobs, stores=bool(system.backlog))
+    # Latency is measured after the bulk of the jobs, so that Node has compiled its hot code.
     times = submit_and_wait(stack.server.port, waits)[WARM_UP:]
     cuts = statistics.quantiles(times, n=100, method="inclusive")
-    figures |= {"p50": cuts[49], "p99": cuts[98]}
+    stats |= {"p50": cuts[49], "p99": cuts[98]}
     if system.backlog:
-        figures["drain"] = drain(stack, backlog)
+        stats["drain"] = drain(stack, backlog)
         results = sorted(stack.results(), key=lambda result: result["number"])
         if results != [job(number) for number in range(backlog.stop)]:
             raise ValueError("a stored result is wrong, missing or doubled")
-    return figures
+    return stats
 
 
 def run_once(system: System, scale: float, record: dict[str, Any]) -> None:

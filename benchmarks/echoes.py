@@ -41,7 +41,7 @@ def resume(server: Server) -> None:
 
 
 def drain(server: Server, count: int) -> float:
-    """Resume until at least `count` more have completed, then pause. Gives actions a second."""
+    """Resume until at least `count` more have completed, then pause. Return actions a second."""
     before, start = completed(server), time.perf_counter()
     resume(server)
     wait_for_completed(server, before + count)
@@ -59,7 +59,7 @@ def completed_actions(server: Server) -> Iterator[Any]:
 
 
 def check_completed(server: Server) -> None:
-    """Each action that the queue counts as completed is stored once, with the right result."""
+    """Check that each action counted as completed is stored once, with the right result."""
     numbers = []
     for action in completed_actions(server):
         assert action["result"] == {"number": action["number"], "text": TEXT}, action

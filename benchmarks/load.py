@@ -79,7 +79,7 @@ class _Answer:
 
 
 def send_in_turn(port: int, requests: list[bytes]) -> list[tuple[float, bytes]]:
-    """The seconds that each request took on one connection, and the body of its answer."""
+    """Return the seconds that each request took on one connection, and its answer's body."""
     answers = []
     with socket.create_connection(("127.0.0.1", port), timeout=45) as connection:
         for message in requests:

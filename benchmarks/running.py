@@ -18,7 +18,7 @@ from urllib.request import Request, urlopen
 import psutil
 
 ECHO = str(Path(__file__).with_name("echo.py"))
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 # Every store is here: /tmp is often in memory, where a sync costs nothing.
 DISK = "/var/tmp"
 
@@ -37,7 +37,7 @@ class Server:
         headers = {"Content-Type": "application/json"} | headers
         request = Request(f"http://127.0.0.1:{self.port}{path}", body, headers, method=method)
         try:
-            with urlopen(request, timeout=PATIENCE_SECONDS) as response:
+            with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
                 return bytes(response.read())
         except HTTPError as error:
             raise RuntimeError(f"{method} {path} got {error.code}: {error.read(300)!r}") from None
@@ -55,10 +55,10 @@ class Server:
 
 
 def wait_until(condition: Callable[[], object], what: str, every: float = 0.01) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"waited {PATIENCE_SECONDS} s for {what}")
+            raise TimeoutError(f"waited {TIMEOUT_SECONDS} s for {what}")
         time.sleep(every)
 
 
@@ -86,6 +86,9 @@ def forget_peak(process: psutil.Process) -> None:
 
 
 def peak_mib(process: psutil.Process) -> float:
-    """The most resident memory since `forget_peak`. Linux records it, so no spike is missed."""
+    """Return the peak resident memory since `forget_peak`.
+
+    Linux records it, so no spike is missed.
+    """
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024

@@ -20,7 +20,8 @@ TARGET = 1.5
 @contextmanager
 def _bare_app() -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # uvicorn's --fd leaves it
+        # uvicorn does not set this on a socket that it gets by --fd.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         command = [sys.executable, "-m", "uvicorn", "benchmarks.conditions.bare_sse:app"]
         command += ["--fd", str(listener.fileno()), "--log-level", "warning"]
         with subprocess.Popen(command, pass_fds=[listener.fileno()]) as child:
@@ -39,7 +40,7 @@ def event_seconds(server: Server, plan: Plan, subscribers: int) -> float:
 def fan_out(plan: Plan) -> Iterator[Row]:
     count = plan.size(1_000)
     with running() as server:
-        echoes.pause(server)  # so that a submit is one event
+        echoes.pause(server)  # With the queue paused, a submit is one event.
         ours = event_seconds(server, plan, count)
     with _bare_app() as server:
         bare = event_seconds(server, plan, count)

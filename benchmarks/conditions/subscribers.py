@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from benchmarks.load import TEXT
-from benchmarks.running import PATIENCE_SECONDS, Server
+from benchmarks.running import TIMEOUT_SECONDS, Server
 
 
 def allow_many_sockets() -> None:
@@ -23,7 +23,7 @@ def subscribed(server: Server, paths: list[str]) -> Iterator[list[socket.socket]
     with ExitStack() as stack:
         streams = []
         for path in paths:
-            stream = socket.create_connection(("127.0.0.1", server.port), PATIENCE_SECONDS)
+            stream = socket.create_connection(("127.0.0.1", server.port), TIMEOUT_SECONDS)
             streams.append(stack.enter_context(stream))
             stream.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         for stream in streams:
@@ -44,7 +44,7 @@ def is_open(stream: socket.socket) -> bool:
 
 
 def fan_out_seconds(server: Server, streams: list[socket.socket]) -> float:
-    """From the start of a POST until every stream has shown what it held."""
+    """Time from the start of a POST until every stream has shown its event."""
     mark = uuid.uuid4().hex
     with selectors.DefaultSelector() as waiting:
         for stream in streams:
@@ -52,7 +52,7 @@ def fan_out_seconds(server: Server, streams: list[socket.socket]) -> float:
         start = time.perf_counter()
         server.call("POST", "/echo", {"number": 0, "text": TEXT[len(mark) :] + mark})
         while waiting.get_map():
-            assert time.perf_counter() - start < PATIENCE_SECONDS, "a subscriber missed the event"
+            assert time.perf_counter() - start < TIMEOUT_SECONDS, "a subscriber missed the event"
             for key, _ in waiting.select(1):
                 stream, received = key.data
                 more = stream.recv(65536)

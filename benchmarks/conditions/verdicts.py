@@ -11,5 +11,5 @@ def verdict(met: bool) -> str:
 
 def rate_row(condition: str, rate: float, usual: float, target: float) -> Row:
     ratio = rate / usual
-    figures = f"{rate:,.0f}/s", f"{usual:,.0f}/s without", f"{ratio:.2f}"
-    return condition, *figures, f"at least {target}", verdict(ratio >= target)
+    stats = f"{rate:,.0f}/s", f"{usual:,.0f}/s without", f"{ratio:.2f}"
+    return condition, *stats, f"at least {target}", verdict(ratio >= target)

@@ -26,21 +26,21 @@ USUAL: list[tuple[Case, int, str]] = [
 ]
 
 
-def _figures(case: Case, server: Server, size: int, plan: Plan) -> dict[str, tuple[float, float]]:
-    figures = {}
+def _stats(case: Case, server: Server, size: int, plan: Plan) -> dict[str, tuple[float, float]]:
+    stats = {}
     for name, measure in case(server, size):
         processes = server.processes()
         for process in processes:
             forget_peak(process)
-        figures[name] = plan.median(measure) * 1000, sum(map(peak_mib, processes))
-    return figures
+        stats[name] = plan.median(measure) * 1000, sum(map(peak_mib, processes))
+    return stats
 
 
 def _rows(case: Case, usual: int, unit: str, plan: Plan) -> Iterator[Row]:
     size = plan.size(usual)
     with running() as server:
-        small = _figures(case, server, size, plan)
-        large = _figures(case, server, size * 10, plan)
+        small = _stats(case, server, size, plan)
+        large = _stats(case, server, size * 10, plan)
     for name, (time, memory) in small.items():
         large_time, large_memory = large[name]
         yield (

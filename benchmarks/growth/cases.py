@@ -17,7 +17,7 @@ from benchmarks.conditions.table import timed
 from benchmarks.load import TEXT, send_all
 from benchmarks.running import Server, wait_until
 
-Measure = Callable[[], float]  # one run, in seconds
+Measure = Callable[[], float]  # A measure runs once and returns the seconds.
 Measures = Iterator[tuple[str, Measure]]
 
 RARE_AGENT = "urn:example:rare"
@@ -146,7 +146,7 @@ def types(server: Server, size: int) -> Measures:
 
 
 def subscribers(server: Server, size: int) -> Measures:
-    echoes.pause(server)  # so that a submit is one event
+    echoes.pause(server)  # With the queue paused, a submit is one event.
     with subscribed(server, ["/events"] * size) as streams:
         yield (
             "one event",

@@ -22,7 +22,7 @@ PYTHON = str(HERE / ".venv/bin/python")
 
 
 def install(pins: str, folder: str, *commands: list[str]) -> None:
-    """Runs the commands, unless the folder was last made from these very pins."""
+    """Run the commands, unless the folder was last made from the same pins."""
     wanted, made_from = (HERE / pins).read_text(), HERE / folder / ".pins"
     if not made_from.exists() or made_from.read_text() != wanted:
         print(f"Installing {pins} into {HERE / folder}", file=sys.stderr)
@@ -60,7 +60,7 @@ class Programs(ExitStack):
         self.log = folder / "log"
 
     def start(self, command: list[str], stop: int = signal.SIGKILL, **options: Any) -> int:
-        """Returns the id of the program's own process group."""
+        """Start a program, and return the id of its own process group."""
         with self.log.open("a") as log:
             process = subprocess.Popen(
                 command,
@@ -135,7 +135,7 @@ def wait_until_idle() -> None:
 
 
 def mebibytes_in_use() -> float | None:
-    """The PSS of all that was started, or None if the system hides another user's processes."""
+    """Return the PSS of all that was started, or None if another user's processes are hidden."""
     try:
         processes = psutil.Process().children(recursive=True)
         return float(sum(process.memory_full_info().pss for process in processes)) / 2**20

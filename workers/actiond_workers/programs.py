@@ -26,7 +26,7 @@ def run_program(
     purpose: str,
     timeout: float,
 ) -> None:
-    """Runs the first of `names` that is on PATH, in `ctx.scratch`.
+    """Run the first of `names` that is on PATH, in `ctx.scratch`.
 
     `purpose` follows "to" in a message, as in "read an EPS file".
     """
@@ -39,11 +39,11 @@ def run_program(
     name = Path(program).name
     home = tempfile.mkdtemp(prefix="home-", dir=ctx.scratch)
     with tempfile.TemporaryFile(dir=home) as output:
-        # It stays in the worker's process group, so whatever kills the worker kills it too.
+        # The program stays in the worker's process group, so it is killed with the worker.
         process = subprocess.Popen(
             [program, *arguments],
             cwd=ctx.scratch,
-            # It reads a stranger's file, so it is told none of the worker's settings.
+            # The program reads an untrusted file, so it gets none of the worker's settings.
             env={"PATH": os.pathsep.join(os.get_exec_path()), "HOME": home, "TMPDIR": home},
             stdin=subprocess.DEVNULL,
             stdout=output,
@@ -69,7 +69,7 @@ def run_program(
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Children too: LibreOffice's command only starts the real program."""
+    """Kill the process and its children, as LibreOffice's command only starts the real one."""
     if process.poll() is None:
         for each in psutil.Process(process.pid).children(recursive=True):
             with contextlib.suppress(psutil.NoSuchProcess):

@@ -29,11 +29,12 @@ class Encoding(MediaObject):
 
 
 def original_encoding(ctx: Context, file: File, media_type: str, **properties: Any) -> Encoding:
-    """The submitted file, with the media type that its content showed."""
+    """Describe the submitted file, with the media type that its content showed."""
     known = {"name": file.name, "encodingFormat": media_type, **properties}
     url = file.media["contentUrl"]
     if not url.startswith("/blobs/"):
-        # Stored, so that the result neither repeats a data: URL nor relies on another host.
+        # The file is stored, so that the result neither repeats a data: URL nor relies on another
+        # host.
         return cast(Encoding, ctx.save(file.path, **known))
     if isinstance(sha256 := file.media.get("sha256"), str):
         known["sha256"] = sha256
@@ -44,7 +45,7 @@ def original_encoding(ctx: Context, file: File, media_type: str, **properties: A
 def derived_encoding(
     ctx: Context, path: Path, media_type: str, original: Encoding, **properties: Any
 ) -> Encoding:
-    """Stores a file that was made from the original."""
+    """Store a file that was made from the original."""
     based_on = original["contentUrl"]
     return cast(
         Encoding, ctx.save(path, encodingFormat=media_type, isBasedOn=based_on, **properties)

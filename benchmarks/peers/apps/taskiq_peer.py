@@ -7,7 +7,7 @@ from redis_results import stored as stored
 from taskiq_redis import RedisAsyncResultBackend, RedisStreamBroker
 
 backend = RedisAsyncResultBackend(RESULTS_URL)
-# No timeout, since the workers are held still while a backlog builds up.
+# There is no timeout, since the workers are suspended while a backlog builds up.
 broker = RedisStreamBroker(QUEUE_URL, socket_timeout=None).with_result_backend(backend)
 
 

@@ -19,7 +19,7 @@ MAX_PIXELS = 8192 * 4352
 DECODER_LIMITS = {"max_pixels": str(MAX_PIXELS)}
 SEND_AGAIN = "Export it or upload it again."
 
-# The demuxers that may run, each of which holds its own data. "*" is "audio" or "video".
+# Only these demuxers may run, as each holds its own data. "*" is "audio" or "video".
 MEDIA_TYPES = {
     "aac": "audio/aac",
     "ac3": "audio/ac3",
@@ -56,7 +56,7 @@ _IMAGE_BRANDS = (b"ftypavif", b"ftypheic", b"ftypheix", b"ftypmif1")
 
 class _File(FileIO):
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        """A damaged index points anywhere. PyAV would raise the error from some later call."""
+        """Tolerate a damaged index, whose error PyAV would raise from some later call."""
         try:
             return super().seek(offset, whence)
         except OSError:
@@ -85,8 +85,9 @@ def opened(path: Path) -> Iterator[InputContainer]:
 
 
 def packets_of(container: InputContainer, indexes: Iterable[int]) -> Iterator[av.Packet[Any]]:
-    """Each stream's packets end with an empty one, which flushes a decoder."""
-    # After those, PyAV trips over any stream that a broadcast added once the file was open.
+    """Yield the packets. Each stream ends with an empty one, which flushes a decoder."""
+    # After the empty packets, PyAV fails on any stream that a broadcast added once the file was
+    # open.
     with suppress(IndexError):
         yield from container.demux([container.streams[index] for index in indexes])
 

@@ -16,11 +16,11 @@ from actiond import Abort
 from actiond_workers.av.container import SEND_AGAIN
 from actiond_workers.av.picture import CLOCK, Upright
 from actiond_workers.av.rendition import CannotCopy, Rendition
-from actiond_workers.av.sound import Unbroken
+from actiond_workers.av.sound import GapFiller
 from actiond_workers.av.source import Audio, Part, Source, Video, decoder_of
 from actiond_workers.av.stills import Stills
 
-# Is told the seconds of the recording that are done. It raises on a cancel.
+# This callback receives the seconds of the recording that are done. It raises on a cancel.
 Report = Callable[[float], None]
 
 _MILLISECOND = round(0.001 / CLOCK)  # WebM's resolution
@@ -38,7 +38,7 @@ class Pass:
 
 
 class Feed(ABC):
-    """Even a stream that is only copied is decoded, as a check."""
+    """A feed decodes its stream even if the stream is only copied, to check it."""
 
     def __init__(self, job: Pass, part: Part) -> None:
         self._origin = job.source.origin
@@ -124,10 +124,11 @@ class VideoFeed(Feed):
         self._stills.finish()
 
     def _timed(self, frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
-        """Holds each frame until the next says how long it lasts."""
+        """Hold each frame until the next says how long it lasts."""
         for frame in frames:
             frame.pts, frame.time_base = round(frame.time / CLOCK), CLOCK
-            frame.pict_type = PictureType.NONE  # or the encoders would imitate the source's
+            # Otherwise the encoders would imitate the source's frame types.
+            frame.pict_type = PictureType.NONE
             self._stills.see(frame)
             yield from self._release(frame.pts)
             self._held = frame
@@ -141,9 +142,10 @@ class VideoFeed(Feed):
 class AudioFeed(Feed):
     def __init__(self, job: Pass, audio: Audio) -> None:
         super().__init__(job, audio)
-        # Sound is dropped only to stay with a picture, and only on the word of a sane clock.
+        # Sound is dropped only to stay in sync with a picture, and only if its timestamps are
+        # plausible.
         in_step = job.source.video is not None and audio.track.regular
-        self._unbroken = Unbroken(audio.sound, drop_overlaps=in_step)
+        self._unbroken = GapFiller(audio.sound, drop_overlaps=in_step)
 
     def _prepare(self, frame: AudioFrame, time: float | None) -> Iterator[AudioFrame]:
         return self._unbroken.feed(frame, time)

@@ -14,7 +14,7 @@ class Codec:
     name: str
     encoder: str
     options: dict[str, str] = field(default_factory=dict)
-    profiles: tuple[str, ...] = ()  # those that browsers play, if not all
+    profiles: tuple[str, ...] = ()  # Browsers play only these profiles. Empty means all.
     channel_bit_rate: int = 0
     rate: int | None = None
 

@@ -26,7 +26,8 @@ class Picture:
     height: int
     pixel_aspect: Fraction
     turns: tuple[Filter, ...]
-    plain: bool  # 8-bit 4:2:0 in ordinary colours, progressive, with square pixels
+    # A plain picture is 8-bit 4:2:0 in ordinary colours, progressive, with square pixels.
+    plain: bool
 
     @classmethod
     def of(cls, stream: VideoStream, frame: VideoFrame) -> "Picture":
@@ -42,11 +43,11 @@ class Picture:
 
     @property
     def mirrored(self) -> bool:
-        return len(self.turns) % 2 == 1  # Each one is a reflection.
+        return len(self.turns) % 2 == 1  # Each turn is a reflection.
 
     @property
     def even_size(self) -> tuple[int, int]:
-        """4:2:0 H.264 has no odd sizes."""
+        """Return an even width and height, because 4:2:0 H.264 has no odd sizes."""
         return max(2, self.width // 2 * 2), max(2, self.height // 2 * 2)
 
 
@@ -75,7 +76,7 @@ class Upright:
         if self._interlaced:
             yield "bwdif", "mode=send_frame:deint=interlaced"
         colour = "out_color_matrix=bt709:out_range=tv"
-        if frame.colorspace == _UNSPECIFIED:  # Players guess it from the size.
+        if frame.colorspace == _UNSPECIFIED:  # Players guess the colour space from the size.
             colour += f":in_color_matrix={'bt709' if frame.height >= 720 else 'bt601'}"
         if _needs_colour_mapping(frame):
             # Each change of HDR10+ data would rebuild the colour table, which takes seconds.
@@ -106,7 +107,7 @@ def _displayed(frame: VideoFrame, aspect: Fraction, turns: tuple[Filter, ...]) -
 
 
 def _turns(frame: VideoFrame) -> tuple[Filter, ...]:
-    """The display matrix, to the nearest right angle. It takes (x, y) to (ax + cy, bx + dy)."""
+    """Round the display matrix to a right angle. It takes (x, y) to (ax + cy, bx + dy)."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return ()

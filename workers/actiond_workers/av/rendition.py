@@ -26,7 +26,7 @@ class Rendition:
         self.format = format
         self.path = folder / f"{'video' if format.video else 'audio'}.{format.name}"
         self.size: dict[str, int] = {}
-        # Both by the index of the source's stream.
+        # Both mappings are keyed by the index of the source's stream.
         self.copies: dict[int, AudioStream | VideoStream] = {}
         self.encoders: dict[int, Any] = {}
         self.container = av.open(str(self.path), "w", format.name, container_options=format.options)
@@ -49,16 +49,17 @@ class Rendition:
     def copy(self, index: int, packet: Packet[Any], origin: float) -> None:
         if index not in self.copies:
             return
-        twin: Packet[Any] = Packet(packet)  # Muxing changes a packet, and others need this one.
+        # Muxing changes a packet, and other renditions need this one.
+        duplicate: Packet[Any] = Packet(packet)
         shift = round(origin / packet.time_base)
-        twin.stream, twin.time_base = self.copies[index], packet.time_base
-        twin.pts = None if packet.pts is None else packet.pts - shift
-        twin.dts = None if packet.dts is None else packet.dts - shift
-        twin.duration, twin.is_keyframe = packet.duration, packet.is_keyframe
+        duplicate.stream, duplicate.time_base = self.copies[index], packet.time_base
+        duplicate.pts = None if packet.pts is None else packet.pts - shift
+        duplicate.dts = None if packet.dts is None else packet.dts - shift
+        duplicate.duration, duplicate.is_keyframe = packet.duration, packet.is_keyframe
         for data in packet.iter_sidedata():
-            twin.set_sidedata(data)
+            duplicate.set_sidedata(data)
         try:
-            self.container.mux(twin)
+            self.container.mux(duplicate)
         except av.FFmpegError as error:
             raise CannotCopy from error
 

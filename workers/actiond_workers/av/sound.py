@@ -16,7 +16,7 @@ class Sound:
 
     rate: int
     layout: str
-    plain: bool  # browsers play the source's own rate and layout
+    plain: bool  # Browsers play the source's own rate and layout.
 
     @classmethod
     def of(cls, frame: AudioFrame) -> "Sound":
@@ -28,7 +28,7 @@ class Sound:
         )
 
 
-class Unbroken:
+class GapFiller:
     """Numbers samples from zero, and fills gaps with silence to stay in step with the picture."""
 
     def __init__(self, sound: Sound, *, drop_overlaps: bool) -> None:

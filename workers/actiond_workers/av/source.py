@@ -29,7 +29,7 @@ from actiond_workers.av.timeline import Timeline, Track, frame_rate
 
 MAX_HOURS = 24
 MAX_SIDE = 16_384
-MAX_CHANNELS = 64  # what FFmpeg can mix
+MAX_CHANNELS = 64  # FFmpeg can mix no more.
 _PACKETS_TO_FIRST_FRAME = 1000
 _STATE_THEIR_LENGTH = ("flac", "matroska", "mov")
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
@@ -63,12 +63,12 @@ class Source:
     media_type: str
     video: Video | None
     audio: Audio | None
-    origin: float  # the timestamp, in seconds, that becomes zero
+    origin: float  # This timestamp, in seconds, becomes zero.
     duration: float
 
 
 def probe(path: Path, event: ProgressEvent) -> Source:
-    """Reads every packet, as a header's duration can be missing, estimated or wrong."""
+    """Read every packet, as a header's duration can be missing, estimated or wrong."""
     with opened(path) as container:
         demuxer = demuxer_of(container)
         footage = [s for s in container.streams.video if not s.disposition & _NOT_FOOTAGE]
@@ -112,7 +112,7 @@ def decoder_of(container: InputContainer, index: int) -> Any:
 
 
 def _choose(streams: Sequence[Stream]) -> Stream | None:
-    """The stream that a player would start with."""
+    """Return the stream that a player would start with."""
     known = [stream for stream in streams if stream.codec_context is not None]
     if streams and not known:
         kind = streams[0].type

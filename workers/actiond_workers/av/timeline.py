@@ -13,10 +13,10 @@ from av.container import InputContainer
 
 from actiond_workers.av.container import demuxer_of, packets_of
 
-# Seconds. Anything longer is a clock that was reset, not a pause.
-_LONGEST_PAUSE = 3600
-_LONGEST_BROADCAST_PAUSE = 10
-_LONGEST_STEP_BACK = 0.5
+# These limits are in seconds. A longer jump means that the clock was reset.
+_MAX_PAUSE = 3600
+_MAX_BROADCAST_PAUSE = 10
+_MAX_STEP_BACK = 0.5
 SOUND_TOLERANCE = 0.06
 
 
@@ -24,11 +24,11 @@ SOUND_TOLERANCE = 0.06
 class Track:
     """What a stream's packets have shown so far. Times are in seconds."""
 
-    step: float  # for a packet that states no duration
+    step: float  # This duration is used for a packet that states none.
     start: float = math.inf
     end: float = -math.inf
     packets: int = 0
-    regular: bool = True  # nothing was repaired, and nothing is hidden or missing
+    regular: bool = True  # Nothing was repaired, and nothing is hidden or missing.
     offset: float = 0
     stated: float | None = None
     due: float = 0
@@ -40,13 +40,13 @@ def frame_rate(stream: VideoStream) -> Fraction:
 
 
 class Timeline:
-    """Gives the same times on each reading of a file, so the first can measure it."""
+    """A timeline gives the same times on each reading of a file, so the first can measure it."""
 
     def __init__(self, container: InputContainer, indexes: list[int]) -> None:
         self._container = container
         self._demuxer = demuxer_of(container)
         broadcast = self._demuxer in ("mpeg", "mpegts")
-        self._longest_pause = _LONGEST_BROADCAST_PAUSE if broadcast else _LONGEST_PAUSE
+        self._max_pause = _MAX_BROADCAST_PAUSE if broadcast else _MAX_PAUSE
         self._latest_offset = 0.0
         self.tracks: dict[int, Track] = {}
         for index in indexes:
@@ -64,7 +64,7 @@ class Timeline:
         tick = float(packet.time_base)
         sound = isinstance(packet.stream, AudioStream)
         length = (packet.duration or 0) * tick
-        if not 0 < length < self._longest_pause:
+        if not 0 < length < self._max_pause:
             length = track.step
         if self._demuxer == "avi" and not sound:
             packet.pts = None  # AVI stores none, and FFmpeg's guess is wrong for B-frames.
@@ -80,7 +80,7 @@ class Timeline:
             packet.dts += shift
             if packet.pts is not None:
                 packet.pts += shift
-            if packet.pts is None or abs(packet.pts - packet.dts) * tick < self._longest_pause:
+            if packet.pts is None or abs(packet.pts - packet.dts) * tick < self._max_pause:
                 track.stated = (packet.dts - shift) * tick
             else:
                 packet.pts = None
@@ -101,7 +101,7 @@ class Timeline:
     def _follow_clock(self, track: Track, stated: float, sound: bool) -> None:
         if track.stated is None:
             return
-        if not -_LONGEST_STEP_BACK < stated - track.stated < self._longest_pause:
+        if not -_MAX_STEP_BACK < stated - track.stated < self._max_pause:
             # Tracks that jump together take one offset, and so stay in step.
             if abs(stated + self._latest_offset - track.due) > 1:
                 self._latest_offset = track.due - stated

@@ -50,7 +50,7 @@ Formats = Annotated[
     ),
 ]
 
-# The whole action's percentage at the end of these steps.
+# The whole action has reached these percentages at the end of these steps.
 _PROBED, _CONVERTED = 2, 98
 
 
@@ -86,7 +86,7 @@ def _process(
 ) -> VideoObject | AudioObject:
     formats = formats_for(source, asked)
     with event.emit_event(f"making {' and '.join(each.label for each in formats)}") as step:
-        meter = _Meter(source, event, step)
+        meter = _ProgressReporter(source, event, step)
         renditions, stills = convert(source, formats, ctx.scratch, meter.report)
         step.progress(100)
     event.progress(_CONVERTED)
@@ -117,7 +117,7 @@ def _process(
     }
 
 
-class _Meter:
+class _ProgressReporter:
     """Reports the share of the recording that is done, which never goes back."""
 
     def __init__(self, source: Source, whole: ProgressEvent, step: ProgressEvent) -> None:

@@ -25,7 +25,7 @@ def can_confine() -> bool:
 
 
 def run_confined(work: Callable[[], None], readable: Iterable[Path]) -> None:
-    """On a thread of its own, as the limits hold for good on a thread and all that it starts."""
+    """Run on a new thread, as the limits bind a thread and all that it starts for good."""
 
     def confined() -> None:
         _confine_this_thread(readable)

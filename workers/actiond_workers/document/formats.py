@@ -11,7 +11,7 @@ from actiond_workers.document.reading.package import PASSWORD_PROTECTED, Package
 class Format(NamedTuple):
     name: str
     media_type: str
-    import_filter: str | None = None  # LibreOffice's, for the formats that go through it
+    import_filter: str | None = None  # LibreOffice reads the format with this filter.
 
 
 DOCX = Format("DOCX", "application/vnd.openxmlformats-officedocument.wordprocessingml.document")
@@ -53,7 +53,7 @@ def _packaged(package: Package) -> Format:
 
 
 def _compound(path: Path) -> Format:
-    """This container holds a DOC, or a DOCX under a password. Its streams' names tell which."""
+    """Tell a DOC from a password-protected DOCX by the names of the container's streams."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         if content.find("EncryptedPackage".encode("utf-16-le")) >= 0:
             raise Abort(PASSWORD_PROTECTED)

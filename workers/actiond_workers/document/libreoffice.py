@@ -33,7 +33,7 @@ _PROFILE = (
 
 
 def as_docx(path: Path, kind: Format, ctx: Context) -> Path:
-    # Whatever its settings say, it fetches the pictures that a DOC or RTF file links to.
+    # Whatever its settings say, LibreOffice fetches the pictures that a DOC or RTF file links to.
     if not can_confine():
         raise Abort(
             f"Reading {kind.name} files safely needs Linux 6.7 or later with Landlock, which the "
@@ -62,6 +62,6 @@ def as_docx(path: Path, kind: Format, ctx: Context) -> Path:
 
 
 def _installations() -> list[Path]:
-    """LibreOffice's own folder, which holds `program/soffice`, wherever that is."""
+    """Find LibreOffice's own folder, which holds `program/soffice`."""
     programs = [Path(found).resolve() for found in map(shutil.which, _NAMES) if found]
     return [each.parents[1] if each.parent.name == "program" else each for each in programs]

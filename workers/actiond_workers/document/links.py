@@ -16,7 +16,7 @@ def resolve_links(manuscript: Manuscript) -> None:
         if found := _CROSS_REFERENCE.match(field.get("data-field", "")):
             field.tag = "a"
             field.set("href", f"#{found[1]}")
-    # From the inside out, since HTML has no link within a link.
+    # Links are handled from the inside out, since HTML has no link within a link.
     for link in reversed(body.findall(".//a")):
         href = link.get("href", "").strip()
         inside = href.startswith("#") and unquote(href[1:]) in targets

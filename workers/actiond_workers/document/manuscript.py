@@ -44,14 +44,14 @@ class Note:
 class Manuscript:
     body: HtmlElement
     notes: dict[str, Note]
-    # The XML parts of the package whose names match a glob, such as `customXml/item*.xml`.
+    # This returns the package's XML parts whose names match a glob, such as `customXml/item*.xml`.
     xml_parts: Callable[[str], list[_Element]]
     article: dict[str, Any] = field(default_factory=dict)  # the properties found so far
     warnings: list[dict[str, str]] = field(default_factory=list)
 
     @property
     def roots(self) -> list[HtmlElement]:
-        """Everything that holds blocks: the body, then each note."""
+        """Return everything that holds blocks: the body, then each note."""
         return [self.body, *(note.content for note in self.notes.values())]
 
     def warn(self, name: str, description: str) -> None:
@@ -65,5 +65,5 @@ class Manuscript:
 
 
 def text_of(element: HtmlElement) -> str:
-    """Its text, with white space collapsed."""
+    """Return the element's text, with white space collapsed."""
     return " ".join(element.text_content().split())

@@ -8,7 +8,7 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Without the characters that a tree cannot hold. Those that part words become spaces."""
+    """Remove the characters that a tree cannot hold. Those that separate words become spaces."""
     return _NOT_XML.sub(lambda found: " " * found[0].isspace(), text)
 
 

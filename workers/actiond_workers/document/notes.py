@@ -52,7 +52,7 @@ def place_notes(manuscript: Manuscript) -> None:
 
 
 def _link_calls(manuscript: Manuscript) -> dict[str, list[str]]:
-    """The ids of each note's calls."""
+    """Link the calls to their notes, and return the ids of each note's calls."""
     calls: dict[str, list[str]] = defaultdict(list)
     bookmarked = {}
     for root in manuscript.roots:
@@ -74,7 +74,7 @@ def _link_calls(manuscript: Manuscript) -> dict[str, list[str]]:
 
 
 def _make_call(field: HtmlElement, key: str, manuscript: Manuscript) -> None:
-    """Only a mark, which may be stale, is written anew. A field can also show "above", or more."""
+    """Rewrite only a note's mark, which may be stale. A field can also show "above", or more."""
     shown = text_of(field)
     is_mark = shown == manuscript.notes[key].identifier or _MARK.fullmatch(shown)
     if is_mark and not field.xpath(".//img | .//math | .//a"):

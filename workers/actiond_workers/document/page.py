@@ -37,7 +37,7 @@ _ATTRIBUTES = {
     "munder": {"accentunder"},
     "mspace": {"width"},
 }
-# It travels with the page, so that a saved copy is as safe as a served one.
+# The policy is part of the page, so that a saved copy is as safe as a served one.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 

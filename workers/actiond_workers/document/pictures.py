@@ -32,7 +32,7 @@ class Redrawn(NamedTuple):
 def redraw_pictures(
     manuscript: Manuscript, original: Encoding, ctx: Context, step: ProgressEvent
 ) -> None:
-    """Each goes into the page. A figure's is also stored, so that another action can take it."""
+    """Put each picture into the page. A figure's is also stored, for other actions to take."""
 
     @cache
     def redrawn(url: str, crop: str) -> Redrawn:

@@ -32,7 +32,7 @@ def understand(manuscript: Manuscript, event: ProgressEvent) -> None:
 
 
 def arrange(manuscript: Manuscript) -> None:
-    """Brings the notes into the body, and gives it its links and sections."""
+    """Bring the notes into the body, and give the body its links and sections."""
     place_notes(manuscript)
     resolve_links(manuscript)
     nest_sections(manuscript)

@@ -27,7 +27,7 @@ _MAX_PROFILE_BYTES = 4 * 2**20
 
 def _with_pillow(
     open_header: Callable[[Path], Image.Image],
-    mend: Callable[[Image.Image, Path], Image.Image] = lambda image, path: image,
+    correct: Callable[[Image.Image, Path], Image.Image] = lambda image, path: image,
 ) -> Callable[[Path, Context], Source]:
     def convert(path: Path, ctx: Context) -> Source:
         Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6  # Pillow's own limit is lower.
@@ -35,8 +35,8 @@ def _with_pillow(
             with _opened(open_header, path) as opened:
                 check_size(*opened.size)
                 tags = _tags(opened)
-                opened.load()  # This also turns it upright.
-                image = mend(opened, path)
+                opened.load()  # Loading also turns the image upright.
+                image = correct(opened, path)
         except (Abort, MemoryError):
             raise
         except Exception as error:  # Pillow raises all sorts, from SyntaxError to struct.error.
@@ -78,7 +78,7 @@ def _open_psd(path: Path) -> Image.Image:
     return PsdImageFile(path)
 
 
-def _mend_psd(image: Image.Image, path: Path) -> Image.Image:
+def _correct_psd(image: Image.Image, path: Path) -> Image.Image:
     """Pillow takes any fourth channel for transparency, though it may be a saved selection."""
     if image.mode != "RGBA":
         return image
@@ -88,13 +88,13 @@ def _mend_psd(image: Image.Image, path: Path) -> Image.Image:
     *colours, alpha = image.split()
     white = ImageChops.invert(alpha)
     weighted = [ImageChops.subtract(colour, white) for colour in colours]
-    mended = Image.merge("RGBa", [*weighted, alpha]).convert("RGBA")
-    mended.info = image.info
-    return mended
+    corrected = Image.merge("RGBa", [*weighted, alpha]).convert("RGBA")
+    corrected.info = image.info
+    return corrected
 
 
 def _psd_is_transparent(path: Path) -> bool:
-    """The format says so with a negative count of layers."""
+    """Return whether the count of layers is negative, which is how a PSD says so."""
     with path.open("rb") as file:
         file.seek(_PSD_HEADER_BYTES)
         for _section in ("palette", "resources"):
@@ -104,7 +104,7 @@ def _psd_is_transparent(path: Path) -> bool:
 
 
 def _open_heic(path: Path) -> Image.Image:
-    """libheif leaves blank whatever tiles a truncated file lacks."""
+    """Refuse a truncated file first, because libheif leaves its missing tiles blank."""
     length, end = path.stat().st_size, 0
     with path.open("rb") as file:
         while end < length:
@@ -118,15 +118,15 @@ def _open_heic(path: Path) -> Image.Image:
     return image
 
 
-def _mend_heic(image: Image.Image, path: Path) -> Image.Image:
+def _correct_heic(image: Image.Image, path: Path) -> Image.Image:
     """A HEIC may name its colour space by number, in place of a profile."""
     if image.info.get("nclx_profile", {}).get("color_primaries") == _DISPLAY_P3:
         image.info.setdefault("icc_profile", pyvips.Image.profile_load("p3"))
     return image
 
 
-def _mend_bmp(image: Image.Image, path: Path) -> Image.Image:
-    """Pillow passes over the profile that a version 5 header may embed."""
+def _correct_bmp(image: Image.Image, path: Path) -> Image.Image:
+    """Read the profile that a version 5 header may embed, which Pillow ignores."""
     with path.open("rb") as file:
         header = file.read(138)
         if header[14] == 124 and header[70:74] == b"DEBM":
@@ -136,8 +136,8 @@ def _mend_bmp(image: Image.Image, path: Path) -> Image.Image:
     return image
 
 
-def _mend_jp2(image: Image.Image, path: Path) -> Image.Image:
-    """Pillow passes over the profile in the `colr` box."""
+def _correct_jp2(image: Image.Image, path: Path) -> Image.Image:
+    """Read the profile in the `colr` box, which Pillow ignores."""
     with path.open("rb") as file:
         boxes = file.read(_MAX_PROFILE_BYTES).partition(b"jp2c")[0]
     if box := re.search(rb"(....)colr[\x02\x03]..", boxes, re.DOTALL):
@@ -145,7 +145,7 @@ def _mend_jp2(image: Image.Image, path: Path) -> Image.Image:
     return image
 
 
-convert_bmp = _with_pillow(BmpImageFile, _mend_bmp)
-convert_jp2 = _with_pillow(Jpeg2KImageFile, _mend_jp2)
-convert_psd = _with_pillow(_open_psd, _mend_psd)
-convert_heic = _with_pillow(_open_heic, _mend_heic)
+convert_bmp = _with_pillow(BmpImageFile, _correct_bmp)
+convert_jp2 = _with_pillow(Jpeg2KImageFile, _correct_jp2)
+convert_psd = _with_pillow(_open_psd, _correct_psd)
+convert_heic = _with_pillow(_open_heic, _correct_heic)

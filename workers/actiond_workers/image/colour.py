@@ -22,7 +22,7 @@ _D50_TO_LINEAR_SRGB = [
 
 
 def range_to_stretch(image: pyvips.Image) -> Range | None:
-    """The sample values to show as black and white, or None if the usual ones serve."""
+    """Return the sample values to show as black and white, or None if the usual ones serve."""
     if image.interpretation == "labs":
         return None
     colours = _colours(image)

@@ -17,13 +17,13 @@ _HEADER_BYTES = 4096
 def convert_eps(path: Path, ctx: Context) -> Source:
     left, bottom, width, height = _bounding_box(path)
     scale = drawing_scale(width, height)
-    # Under our own name, because Ghostscript gives meaning to `%`, `@` and `*` in one.
+    # The file is copied, because Ghostscript gives meaning to `%`, `@` and `*` in a name.
     shutil.copyfile(path, ctx.scratch / "drawing.eps")
     arguments = [
         *("-q", "-dSAFER", "-dBATCH", "-dNOPAUSE", "-dLastPage=1"),
         *("-sDEVICE=png16m", "-dTextAlphaBits=4", "-dGraphicsAlphaBits=4"),
         "-sOutputFile=page.png",
-        # Given so, the size is fixed: the file cannot ask for a larger page.
+        # This option fixes the size, so the file cannot ask for a larger page.
         f"-g{max(1, round(width * scale))}x{max(1, round(height * scale))}",
         f"-r{scale * POINTS_PER_INCH:f}",
         *("-c", f"<< /Install {{ {-left:f} {-bottom:f} translate }} >> setpagedevice"),
@@ -37,7 +37,7 @@ def convert_eps(path: Path, ctx: Context) -> Source:
 
 
 def _bounding_box(path: Path) -> tuple[float, float, float, float]:
-    """Left, bottom, width and height, in points."""
+    """Return the left, bottom, width and height, in points."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
         start = max(0, text.find(b"%!PS"))  # A preview picture may come first.
         header = text[start : start + _HEADER_BYTES]

@@ -8,7 +8,7 @@ import pyvips
 from actiond_workers.image.picture import resized
 
 _SIDE, _FREQUENCIES = 32, 8
-# Near white, as on a page, yet a white logo still shows against it.
+# The background is near white, as on a page, yet a white logo still shows against it.
 _BACKDROP = 224
 _COSINES = [
     [math.cos(math.pi * frequency * (2 * place + 1) / (2 * _SIDE)) for place in range(_SIDE)]
@@ -22,7 +22,7 @@ def perceptual_hash(image: pyvips.Image) -> str:
         image = image.flatten(background=_BACKDROP)
     rows = resized(image, _SIDE, _SIDE).colourspace("b-w").tolist()
     columns = zip(*(_transform(row) for row in rows), strict=True)
-    # Rounded, so that floating-point noise decides no bit of a flat image.
+    # The values are rounded, so that floating-point noise decides no bit of a flat image.
     weights = [round(weight, 3) for column in columns for weight in _transform(list(column))]
     median = statistics.median(weights)
     return f"{sum((weight > median) << bit for bit, weight in enumerate(weights)):016x}"

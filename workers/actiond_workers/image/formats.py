@@ -58,7 +58,7 @@ def _read_jpeg(path: Path, shrink: int) -> pyvips.Image:
 def _read_svg(path: Path, shrink: int, zoom: float = 1) -> pyvips.Image:
     if path.stat().st_size > MAX_SVG_MIB * 2**20:
         raise Abort(f"The SVG is larger than {MAX_SVG_MIB} MiB. Send it as a PNG.")
-    # From memory it has no base URL, so librsvg follows no reference but `data:`.
+    # An SVG read from memory has no base URL, so librsvg follows no reference but `data:`.
     # `scale` undoes the zoom that comes with `dpi`.
     return pyvips.Image.svgload_buffer(
         path.read_bytes(), access="sequential", dpi=_SVG_PPI, scale=zoom * 72 / _SVG_PPI
@@ -74,7 +74,8 @@ def _read_lab(path: Path, shrink: int) -> pyvips.Image:
     return lab_to_srgb(_read_tiff(path, shrink))
 
 
-# Or libtiff refuses a compressed strip past 50 MiB, and scanners write a page as one strip.
+# Without `unlimited`, libtiff refuses a compressed strip past 50 MiB, and scanners write a page as
+# one strip.
 _read_tiff = _read_with("tiffload", unlimited=True)
 _read_png = _read_with("pngload")
 
@@ -115,7 +116,7 @@ FORMATS = (
 
 
 def identify(path: Path) -> Format:
-    """The first row that the file's content matches."""
+    """Return the first format that the file's content matches."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     if not head:

@@ -41,7 +41,7 @@ def lab_to_srgb(samples: pyvips.Image) -> pyvips.Image:
 
 
 def _label_as_rgb(path: Path) -> None:
-    """Rewrites one entry of the first directory."""
+    """Rewrite the colour space entry of the first directory."""
     with path.open("r+b") as file:
         order, is_big, start = tiff_header(file)
         count, entry = ("Q", "HHQH6x") if is_big else ("H", "HHIH2x")

@@ -36,7 +36,7 @@ def write_uncompressed(
 
 
 def _directory(tags: Tags, height: int, row_bytes: int) -> ImageFileDirectory_v2:
-    """The header for the same pixels, uncompressed, in small strips that follow it."""
+    """Build the header for the same pixels, uncompressed, in small strips that follow it."""
     directory = ImageFileDirectory_v2(prefix=b"II" if sys.byteorder == "little" else b"MM")
     directory.update({tag: tags[tag] for tag in _PIXEL_TAGS if tag in tags})
     tops = range(0, height, _ROWS_PER_STRIP)
@@ -72,7 +72,7 @@ def _rows(path: Path, height: int, row_bytes: int, ctx: Context) -> Iterator[byt
 
 
 def _callbacks(file: BufferedReader, mapped: mmap.mmap) -> list[Any]:
-    """Read, write, seek, close, size, map and unmap, as TIFFClientOpen takes them."""
+    """Return the read, write, seek, close, size, map and unmap callbacks for TIFFClientOpen."""
     address = ctypes.addressof(ctypes.c_char.from_buffer(mapped))
 
     def read(_: None, into: int, size: int) -> int:

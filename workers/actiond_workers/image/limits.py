@@ -23,6 +23,6 @@ def check_size(width: int, height: int) -> None:
 
 
 def drawing_scale(width: float, height: float, units_per_inch: int = POINTS_PER_INCH) -> float:
-    """Pixels for each unit: print quality, or less for a poster."""
+    """Return the pixels for each unit: print quality, or less for a poster."""
     check_size(round(width), round(height))
     return min(_DRAWING_PPI / units_per_inch, _DRAWING_SIDE / max(width, height))

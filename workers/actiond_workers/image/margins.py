@@ -4,12 +4,12 @@ import pyvips
 
 from actiond_workers.image.picture import Box
 
-# Low, because shrinking has already faded any thin line.
+# The threshold is low, because shrinking has already faded any thin line.
 _THRESHOLD = 5
 
 
 def content_box(image: pyvips.Image) -> Box:
-    """The whole image, if it has no margins or is blank."""
+    """Return the box inside the margins, or the whole image if it has none or is blank."""
     if not image.hasalpha():
         ink, background = image, 255
     elif _has_transparent_edge(image[3]):

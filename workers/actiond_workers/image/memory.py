@@ -16,5 +16,6 @@ def keep_memory_low() -> None:
     # Each thread adds about 25 MiB, and the pool already has a process for each core.
     pyvips.concurrency_set(1)
     if platform.libc_ver()[0] == "glibc":
-        # Left to adapt, this rises until freed pixel buffers stay in the heap, action after action.
+        # Left to adapt, this threshold rises until freed pixel buffers stay in the heap between
+        # actions.
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)

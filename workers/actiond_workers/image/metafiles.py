@@ -18,7 +18,7 @@ def _with_inkscape(suffix: str, *options: str) -> Callable[[Path, Context], Sour
         arguments = [*options, "--export-plain-svg", f"--export-filename={drawn.name}", named.name]
         purpose = f"read the {suffix.upper()} file"
         run_program(ctx, ["inkscape"], arguments, purpose=purpose, timeout=PROGRAM_SECONDS)
-        if not drawn.exists():  # It exits with 0 all the same.
+        if not drawn.exists():  # Inkscape exits with 0 even when it fails.
             raise UnreadableError("Inkscape could not open it")
         return Source(drawn, tags={})
 

@@ -17,7 +17,7 @@ def convert_pdf(path: Path, ctx: Context) -> Source:
     drawn = ctx.scratch / "page.tif"
     try:
         with pypdfium2.PdfDocument(path) as document:
-            document.init_forms()  # Or what was typed into a form is left out.
+            document.init_forms()  # Otherwise what was typed into a form is left out.
             page = document[0]
             scale = drawing_scale(*page.get_size()) * _JUST_UNDER
             page.render(scale=scale).to_pil().convert("RGB").save(drawn)

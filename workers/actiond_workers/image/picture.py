@@ -40,7 +40,7 @@ class Picture:
 
     @classmethod
     def of(cls, path: Path, read: Reader, header: pyvips.Image, step: ProgressEvent) -> Self:
-        """Refuses an oversized image before anything is decoded."""
+        """Describe the image, and refuse an oversized one before anything is decoded."""
         width, height = header.width, header.height
         check_size(width, height)
         orientation = header.get("orientation") if header.get_typeof("orientation") else _UPRIGHT
@@ -61,7 +61,7 @@ class Picture:
         return Box(0, 0, self.width, self.height)
 
     def decode(self, box: Box, scale: float, step: ProgressEvent) -> pyvips.Image:
-        """A part of the picture in memory, `scale` times its size."""
+        """Decode a part of the picture into memory, at `scale` times its size."""
         stored = self._stored(box)
         image = self.read(self.path, min(int(1 / scale), box.width, box.height))
         if box != self.whole:
@@ -76,7 +76,7 @@ class Picture:
             return self._upright(image.copy_memory())
 
     def as_png(self, path: Path, step: ProgressEvent) -> Self:
-        """Writes it at full size, and returns that copy, so the original is not decoded again."""
+        """Write and return a full-size copy, so that the original is not decoded again."""
         image = to_srgb(self.read(self.path, 1), self.stretch)
         if self.orientation != _UPRIGHT:
             # Tiles on disk can be read in any order, without holding the image in memory.
@@ -109,7 +109,7 @@ def resized(image: pyvips.Image, width: int, height: int) -> pyvips.Image:
     x, y = width / image.width, height / image.height
     if not image.hasalpha():
         return image.resize(x, vscale=y)
-    # Or the hidden colour of transparent pixels would bleed into the edges.
-    # As bytes, because the rows that `resize` holds would take four times the memory as floats.
+    # Premultiplying keeps the hidden colour of transparent pixels from bleeding into the edges.
+    # The result is kept as bytes, as floats would take four times the memory in `resize`.
     weighted = image.premultiply().linear(1, 0.5, uchar=True)
     return weighted.resize(x, vscale=y).unpremultiply().linear(1, 0.5, uchar=True)

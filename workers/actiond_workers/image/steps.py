@@ -11,7 +11,10 @@ from actiond import ProgressEvent
 
 @contextmanager
 def watched(image: pyvips.Image, parent: ProgressEvent, description: str) -> Iterator[pyvips.Image]:
-    """Yields the image to compute. What a progress call raises, such as `Canceled`, stops that."""
+    """Yield the image to compute.
+
+    An error from a progress call, such as `Canceled`, stops the computation.
+    """
     image = image.copy()
     raised: list[BaseException] = []
 
@@ -20,7 +23,7 @@ def watched(image: pyvips.Image, parent: ProgressEvent, description: str) -> Ite
         def report(running: pyvips.Image, progress: Any) -> None:
             try:
                 step.progress(progress.percent)
-            except BaseException as error:  # It cannot pass through libvips' C frames.
+            except BaseException as error:  # An exception cannot pass through libvips' C frames.
                 raised.append(error)
                 running.set_kill(True)
 

@@ -26,7 +26,7 @@ def unpack_large_strips(path: Path, ctx: Context) -> Source:
     if (
         max(_listed(tags, Tag.STRIP_BYTE_COUNTS), default=0) <= LARGE_STRIP_BYTES
         or tags.get(Tag.COMPRESSION, _UNCOMPRESSED) == _UNCOMPRESSED
-        # The rest are not stored as plain rows of pixels.
+        # The remaining kinds are not stored as plain rows of pixels.
         or tags.get(Tag.PLANAR_CONFIGURATION, _INTERLEAVED) != _INTERLEAVED
         or tags.get(Tag.PHOTOMETRIC_INTERPRETATION) == _YCBCR
     ):

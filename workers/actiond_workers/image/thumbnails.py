@@ -35,7 +35,7 @@ LOGO_FRAMES = tuple(Frame(138 * times, 24 * times) for times in (1, 2, 4))
 
 
 def overview_of(picture: Picture, frames: Sequence[Frame], step: ProgressEvent) -> pyvips.Image:
-    """The whole picture in memory. Small frames do not shrink it, so margins are found well."""
+    """Decode the whole picture. Small frames do not shrink it, so margins are found well."""
     scale = _scale(picture.whole, [*frames, Frame(max(DEFAULT_WIDTHS))])
     return picture.decode(picture.whole, min(1, scale * _HEADROOM), step)
 
@@ -43,7 +43,7 @@ def overview_of(picture: Picture, frames: Sequence[Frame], step: ProgressEvent) 
 def trimmed(
     picture: Picture, overview: pyvips.Image, frames: Sequence[Frame], step: ProgressEvent
 ) -> tuple[pyvips.Image, Box]:
-    """The content's pixels, and where it lies in the picture."""
+    """Return the content's pixels, and where the content lies in the picture."""
     found = content_box(overview)
     box = found.scaled(picture.width / overview.width, picture.height / overview.height)
     scale = _scale(box, frames)
@@ -63,7 +63,7 @@ def write_thumbnails(
     *,
     lossless: bool,
 ) -> list[Rendition]:
-    """One for each frame, in order. Frames that give the same size give one thumbnail."""
+    """Write a thumbnail for each frame, in order. Frames that give the same size share one."""
     transparent = content.hasalpha() and content[3].min() < 255
     if not transparent:
         content = content[:3]
@@ -83,5 +83,5 @@ def write_thumbnails(
 
 
 def _scale(box: Box, frames: Sequence[Frame]) -> float:
-    """What the largest frame asks for, but never an enlargement."""
+    """Return the scale that the largest frame asks for, but never an enlargement."""
     return max(min(1, frame.width / box.width, frame.height / box.height) for frame in frames)

@@ -25,7 +25,7 @@ from actiond_workers.results import (
     original_encoding,
 )
 
-logging.getLogger("pyvips").setLevel(logging.WARNING)  # at INFO it narrates each resize
+logging.getLogger("pyvips").setLevel(logging.WARNING)  # At INFO, pyvips logs each resize.
 
 _ImageObject = TypedDict("_ImageObject", {"@type": Literal["ImageObject"]})
 
@@ -142,7 +142,7 @@ def _process(
 
 
 def _cause(error: pyvips.Error, ctx: Context) -> str:
-    """libvips' own words, once each, without this machine's paths."""
+    """Return libvips' own messages, once each, without this machine's paths."""
     lines = dict.fromkeys(line.strip() for line in error.detail.splitlines())
     causes = [line for line in lines if line and str(ctx.scratch) not in line]
     return "; ".join(causes[:3]) or str(error.message)

@@ -50,7 +50,7 @@ def find_citations(manuscript: Manuscript) -> None:
 
 
 def _call_out_spans(element: HtmlElement) -> Iterator[HtmlElement]:
-    """The outermost only, as EndNote nests a field of data in each long call-out."""
+    """Find only the outermost spans, as EndNote nests a field of data in each long call-out."""
     for child in element:
         if child.get("data-field", "").lstrip().startswith(CALL_OUT_FIELDS):
             yield child

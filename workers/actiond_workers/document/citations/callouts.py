@@ -18,7 +18,7 @@ class CallOut:
     mentions: list[Mention]
 
     def numbers(self) -> list[re.Match[str]]:
-        """The reference numbers that it shows, if that is its style."""
+        """Return the reference numbers that the call-out shows, if it is in a numbered style."""
         text = self.span.text_content()
         if not NUMERIC.fullmatch(text) or any(mention.page for mention in self.mentions):
             return []
@@ -26,7 +26,7 @@ class CallOut:
 
 
 def link_call_out(call_out: CallOut, numbered: dict[int, str]) -> None:
-    """Keep what it shows, or show authors and years if it shows nothing."""
+    """Link the call-out's text, or show authors and years if it has none."""
     span, mentions = call_out.span, call_out.mentions
     for link in span.findall(".//a[@href]"):
         link.drop_tag()
@@ -59,15 +59,16 @@ def _label(mention: Mention) -> str:
 
 
 def _author_year_links(text: str, works: list[Citation]) -> list[Link]:
-    """Each year ends one work's stretch; managers sort them, so the order says little."""
+    """Link each work's text, which ends at a year. Managers sort works, so order says little."""
     links = []
     start, names = 0, ""
     for year in re.finditer(r"\b(\d{4})[a-z]?\b", text):
         stretch = text[start : year.end()].rpartition(";")[2].lstrip(" ([,")
-        stretch = re.sub(r"^[\d\u2013-]{1,12}, ", "", stretch)  # the page of the work before
+        # This drops the page number of the work before.
+        stretch = re.sub(r"^[\d\u2013-]{1,12}, ", "", stretch)
         start = year.end()
         words = fold(stretch)
-        if len(words.split()) > 1:  # a bare year belongs to the authors before it
+        if len(words.split()) > 1:  # A bare year belongs to the authors before it.
             names = words
         dated = [work for work in works if year_of(work) == year[1]]
         named = [work for work in dated if fold("".join(surnames(work)[:1])) in names] or dated

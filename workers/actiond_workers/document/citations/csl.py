@@ -132,7 +132,7 @@ def _cleaned_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _cleaned(value: Any) -> Any:
-    """Titles pasted from a PDF bring control characters with them."""
+    """Remove the control characters that come with titles pasted from a PDF."""
     if isinstance(value, list):
         return list(map(_cleaned, value))
     return printable(value) if isinstance(value, str) else value

@@ -48,7 +48,7 @@ def _parties(record: etree._Element, role: str) -> list[CitedParty]:
 
 
 def _party(name: str) -> CitedParty:
-    if name.endswith(","):  # how EndNote marks an organisation
+    if name.endswith(","):  # EndNote marks an organisation with a final comma.
         return organization(name.rstrip(",").replace(",,", ","))
     if "," in name:
         family, _, given = name.partition(",")

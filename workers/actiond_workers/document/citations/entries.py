@@ -24,7 +24,7 @@ class Entry:
 
 
 def find_entries(body: HtmlElement) -> list[Entry]:
-    """What a reference manager wrote, and what lies under a heading such as References."""
+    """Find the entries that a reference manager wrote, or that follow a heading like References."""
     entries: list[Entry] = []
     listing = False
     for block in body:
@@ -69,7 +69,7 @@ def _ends_list(block: HtmlElement, text: str) -> bool:
 def _entries(block: HtmlElement, text: str) -> list[Entry]:
     if block.tag in ("ol", "ul"):
         return [_entry(item, text_of(item)) for item in block.findall("li") if text_of(item)]
-    if block.tag == "table":  # how Word lays out its numbered styles
+    if block.tag == "table":  # Word lays out its numbered styles as a table.
         rows = [row.findall("td") or row.findall("th") for row in block.iter("tr")]
         return [_entry(row[-1], " ".join(map(text_of, row))) for row in rows if row]
     entry = _entry(block, text)

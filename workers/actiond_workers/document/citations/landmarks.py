@@ -34,7 +34,7 @@ CAPTION = re.compile(
 
 
 def section_name(text: str) -> str:
-    """A heading's words in lower case, without its number or closing punctuation."""
+    """Return a heading's words in lower case, without its number or closing punctuation."""
     number = SECTION_NUMBER.match(text)
     name = text[number.end() if number else 0 :][:100].strip(" .:").lower().replace("&", "and")
     return name.replace(" ", "") if re.fullmatch(r"(?:\w ){4,}\w", name) else name
@@ -45,7 +45,7 @@ def is_section_name(text: str) -> bool:
 
 
 def caption_label(block: HtmlElement) -> str | None:
-    """`Figure 1`, if the block is that figure's legend and not a sentence about it."""
+    """Return a label such as `Figure 1`, if the block is a legend and not a sentence about one."""
     if not (match := CAPTION.match(text_of(block))):
         return None
     label, rest = match.groups()

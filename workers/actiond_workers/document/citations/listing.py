@@ -48,7 +48,7 @@ def mark_entry(entry: Entry) -> None:
 
 
 def _shown_numbers(call_outs: list[CallOut]) -> dict[int, int]:
-    """The number that a work is called by, where a call-out to it alone shows one."""
+    """Find each work's number, where a call-out to that work alone shows one."""
     return {
         id(call_out.mentions[0].work): int(numbers[0][0])
         for call_out in call_outs
@@ -57,7 +57,7 @@ def _shown_numbers(call_outs: list[CallOut]) -> dict[int, int]:
 
 
 def _find_entry(work: Citation, number: int | None, free: dict[str, Entry]) -> str | None:
-    """The entry that agrees with the work in the most ways, if that is enough to be sure."""
+    """Return the entry that agrees with the work in the most ways, if that is enough to be sure."""
     clues = [
         (work.get("doi", ""), 5),
         (work.get("name", ""), 3),

@@ -41,7 +41,7 @@ Citation = TypedDict(
         "issn": str,
         "identifier": str,
         "url": str,
-        # Only in a TargetRole, which is a call-out to a page of the work with this `@id`.
+        # Only a TargetRole has these. It is a call-out to a page of the work with this `@id`.
         "citation": str,
         "hasSelector": PageSelector,
     },

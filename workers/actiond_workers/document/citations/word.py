@@ -35,7 +35,7 @@ AUTHOR_ROLES = ("Author", "Inventor", "Interviewee", "Composer", "Artist", "Writ
 
 
 def read_sources(manuscript: Manuscript) -> dict[str, Citation]:
-    """Every stored source, by its tag."""
+    """Return every stored source, by its tag."""
     return {
         _text(source, "Tag"): _work(source)
         for part in manuscript.xml_parts("customXml/item*.xml")
@@ -61,7 +61,7 @@ def read_word_field(instruction: str, sources: dict[str, Citation]) -> list[Ment
 
 
 def _text(element: _Element, *names: str) -> str:
-    """The text of the first of these children that has any."""
+    """Return the text of the first of these children that has any."""
     texts = (" ".join(element.findtext(f"{{*}}{name}", "").split()) for name in names)
     return next(filter(None, texts), "")
 
@@ -98,5 +98,5 @@ def _work(source: _Element) -> Citation:
         pages=_text(source, "Pages"),
         number=_text(source, "StandardNumber", "PatentNumber", "CaseNumber", "RecordingNumber"),
         doi=_text(source, "DOI"),
-        url=_text(source, "URL", "Comments"),  # Word offers no URL box for most types
+        url=_text(source, "URL", "Comments"),  # Word offers no URL box for most types.
     )

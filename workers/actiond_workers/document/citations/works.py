@@ -25,7 +25,7 @@ class Mention:
 def describe(
     kind: str, *, container: str, publisher: str, pages: str, number: str, **properties: Any
 ) -> Citation:
-    """A work without its empty properties. `number` is its ISBN, ISSN or other standard number."""
+    """Build a work with no empty properties. `number` is its ISBN, ISSN or the like."""
     work = {"@type": kind, **properties, "pagination": pages}
     if container:
         holders = {"ScholarlyArticle": "Periodical", "Article": "Periodical", "Chapter": "Book"}
@@ -49,7 +49,7 @@ def describe(
 
 
 def find_address(pattern: re.Pattern[str], text: str) -> str:
-    """The first DOI or URL in the text, without the punctuation that follows it."""
+    """Return the first DOI or URL in the text, without the punctuation that follows it."""
     match = pattern.search(text)
     address = match[0].rstrip(".,;]>") if match else ""
     return address.removesuffix(")") if address.count(")") > address.count("(") else address
@@ -70,7 +70,7 @@ def organization(name: str) -> CitedParty:
 
 
 def iso_date(year: str, month: str = "", day: str = "") -> str:
-    """As much of the date as is valid."""
+    """Return as much of the date as is valid."""
     if not (found := YEAR.search(year)):
         return ""
     if month[:3].lower() in MONTHS:
@@ -84,7 +84,7 @@ def iso_date(year: str, month: str = "", day: str = "") -> str:
 
 
 def fold(text: str) -> str:
-    """Its words without case, accents or punctuation, between spaces, for whole-word search."""
+    """Strip case, accents and punctuation, and pad with spaces for whole-word search."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return " " + " ".join(re.findall(r"\w+", "".join(letters).casefold())) + " "
 
@@ -102,14 +102,14 @@ def year_of(work: Citation) -> str:
 
 
 def author_year(work: Citation) -> str:
-    """`Smith 2001`, `Smith and Jones 2001` or `Smith et al. 2001`."""
+    """Return `Smith 2001`, `Smith and Jones 2001` or `Smith et al. 2001`."""
     names = surnames(work) or [work.get("name", "Anonymous")]
     who = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
     return f"{who} {year_of(work) or 'n.d.'}"
 
 
 def entry_text(work: Citation) -> str:
-    """The work as an entry of a reference list."""
+    """Format the work as an entry of a reference list."""
     issue = f"({work['issueNumber']})" if "issueNumber" in work else ""
     container = work["isPartOf"]["name"] if "isPartOf" in work else ""
     place = (container, work.get("volumeNumber", "") + issue, work.get("pagination", ""))
@@ -132,7 +132,7 @@ class Library:
         self._known: dict[str, Citation] = {}
 
     def add(self, work: Citation) -> Citation:
-        """The one record of this work, which gains what this copy adds."""
+        """Return the one record of this work, after adding what this copy knows."""
         doi = work.get("doi", "").lower()
         facts = (work.get("name", ""), *surnames(work)[:1], year_of(work), work["@type"])
         key = fold(" ".join((*facts, work.get("volumeNumber", ""), work.get("pageStart", ""))))

@@ -18,7 +18,7 @@ class Stretch(NamedTuple):
     """The text between two tags."""
 
     text: str
-    parent: HtmlElement | None = None  # None where nothing may be marked
+    parent: HtmlElement | None = None  # This is None where nothing may be marked.
     previous: HtmlElement | None = None
 
 

@@ -50,7 +50,7 @@ def split_label(caption: HtmlElement, whole: Passage) -> tuple[str, Passage]:
 
 
 def type_of_label(label: str) -> str | None:
-    """The last telling word decides, as in "Extended Data Figure 1"."""
+    """Return the type that the last type word names, as in "Extended Data Figure 1"."""
     for word in reversed(re.findall(r"[a-z]+", label.lower())):
         for pattern, kind in TYPE_OF_WORD.items():
             if re.fullmatch(pattern, word):

@@ -6,7 +6,7 @@ from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.ds3.types import Node
 from actiond_workers.document.manuscript import Manuscript
 
-# What someone did and was paid for in one place does not follow a cross-reference to another.
+# A cross-reference does not copy a person's contributions and funding, which belong to one place.
 ROLE_PROPERTIES = {
     "roleName",
     "roleAction",
@@ -18,7 +18,7 @@ ROLE_PROPERTIES = {
 
 
 class Directory:
-    """Starts with the people and organisations that the article has so far."""
+    """A directory starts with the people and organisations that the article has so far."""
 
     def __init__(self, manuscript: Manuscript) -> None:
         self.manuscript = manuscript
@@ -33,7 +33,7 @@ class Directory:
                 self.add(party)
 
     def name(self, thing: Node, passage: Passage) -> Node:
-        """Give it the first of the passage's bookmarks as its `@id`; the others mean the same."""
+        """Make the passage's first bookmark the node's `@id`, and the others its aliases."""
         for bookmark in passage.bookmarks:
             identifier = thing.setdefault("@id", f"#{bookmark.get('id')}")
             bookmark.set("data-names", identifier)
@@ -51,18 +51,18 @@ class Directory:
                 self.add(affiliation)
 
     def find(self, passage: Passage) -> Node | None:
-        """The very object that the passage cross-references."""
+        """Return the object that the passage cross-references, and not a copy."""
         return self._named.get(self._aliases.get(passage.target, ""))
 
     def party(self, passage: Passage) -> Node | None:
-        """A copy of the person or organisation that the passage cross-references."""
+        """Return a copy of the person or organisation that the passage cross-references."""
         found = self.find(passage)
         if not found or found["@type"] not in ("Person", "Organization"):
             return None
         return dict(_without_roles(found))
 
     def organization(self, passage: Passage, *, whole: bool = False) -> Node | None:
-        """Never a person, whose affiliations would be copied within one another without end.
+        """Return an organisation only, as people's affiliations would nest without end.
 
         With `whole`, a bookmark on the parent in `Unit < Parent` stands for the unit.
         """
@@ -79,5 +79,5 @@ def _without_roles(value: Any) -> Any:
 
 
 def pointer_to(thing: Node) -> Node:
-    """Enough to tell which one is meant."""
+    """Return just enough of the node to identify it."""
     return {key: thing[key] for key in ("@type", "@id", "name", "alternateName") if key in thing}

@@ -35,7 +35,7 @@ def _has_funder_heading(table: HtmlElement) -> bool:
 
 
 def _rows(table: HtmlElement) -> Iterator[list[HtmlElement]]:
-    """Each row's cells, with a merged cell in every row that it spans."""
+    """Return each row's cells, with a merged cell in every row that it spans."""
     above: list[tuple[HtmlElement, int]] = []
     for row in table.iter("tr"):
         cells = [(cell, int(cell.get("rowspan", "1"))) for cell in row]
@@ -75,7 +75,7 @@ def _read_table(table: HtmlElement, directory: Directory) -> None:
 
 def _grant(award: Passage) -> Node:
     match = AWARD.fullmatch(award.outline)
-    assert match  # every part is optional
+    assert match  # Every part of the pattern is optional.
     number = award.group(match, "number").text
     if not re.search(r"\d", number) and not match["name"]:
         return node("Grant", description=award.text, url=award.link)

@@ -10,13 +10,13 @@ from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.manuscript import text_of
 from actiond_workers.document.markup import is_blank
 
-LINK = "link"  # a file outside the document, which may be of any type
+LINK = "link"  # This is a file outside the document, of any type.
 TYPE_OF_TAG = {"table": "Table", "pre": "SoftwareSourceCode", "aside": "TextBox"}
 
 
 @dataclass
 class Caption:
-    blocks: list[HtmlElement]  # a labelled paragraph takes the unlabelled ones that follow
+    blocks: list[HtmlElement]  # A labelled paragraph takes the unlabelled ones that follow.
     whole: Passage
     label: str
     text: Passage
@@ -25,7 +25,7 @@ class Caption:
 
     @property
     def is_typed(self) -> bool:
-        """Known by its wording, as in an ordinary manuscript."""
+        """Return whether the caption is known by its wording, as in an ordinary manuscript."""
         return "data-label" in self.blocks[0].attrib
 
     def accepts(self, kind: str | None) -> bool:
@@ -95,7 +95,7 @@ def _look_inside(caption: Caption) -> None:
     if box is not None and box.tag == "aside":
         sides = [_neighbours(first, before=True, most=1), _neighbours(last, before=False, most=1)]
         if not any(sides):
-            box.drop_tag()  # Word floats a floating picture's caption in a box of its own
+            box.drop_tag()  # Word floats a floating picture's caption in a box of its own.
         elif not all(sides) and caption.accepts("TextBox"):
             caption.content, caption.content_type = [box], "TextBox"
     opens_with_picture = first.xpath("(.//img | .//text()[normalize-space()])[1][self::img]")

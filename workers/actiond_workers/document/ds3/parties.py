@@ -15,12 +15,12 @@ PERSON = re.compile(
 )
 CROSS_REFERENCE = re.compile(rf"(?P<name>_[_ ]*+){AFFILIATIONS}")
 WITH_ACRONYM = re.compile(r"(?P<name>.*\S) ?\((?P<acronym>_+)\)")
-MAX_UNITS = 10  # each is nested in the last, and a result's depth is limited
+MAX_UNITS = 10  # Each unit is nested in the last, and a result's depth is limited.
 PLACE_DASH = r" - | ?— ?| \u2013|\u2013 "
 
 
 def read_party(passage: Passage, directory: Directory) -> Node:
-    """A person, an organisation, or a cross-reference to either."""
+    """Read a person, an organisation, or a cross-reference to either."""
     passage = passage.strip()
     outline = passage.outline
     if (match := CROSS_REFERENCE.fullmatch(outline)) and (
@@ -37,7 +37,7 @@ def read_party(passage: Passage, directory: Directory) -> Node:
 
 
 def read_role(passage: Passage, role: str, directory: Directory) -> Node:
-    """An author or a contributor, with what their notes say."""
+    """Read an author or a contributor, with what their notes say."""
     party = read_party(passage, directory)
     party["roleName"] = role
     add_author_notes(party, passage, directory.manuscript)

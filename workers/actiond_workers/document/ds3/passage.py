@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from lxml.html import HtmlElement
 
-NOTE = "\ufffc"  # stands where a note is called
+NOTE = "\ufffc"  # This character stands where a note is called.
 BLOCKS = {"p", "li", "br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"}
 CLOSERS = {"(": ")", "“": '”"', '"': '”"'}
 
@@ -18,7 +18,7 @@ class Marks:
     target: str = ""  # the bookmark that it cross-references
     field: str = ""
     note: str = ""
-    bookmarks: tuple[HtmlElement, ...] = ()  # those that start here
+    bookmarks: tuple[HtmlElement, ...] = ()  # These bookmarks start at this character.
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Passage:
 
     @property
     def outline(self) -> str:
-        """The text with `_` over cross-references and whatever brackets or quotes enclose."""
+        """Return the text with `_` over cross-references and what brackets or quotes enclose."""
         shown: list[str] = []
         awaited: list[str] = []
         for character, mark in zip(self.raw, self.marks, strict=True):
@@ -78,7 +78,7 @@ class Passage:
         return "".join(shown)
 
     def strip(self, trailing: str = "") -> "Passage":
-        """Without the spaces around it, nor any of the `trailing` characters at its end."""
+        """Remove the surrounding spaces, and any of the `trailing` characters at the end."""
         start = len(self.raw) - len(self.raw.lstrip())
         return self[start : len(self.raw.rstrip(" " + trailing))]
 
@@ -86,7 +86,7 @@ class Passage:
         return self[slice(*match.span(name))].strip()
 
     def split(self, separator: str) -> list["Passage"]:
-        """The parts that hold text, cut wherever the outline matches the pattern."""
+        """Split wherever the outline matches the pattern, and keep the parts that hold text."""
         cuts = [end for match in re.finditer(separator, self.outline) for end in match.span()]
         ends = [0, *cuts, len(self.raw)]
         parts = (self[start:end].strip() for start, end in zip(ends[::2], ends[1::2], strict=True))
@@ -133,7 +133,7 @@ class _Reader:
 
 
 def _repeated_note(element: HtmlElement) -> str:
-    """The key of the note that a NOTEREF field calls again."""
+    """Return the key of the note that a NOTEREF field calls again."""
     match = re.match(r"\s*NOTEREF\s+(\S+)", element.get("data-field", ""))
     if not match:
         return ""

@@ -39,12 +39,13 @@ def find_resources(manuscript: Manuscript) -> None:
                 identifier += "-"
             element.set("id", identifier)
         resource["url"] = resource.get("@id") or f"#{element.get('id')}"
-        if its_caption:  # only now, as one caption may cross-reference a later one
+        if its_caption:  # Captions are read only now, as one may cross-reference a later one.
             is_grid = element.find(".//*[@data-smartart]") is not None
             describe(resource, its_caption.text, directory, is_grid=is_grid)
         manuscript.article.setdefault("hasPart", []).append(resource)
         if resource["@type"] == "ImageObject":
-            # One in the caption is a symbol, unless the caption shares the picture's paragraph.
+            # A picture in the caption is a symbol, unless the caption shares the picture's
+            # paragraph.
             for image in element.xpath("*[not(self::figcaption)]//img") or element.iter("img"):
                 image.set("data-resource", str(number - 1))
     read_funding(directory)

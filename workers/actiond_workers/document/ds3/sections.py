@@ -32,7 +32,7 @@ class Section:
 
     @property
     def passages(self) -> list[Passage]:
-        """Each paragraph and list item that has text."""
+        """Find each paragraph and list item that has text."""
         parts = (
             part
             for block in self.blocks
@@ -41,12 +41,12 @@ class Section:
         return [Passage.of(part).strip() for part in parts if text_of(part)]
 
     def lookup(self, table: dict[str, str]) -> str | None:
-        """The entry whose pattern is the whole heading."""
+        """Return the entry whose pattern matches the whole heading."""
         return next((table[name] for name in table if re.fullmatch(name, self.name, re.I)), None)
 
 
 def sections_of(body: HtmlElement) -> list[Section]:
-    """The top-level sections. Word heads its own bibliography with a Heading1."""
+    """Find the top-level sections. Word heads its own bibliography with a Heading1."""
     sections: list[Section] = []
     for block in body:
         if is_blank(block) or "title" in block.classes:
@@ -59,7 +59,7 @@ def sections_of(body: HtmlElement) -> list[Section]:
 
 
 def title_of(body: HtmlElement) -> HtmlElement | None:
-    """The only Title, or else an opening Heading1 that is not one section among others."""
+    """Return the only Title, or else an opening Heading1 that is not one section among others."""
     blocks = [block for block in body if text_of(block)]
     titles = [block for block in blocks if block.get("data-style") == "Title"]
     if not titles and blocks and blocks[0].tag == "h1":

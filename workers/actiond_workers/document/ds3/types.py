@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-Node = dict[str, Any]  # one of the shapes below, while it is being read
+Node = dict[str, Any]  # A node is one of the shapes below, while it is being read.
 
 _Typed = TypedDict("_Typed", {"@type": str})
 _Named = TypedDict("_Named", {"@id": str, "name": str, "alternateName": str}, total=False)
@@ -159,5 +159,5 @@ class Ds3Properties(_Work, total=False):
 
 
 def node(kind: str, **properties: Any) -> Node:
-    """An object of that type, with those of the properties that hold something."""
+    """Return an object of that type, with only the properties that are not empty."""
     return {"@type": kind} | {name: value for name, value in properties.items() if value}

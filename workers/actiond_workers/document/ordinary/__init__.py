@@ -96,7 +96,7 @@ def _find_title_and_authors(
 def _is_sure(
     title: HtmlElement, byline: Byline, front: list[HtmlElement], body: Look, is_scholarly: bool
 ) -> bool:
-    """A letterhead or the top of a list stands out too, so something else must agree."""
+    """Confirm a title by a second sign, as a letterhead or the top of a list stands out too."""
     if any(SALUTATION.match(text_of(block)) for block in front):
         return False
     if is_declared(title):

@@ -14,8 +14,8 @@ COLUMN_NAME = re.compile(
 
 
 def layouts(table: HtmlElement) -> Iterator[list[list[HtmlElement]]]:
-    """Each author's blocks, if each has a cell; then if each has a row; then a column."""
-    if table.find(".//table") is not None:  # each level would multiply the ways
+    """Offer each author's blocks in three layouts: a cell each, a row each and a column each."""
+    if table.find(".//table") is not None:  # Each level of nesting would multiply the layouts.
         return
     rows = [list(row) for row in table.iterfind("*/tr")]
     is_headed = bool(rows) and all(COLUMN_NAME.fullmatch(text_of(cell)) for cell in rows[0])

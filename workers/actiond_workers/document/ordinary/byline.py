@@ -48,7 +48,7 @@ class Byline:
         self.authors: list[Author] = []
         self.places: dict[str, str] = {}
         self.roles: dict[HtmlElement, str] = {}
-        self._group: list[Author] = []  # the authors that an unmarked place would belong to
+        self._group: list[Author] = []  # An unmarked place would belong to these authors.
         self._unmarked: list[str] = []
         self._in_notes = self._marks_lead = False
         strays = 0
@@ -69,7 +69,7 @@ class Byline:
         self._close_group()
 
     def _read_table(self, table: HtmlElement) -> None:
-        """It is taken only if all of it reads as authors, and no paragraph has named any."""
+        """Take a table only if all of it reads as authors, and no paragraph has named any."""
         if self.authors and not any(block.tag == "table" for block in self.roles):
             return
         for layout in layouts(table):
@@ -82,7 +82,7 @@ class Byline:
                 return
 
     def _fills(self, blocks: list[HtmlElement]) -> bool:
-        """Names on the first line alone, as `Kew Gardens` looks like one, and a second sign."""
+        """Require a second sign, and names on the first line only: `Kew Gardens` looks like one."""
         opening = lines_of(blocks[0])[:1] if blocks[0].tag == "p" else []
         named = [author for line in opening for author in read_authors(line)]
         lines = (line for block in blocks for line in lines_of(block))
@@ -154,7 +154,7 @@ class Byline:
         """Unmarked places are everyone's, unless there are several of both to pair up."""
         places = self._unmarked
         if len(places) > 1 and all("," not in place for place in places[:-1]):
-            places = [", ".join(places)]  # one address over several lines
+            places = [", ".join(places)]  # The lines are one address.
         if len(places) == 1 or len(self._group) == 1:
             for author in self._group:
                 author.places += places

@@ -4,7 +4,7 @@ import re
 
 from .marks import CLOSE, OPEN
 
-GROUP_SIGN = "\ue002"  # stands in a line where a group was named
+GROUP_SIGN = "\ue002"  # This character stands in a line where a group was named.
 _ONLY_AUTHORS = (
     r"Consortium|Collaboration|Collaborators|Investigators"
     r"|(?:Study|Trial|Working|Writing|Collaborative) Group"
@@ -22,7 +22,7 @@ _GROUP = re.compile(
 
 
 def without_groups(line: str) -> tuple[str, list[str]]:
-    """The line with `GROUP_SIGN` for each group, and their names."""
+    """Return the line with `GROUP_SIGN` in place of each group, and the groups' names."""
     names = [group["name"] for group in _GROUP.finditer(line)]
     return _GROUP.sub(f",{GROUP_SIGN}", line), names
 

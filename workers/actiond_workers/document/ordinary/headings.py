@@ -92,7 +92,7 @@ def find_headings(blocks: list[HtmlElement], body: Look) -> None:
     main = next((look for look, _ in Counter(top).most_common(1)), None)
     looks = sorted({look for block, look in found.items() if not _depth(block)}, reverse=True)
     lesser = [look for look in looks if main is None or look < main]
-    styled: int | None = None  # the level of the last heading that had a heading style
+    styled: int | None = None  # This is the level of the last heading that had a heading style.
     level, at_back = 1, False
     for block in blocks:
         if block.tag in HEADINGS and not is_claimed(block):

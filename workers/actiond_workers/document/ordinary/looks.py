@@ -40,7 +40,7 @@ def _is_all(block: HtmlElement, attribute: str, tag: str) -> bool:
 
 
 def body_look(blocks: Iterable[HtmlElement]) -> Look:
-    """The look of most of the text."""
+    """Return the appearance of most of the text."""
     lengths: Counter[Look] = Counter()
     for block in blocks:
         if block.tag == "p" and not is_claimed(block):
@@ -49,17 +49,17 @@ def body_look(blocks: Iterable[HtmlElement]) -> Look:
 
 
 def style_of(block: HtmlElement) -> str:
-    """Its style's name, in lower case and without spaces."""
+    """Return the name of the block's style, in lower case and without spaces."""
     return re.sub(r"[\W_]", "", block.get("data-style-name") or block.get("data-style", "")).lower()
 
 
 def is_claimed(block: HtmlElement) -> bool:
-    """Whether a step has already said what the block is."""
+    """Return whether a step has already said what the block is."""
     holders = (block, *block.iterancestors())
     return style_of(block) == "caption" or any(ROLES & set(each.classes) for each in holders)
 
 
 def is_prose(text: str) -> bool:
-    """Whether it runs on in lower-case words, as names and addresses do not."""
+    """Return whether the text runs on in lower-case words, as names and addresses do not."""
     words = text.split()
     return len(words) >= 25 and sum(word.islower() for word in words) > len(words) * 0.6

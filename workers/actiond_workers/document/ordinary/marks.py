@@ -12,7 +12,7 @@ MARK = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 
 
 def lines_of(block: HtmlElement) -> list[str]:
-    """Its lines, with superscripts and calls to notes as marks."""
+    """Return the block's lines, with superscripts and calls to notes as marks."""
     if block.tag in ("ol", "ul"):
         return [
             f"{OPEN}{item.get('data-number', '').strip('.')}{CLOSE}".replace(OPEN + CLOSE, "")
@@ -48,7 +48,7 @@ def unmarked(line: str) -> str:
 
 
 def split_marks(text: str) -> list[str]:
-    """`1-3,a*` is 1, 2, 3, a and *."""
+    """Split marks such as `1-3,a*` into 1, 2, 3, a and *."""
     marks: list[str] = []
     for first, last, other in re.findall(r"(\d\d?)[-\u2013](\d\d?)|(\w+|\*+|[^\s,;()\[\]])", text):
         marks += [other] if other else map(str, range(int(first), int(last) + 1))

@@ -16,7 +16,7 @@ DEGREE = re.compile(
     r"|[BM](?:Eng|Ed|Med|HSc?|ChB|BCh|BChir|Pharm)|MB ?BS|MPH|MBA|MSN|MSPH|MSW|DVM|DDS|DMD|DNP"
     r"|[FM]RC[A-Z][A-Za-z]{0,4}|FA[A-Z]{2,3}|(?:Senior |Student |Life )?(?:Member|Fellow)|IEEE)"
 )
-# What follows a name's comma and is shaped like a degree, or is a post.
+# A degree or a job title may follow a name's comma.
 QUALIFICATION = re.compile(
     rf"{DEGREE.pattern} [A-Z]{{2}}.*|(?:[A-Z][a-z]{{0,4}}[.-]?){{2,6}}|Hons|(?:med|rer|phil)\b.*"
     r"|(?i:(?:\w+ )?(?:professor|lecturer|fellow|student|candidate|director|scientist))"
@@ -37,7 +37,7 @@ INSTITUTION = re.compile(
     r"|[eé]cole|program(?:me)?|society)\b",
     re.IGNORECASE,
 )
-# Words of titles and labels, which can be capitalised just as names are.
+# These words of titles and labels can be capitalised just as names are.
 NOT_A_NAME = re.compile(
     r"(?i:of|the|in|on|for|with|from|to|at|by|dear|study|studies|review|trial|report|analysis|case"
     r"|article|paper|draft|version|manuscript|authors?|evidence|approach|results|methods?|data|new"
@@ -76,7 +76,7 @@ def _is_name(text: str, expected: bool = False) -> bool:
 
 
 def read_authors(line: str) -> list[Author]:
-    """Those of a line that holds only people and groups, or one person and an institution."""
+    """Read a line that holds only people and groups, or one person and an institution."""
     line = re.sub(r"(?i)^(?:by:? |authors?(?:\(s\))? ?: ?)", "", line)
     line = re.sub(r"(?i)\(corresponding author\)|\(\W{0,5}\)", "", CONTACT.sub("", line))
     authors: list[Author] = []
@@ -84,7 +84,7 @@ def read_authors(line: str) -> list[Author]:
     pieces = MARK.split(signed)
     pieces[::2] = [TYPED_MARK.sub(rf"{OPEN}\g<0>{CLOSE}", piece) for piece in pieces[::2]]
     pieces[1::2] = [OPEN + piece + CLOSE for piece in pieces[1::2]]
-    leading = line.startswith(OPEN)  # some journals put the marks before the names
+    leading = line.startswith(OPEN)  # Some journals put the marks before the names.
     waiting: list[str] = []
     pieces = MARK.split("".join(pieces))
     for index, piece in enumerate(pieces):
@@ -143,7 +143,7 @@ def _author_with_place(line: str) -> list[Author]:
 
 
 def read_places(line: str) -> list[tuple[str, str]]:
-    """Each mark and the place after it; the mark is empty where there is none."""
+    """Return each mark and the place after it. The mark is empty where there is none."""
     line = re.sub(r"(?i)^(?:affiliations?: ?|from the )", "", line)
     typed = rf"[(\[]?(\d\d?(?!\d|st |nd |rd |th )|[a-z](?=[ .)\]]|[A-Z])|\*+|[{SYMBOLS}])[.)\]]? ?"
     if re.match(typed, line):

@@ -18,7 +18,7 @@ from .looks import is_claimed
 NUMBERS = r"\d{1,3}(?: ?[,;\u2010-\u2014\u2212-] ?\d{1,3}){0,30}"
 SQUARE = re.compile(rf"\[({NUMBERS})\]")
 ROUND = re.compile(rf"(?<=\s)\(({NUMBERS})\)")
-# What comes before a number that is no reference: Eq. (2), or the base of a power.
+# A number after one of these is no reference: it is Eq. (2), or a power.
 NUMBERED_THING = re.compile(
     r"(?i)\b(?:eqs?n?|equations?|formula|models?|steps?|interval|range)\.? $"
 )
@@ -51,7 +51,7 @@ def find_references(manuscript: Manuscript) -> None:
         if not block.xpath("p | ol | ul | table") and _may_cite(block)
     ]
     if numbered := {entry.number: _target(entry) for entry in entries if entry.number}:
-        if typed:  # else a reference manager made every call-out
+        if typed:  # Otherwise a reference manager made every call-out.
             _link_numbers(paragraphs, numbered)
     else:
         dated = defaultdict(list)
@@ -71,7 +71,10 @@ def _target(entry: Entry) -> str:
 
 
 def _year(text: str) -> re.Match[str] | None:
-    """The year that is set off as one, or else the only one: titles and pages hold others."""
+    """Return the year that is set off as one, or else the only one.
+
+    Titles and pages hold other numbers like years.
+    """
     years = list(DATED.finditer(text))
     for year in years:
         before, after = text[max(year.start() - 2, 0) : year.start()], text[year.end() :][:1]
@@ -158,7 +161,7 @@ def _entry_cited(cited: re.Match[str], entries: list[tuple[str, str]]) -> str | 
     found = [entry for entry in entries if opening.match(entry[0])]
     if cited[2]:
         found = [entry for entry in found if fold(cited[2]) in entry[0]]
-    if len(found) > 1:  # tell Smith from Smith and Jones, and from Smith et al.
+    if len(found) > 1:  # The other authors tell Smith from Smith and Jones, and from Smith et al.
         wanted = 3 if cited[3] else 2 if cited[2] else 1
         found = [e for e in found if min(len(re.findall(r" (?!and )\w{3,}", e[0])), 3) == wanted]
     return found[0][1] if len(found) == 1 else None

@@ -30,7 +30,7 @@ MAX_WORDS = 700
 
 
 def abstract_label(block: HtmlElement) -> int | None:
-    """The length of the word `Abstract` and its punctuation, if the block opens an abstract."""
+    """Return the length of `Abstract` and its punctuation, if the block opens an abstract."""
     if block.tag not in ("p", *HEADINGS):
         return None
     text = text_of(block)
@@ -72,7 +72,7 @@ def find_abstract(blocks: list[HtmlElement], body: Look) -> str:
         taken.append(block)
         texts.append(text)
         if sum(len(text.split()) for text in texts) > MAX_WORDS:
-            # No heading ends it, so only its first paragraph is sure.
+            # No heading ends the abstract, so only its first paragraph is certain.
             taken, texts = taken[: 1 if opening else 2], texts[:1]
             break
     if texts:
@@ -100,14 +100,14 @@ def _leaves_style(last: HtmlElement, block: HtmlElement) -> bool:
 
 
 def _lead(block: HtmlElement) -> str:
-    """The bold or italic words that open the block."""
+    """Return the bold or italic words that open the block."""
     leads = (text_of(each) for each in block.iter("strong", "em"))
     lead = next(filter(None, leads), "")
     return lead if text_of(block).startswith(lead) else ""
 
 
 def _part(text: str) -> str | None:
-    """Which part of a structured abstract the text names or opens."""
+    """Return which part of a structured abstract the text names or opens."""
     name = re.split(r"[:.\u2013\u2014]", text[:80])[0].lower().strip()
     names = re.split(r",? and |, | & |/", name)
     return names[0].rstrip("s") if all(map(PART.fullmatch, names)) else None
@@ -145,7 +145,7 @@ def find_keywords(blocks: list[HtmlElement]) -> list[str]:
         if not listed and blocks[index + 1 :]:
             taken.append(after := blocks[index + 1])
             listed = ";".join(map(text_of, after.findall("li") or [after]))
-            if not re.search(r"[,;·•|]", listed):  # a sentence, or the next heading
+            if not re.search(r"[,;·•|]", listed):  # The text is a sentence, or the next heading.
                 continue
         separator = r"[;·•|]" if re.search(r"[;·•|]", listed) else r",| [\u2013\u2014-] "
         keywords = [word for each in re.split(separator, listed) if (word := each.strip(" ."))]

@@ -30,12 +30,15 @@ UNFINISHED = re.compile(r"(?i)(?:[:,\u2013\u2014-]|\b(?:of|in|for|and|on|the|an?
 
 
 def is_label(text: str) -> bool:
-    """Whether it is a running head, an article type, a word count or the like."""
+    """Return whether the block is a running head, an article type, a word count or the like."""
     return bool(LABEL.match(text))
 
 
 def labels_title(block: HtmlElement) -> bool:
-    """Whether it says only `Title`, over a title. Over anything else it is a heading like any."""
+    """Return whether the block says only `Title`, above a title.
+
+    Above anything else it is an ordinary heading.
+    """
     text, following = text_of(block), block.getnext()
     if not PREFIX.fullmatch(text) or following is None or following.tag not in ("p", *HEADINGS):
         return False
@@ -54,7 +57,7 @@ def labels_title(block: HtmlElement) -> bool:
 
 
 def is_declared(block: HtmlElement) -> bool:
-    """Whether its style, its wording or the label over it says that it is the title."""
+    """Return whether the block's style, wording or label says that it is the title."""
     text, previous = text_of(block), block.getprevious()
     if PREFIX.fullmatch(text):
         return _has_title_style(block) and not labels_title(block)
@@ -74,7 +77,7 @@ def stands_out(block: HtmlElement, body: Look) -> bool:
 
 
 def split_off_byline(block: HtmlElement) -> None:
-    """Part a title from the marked authors that follow it after a mere line break."""
+    """Separate a title from the marked authors that follow it after a mere line break."""
     lines = lines_of(block)[:4] if block.tag == "p" else []
     marked = [any(author.marks for author in read_authors(line)) for line in lines]
     if True not in marked or marked[0] or is_label(lines[0]):
@@ -90,7 +93,7 @@ def split_off_byline(block: HtmlElement) -> None:
 
 
 def choose_title(front: list[HtmlElement], body: Look) -> list[HtmlElement]:
-    """The likeliest title, if this is a manuscript at all."""
+    """Return the likeliest title, if this is a manuscript at all."""
     blocks = [b for b in front if b.tag in ("p", *HEADINGS) and not is_label(text_of(b))]
     first = next(filter(is_declared, blocks), None)
     if first is None:
@@ -113,7 +116,7 @@ def choose_title(front: list[HtmlElement], body: Look) -> list[HtmlElement]:
 
 
 def title_text(title: list[HtmlElement]) -> str:
-    """Without its `Title:`, or the symbols that call its notes."""
+    """Return the title without its `Title:` label or the symbols that call its notes."""
     for block in title:
         for line_break in block.iter("br"):
             line_break.tail = " " + (line_break.tail or "")
@@ -162,7 +165,8 @@ def _continues(last: HtmlElement, block: HtmlElement, rest: list[HtmlElement]) -
     line = unmarked(" ".join(lines_of(block)))
     if INSTITUTION.search(line) or re.match(r"(?i)(?:by|authors?)\b", line) or line.endswith("."):
         return False
-    if _names_people(block):  # or only seems to, if the authors follow in another look
+    # The block may only seem to name people, if the authors follow in another style.
+    if _names_people(block):
         return bool(rest) and _names_people(rest[0]) and look_of(rest[0]) != look_of(block)
     look = look_of(block)
     return (look.bold or look.centred or line[:1].islower()) and line.count(",") < 2

@@ -18,7 +18,7 @@ _ATTRIBUTION = re.compile(r"\s*[-\u2012-\u2015]")
 
 
 def read_blocks(parent: _Element, target: HtmlElement, source: Source) -> None:
-    """Reads one story: the body, a note or a text box."""
+    """Read one story, which is Word's term for the body, a note or a text box."""
     _BlockReader(source, InlineReader(source), target).read(parent)
 
 
@@ -26,7 +26,7 @@ class _BlockReader:
     def __init__(self, source: Source, inline: InlineReader, target: HtmlElement) -> None:
         self._source, self._inline, self._target = source, inline, target
         self._lists: list[tuple[Item, HtmlElement]] = []
-        self._bookmarks: list[HtmlElement] = []  # waiting for a block to stand in
+        self._bookmarks: list[HtmlElement] = []  # These bookmarks go into the next block.
 
     def read(self, parent: _Element) -> None:
         for child in parent:

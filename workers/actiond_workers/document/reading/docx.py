@@ -24,7 +24,7 @@ _NUMBER_STYLES: dict[_Kind, str] = {"footnote": "decimal", "endnote": "lowerRoma
 
 
 def read_docx(path: Path) -> Manuscript:
-    """Raises an Abort that names the cause if the file cannot be read."""
+    """Read the file, or raise an Abort that names why it cannot be read."""
     try:
         return _Reader(Package(path)).read()
     except RecursionError:
@@ -73,7 +73,7 @@ class _Reader:
         return self._package.xml(part) if part else None
 
     def _xml_parts(self, pattern: str) -> list[_Element]:
-        """Any add-in may have written them, so one that is damaged costs only itself."""
+        """Parse the matching parts. A damaged one is skipped, as any add-in may have written it."""
         parts = []
         for name in self._package.names(pattern):
             try:

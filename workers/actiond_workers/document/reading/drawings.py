@@ -17,7 +17,7 @@ _PIXELS_PER_POINT = 4 / 3
 
 
 def read_drawing(drawing: _Element, source: Source) -> tuple[list[HtmlElement], list[_Element]]:
-    """What goes in the line, and the text boxes to put after the paragraph."""
+    """Return what goes in the line, and the text boxes to put after the paragraph."""
     shown: list[HtmlElement] = []
     boxes: list[_Element] = []
 
@@ -45,7 +45,7 @@ def read_drawing(drawing: _Element, source: Source) -> tuple[list[HtmlElement], 
 
 
 def _description(picture: _Element, drawing: _Element) -> dict[str, str]:
-    """Its alternative text, and the cropping and width that the author gave it."""
+    """Return the drawing's alternative text, and the cropping and width that the author gave it."""
     labels = [*drawing.iterfind("*/{*}docPr"), *picture.iterancestors("{*}shape")]
     attributes = {"alt": labels[0].get("descr", labels[0].get("alt", "")) if labels else ""}
     if (crop := next(picture.itersiblings(A + "srcRect"), None)) is not None:

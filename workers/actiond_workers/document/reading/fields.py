@@ -18,7 +18,7 @@ class Field:
     start: _Element
     instruction: str = ""
     data: str = ""
-    showing: bool = False  # past its instruction
+    showing: bool = False  # The reader has passed the field's instruction.
     shown: bool = False
 
     @classmethod
@@ -41,7 +41,7 @@ class Field:
         return "span", {"data-field": instruction, **data}
 
     def computed_text(self) -> str:
-        """What Word shows for the fields that store no result."""
+        """Return what Word shows for the fields that store no result."""
         box = self.start.find(f"{W}ffData/{W}checkBox")
         if box is not None:
             checked = value(box, "w:checked")

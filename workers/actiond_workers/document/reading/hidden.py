@@ -10,7 +10,7 @@ _KEPT = {W + "rPr", W + "fldChar", W + "instrText"}
 
 
 def remove_hidden(root: _Element, styles: Styles) -> bool:
-    """Empties each hidden run, and returns whether any had more than white space."""
+    """Empty each hidden run, and return whether any had more than white space."""
     hidden = {run for run in root.iter(W + "r", M + "r") if _is_hidden(run, styles)}
     _clear_codes_of_hidden_fields(root, hidden)
     found = False
@@ -28,7 +28,7 @@ def _is_hidden(run: _Element, styles: Styles) -> bool:
 
 
 def _clear_codes_of_hidden_fields(root: _Element, hidden: set[_Element]) -> None:
-    """A field with no result is written out from its code, as a citation is from its data."""
+    """Clear the codes too, because a field with no result would be written out from its code."""
     open_fields: list[list[_Element]] = []
     for part in root.iter(W + "fldChar", W + "instrText"):
         kind = part.get(W + "fldCharType")

@@ -18,7 +18,8 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "\u2011", "softHyphen
 _EMPHASES = (("b", "strong"), ("i", "em"), ("strike", "s"), ("dstrike", "s"))
 _POSITIONS = {"superscript": "sup", "subscript": "sub"}
 _CODE_STYLES = ("InlineCode", "VerbatimChar", "HTMLCode")
-_DEEPEST_FIELD = 20  # as in Word; more are open only where their ends were lost
+# Word has the same limit. More fields are open only where their ends were lost.
+_MAX_FIELD_DEPTH = 20
 _SYMBOL_FONTS = {font for font, _ in dingbats}
 
 
@@ -34,10 +35,10 @@ class InlineReader:
         self._boxes: list[_Element] = []
 
     def read(self, paragraph: _Element, block: HtmlElement) -> list[_Element]:
-        """Fills the block, and returns the text boxes that the paragraph anchors."""
+        """Fill the block, and return the text boxes that the paragraph anchors."""
         self._block, self._open, self._boxes = block, [], []
         self._children(paragraph)
-        # Or a field that was never closed would swallow the rest of the document.
+        # Otherwise a field that was never closed would swallow the rest of the document.
         if not paragraph.xpath("boolean(following-sibling::*[1]//*[local-name()='instrText'])"):
             self._fields = [field for field in self._fields if field.showing]
         return self._boxes
@@ -106,7 +107,7 @@ class InlineReader:
         self._emit(text, tags)
 
     def _note(self, reference: _Element, run: _Element) -> bool:
-        """Whether the rest of the run was the note's own mark."""
+        """Add a call to a note, and return whether the rest of the run was the note's own mark."""
         mark = ""
         if is_on(reference.get(W + "customMarkFollows")):
             mark = "".join(each.text or "" for each in run.findall(W + "t")).strip()
@@ -132,21 +133,21 @@ class InlineReader:
             self._close_field()
 
     def _open_field(self, start: _Element) -> None:
-        self._fields = [*self._fields, Field.opened_by(start)][-_DEEPEST_FIELD:]
+        self._fields = [*self._fields, Field.opened_by(start)][-_MAX_FIELD_DEPTH:]
 
     def _close_field(self) -> None:
         if not self._fields:
             return
         field, outer = self._fields[-1], self._fields[:-1]
         if outer and not outer[-1].showing:
-            outer[-1].data = outer[-1].data or field.data  # as EndNote nests its records
+            outer[-1].data = outer[-1].data or field.data  # EndNote nests its records in this way.
         elif not field.shown:
             field.showing = True
             self._emit(field.computed_text())
         self._fields.pop()
 
     def _emit(self, content: HtmlElement | str, tags: list[str] | None = None) -> None:
-        """Adds it inside the fields, link and emphases in force, reusing those still open."""
+        """Add content inside the current fields, link and emphases, reusing those still open."""
         wrappers: list[object] = [field for field in self._fields if field.showing]
         wrappers += [self._link] if self._link else []
         wrappers += tags or []

@@ -75,7 +75,7 @@ def _tokens(run: _Element) -> list[HtmlElement]:
         return [element("mtext", text=text.replace(" ", "\u00a0"))] if text else []
     style, script = _setting(run, "sty", "i"), _setting(run, "scr", "roman")
     if any(True for _ in run.iterancestors(M + "eqArr")):
-        text = text.replace("&", "")  # marks where rows align
+        text = text.replace("&", "")  # An ampersand only marks where rows align.
     tokens = []
     for token in (_WORD_TOKEN if style == "p" else _TOKEN).findall(text):
         if token.isspace():

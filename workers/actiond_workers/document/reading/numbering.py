@@ -48,7 +48,7 @@ class Numbering:
         self._begun: set[tuple[str, int]] = set()
 
     def count(self, paragraph: Settings) -> Item | None:
-        """The next item of the list that this paragraph is in."""
+        """Return the next item of the list that this paragraph is in."""
         list_id = paragraph.get("numId", "")
         depth = min(integer(paragraph.get("ilvl"), 0), _DEEPEST)
         level = self._level(list_id, depth)

@@ -28,7 +28,7 @@ def name_of(element: _Element) -> str:
 
 
 def value(parent: _Element | None, path: str) -> str | None:
-    """A setting's `val`: empty if it has none, and None if the setting is absent."""
+    """Return a setting's `val`: empty if it has none, and None if the setting is absent."""
     setting = None if parent is None else parent.find(path, NS)
     return None if setting is None else setting.get(W + "val", setting.get(M + "val", ""))
 

@@ -37,7 +37,8 @@ def damaged(cause: str) -> Abort:
 class Package:
     def __init__(self, path: Path) -> None:
         try:
-            self._archive = zipfile.ZipFile(path)  # which closes its file when it is let go
+            # The archive closes its file when it is collected.
+            self._archive = zipfile.ZipFile(path)
         except _ZIP_ERRORS as error:
             raise damaged(f"its ZIP container cannot be opened: {error}") from None
         entries = self._archive.infolist()
@@ -48,7 +49,7 @@ class Package:
             )
         if any(entry.flag_bits & 1 for entry in entries):
             raise Abort(PASSWORD_PROTECTED)
-        # The other methods unpack a part whole, whatever size it claims.
+        # The other compression methods unpack a part whole, whatever size it claims.
         if any(entry.compress_type not in _METHODS for entry in entries):
             raise damaged("it is compressed in a way that Word does not read")
         # Part names ignore case, and some Windows programs write them with backslashes.
@@ -61,7 +62,7 @@ class Package:
         return b"".join(self._chunks(name))
 
     def _chunks(self, name: str) -> Iterator[bytes]:
-        """So that a part which lies about its size is never unpacked in full."""
+        """Read in chunks, so that a part which lies about its size is never unpacked in full."""
         try:
             with self._archive.open(self._entries[name.lower()]) as part:
                 yield from iter(lambda: part.read(_CHUNK), b"")
@@ -69,7 +70,7 @@ class Package:
             raise damaged(f"{name}: {error}") from None
 
     def xml(self, name: str) -> _Element:
-        # A tag of six bytes takes twenty times that in the tree, so they are counted first.
+        # A tag of six bytes takes twenty times that in the tree, so tags are counted first.
         counts = accumulate(chunk.count(b"<") for chunk in self._chunks(name))
         if any(count > MAX_TAGS for count in counts):
             raise Abort(
@@ -91,7 +92,7 @@ class Package:
         return [name for name in sorted(self._entries) if fnmatchcase(name, pattern.lower())]
 
     def relationships(self, part: str) -> dict[str, Relationship]:
-        """By id. The package's own are those of the part with an empty name."""
+        """Return a part's relationships by id. The empty name stands for the package itself."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         found = {}
@@ -105,7 +106,7 @@ class Package:
         return found
 
     def related(self, part: str, kind: str, usual: str) -> str | None:
-        """The name of the part of that kind, if there is one."""
+        """Return the name of the part of that kind, if there is one."""
         listed = self.relationships(part).values()
         names = [each.target for each in listed if each.kind == kind and not each.external]
         return next((name for name in [*names, usual] if name in self), None)

@@ -30,7 +30,7 @@ def simplify(root: _Element) -> None:
 
 
 def _choose_alternatives(root: _Element) -> None:
-    """Word writes a drawing twice, for new and old readers."""
+    """Keep one copy of each drawing, which Word writes twice, for new and old readers."""
     for content in list(root.iter(MC + "AlternateContent")):
         readable = [
             branch
@@ -51,7 +51,7 @@ def _citation_controls_to_fields(root: _Element) -> None:
 
 
 def _join_to_next(paragraph: _Element) -> None:
-    """Its closing mark was deleted, so what is left of it runs on."""
+    """Join a paragraph to the next, because its closing mark was deleted."""
     following = next(paragraph.itersiblings(W + "p", W + "tbl"), None)
     parent = paragraph.getparent()
     if parent is not None and following is not None and following.tag == W + "p":

@@ -18,19 +18,21 @@ class Source:
     styles: Styles
     numbering: Numbering
     manuscript: Manuscript
-    # Takes a note's reference and its own mark, if it has one. Gives its key, if the note exists.
+    # This takes a note's reference and its own mark, if any, and returns the note's key if the note
+    # exists.
     call_note: Callable[[_Element, str], str | None]
-    relationships: dict[str, Relationship] = field(default_factory=dict)  # of the part being read
+    # These belong to the part being read.
+    relationships: dict[str, Relationship] = field(default_factory=dict)
     copied: int = 0
 
     def part(self, relationship_id: str | None) -> str | None:
-        """The name of a part inside the package. Nothing outside it is ever opened."""
+        """Return the name of a part inside the package. Nothing outside it is ever opened."""
         found = self.relationships.get(relationship_id or "")
         inside = found and not found.external and found.target in self.package
         return found.target if found and inside else None
 
     def count_copy(self, size: int) -> None:
-        """A small file can show one large picture or field any number of times."""
+        """Count repeats, as a small file can show one large picture or field many times."""
         self.copied += size
         if self.copied > MAX_UNPACKED_MIB * 2**20:
             raise Abort(

@@ -13,7 +13,7 @@ _DEFAULT_POINTS = 10.0
 
 
 def _settings(properties: _Element | None) -> Settings:
-    """A `pPr` or `rPr`, by the names of its children."""
+    """Return the children of a `pPr` or `rPr`, by name."""
     found = {}
     for child in () if properties is None else properties.iter(W + "*"):
         parent = child.getparent()
@@ -58,7 +58,7 @@ class Styles:
         return self.of_style(self.id_of(paragraph), "pPr") | _settings(paragraph.find(W + "pPr"))
 
     def of_run(self, run: _Element) -> Settings:
-        """What sets it apart from its paragraph."""
+        """Return the formatting that sets a run apart from its paragraph."""
         own = _settings(run.find(W + "rPr"))
         return self.of_style(own.get("rStyle", ""), "rPr") | own
 
@@ -74,7 +74,7 @@ class Styles:
         return None
 
     def look(self, paragraph: _Element) -> dict[str, str]:
-        """Its `data-` attributes."""
+        """Return the `data-` attributes that describe the paragraph's appearance."""
         style, settings = self.id_of(paragraph), self.of_paragraph(paragraph)
         base = self._defaults | self.of_style(style, "rPr")
         runs = [
@@ -104,6 +104,6 @@ class Styles:
 
 
 def _points(size: str) -> float:
-    """Half-points, unless the unit is given."""
+    """Convert a size to points. It is in half-points, unless the unit is given."""
     found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?)(pt)?", size)
     return float(found[1]) / (1 if found[2] else 2) if found else _DEFAULT_POINTS

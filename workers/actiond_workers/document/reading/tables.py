@@ -42,7 +42,7 @@ def read_table(source: _Element, fill: Callable[[_Element, HtmlElement], None]) 
 def _rows(
     source_rows: list[_Element], fill: Callable[[_Element, HtmlElement], None]
 ) -> tuple[list[HtmlElement], list[bool]]:
-    """The rows, and for each whether a cell from above reaches into it."""
+    """Return the rows, and for each whether a cell from above reaches into it."""
     rows, continues = [], []
     above: dict[int, HtmlElement] = {}
     for source_row in source_rows:
