@@ -30,7 +30,7 @@ def test_a_killed_export_resumes_with_the_pages_that_it_saved(service):
     http.until(action, lambda kind, _: kind == "progress")
     for process in service.family():
         command = " ".join(process.cmdline())
-        if "actiond.pool.worker.main" in command and "export.py" in command:
+        if "actiond worker" in command and "export.py" in command:
             os.kill(process.pid, signal.SIGKILL)
     done = http.finished(action)
     assert done["execution"]["attempt"] == 2
