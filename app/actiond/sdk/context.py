@@ -9,9 +9,6 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
-from actiond.model.action.given import Given
 from actiond.model.action.ids import iri_for, new_id
 from actiond.model.jsontext import Document
 from actiond.sdk.encoding.input_encoder import InputEncoder
@@ -22,19 +19,7 @@ from actiond.sdk.progress import ProgressEvent, ProgressFeed
 from actiond.sdk.running.cancellation import Callback, Cancellation
 from actiond.sdk.running.output import OutputStream
 from actiond.sdk.running.runtime import Reporter, Runtime
-
-
-class AttemptInput(Struct, frozen=True, gc=False):
-    """The data that one attempt starts from."""
-
-    action: str  # JSON of the action, with the Active status
-    attempt: int
-    client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
-    state: str | None = None  # JSON
-    after: tuple[str, ...] = ()  # JSON
-    trace: dict[str, str] | None = None
-    idempotency_key: str | None = None  # None means the action's own execution.id.
-    given: Given = ()
+from actiond.wire.work import Assign
 
 
 class BaseContext:
@@ -43,19 +28,19 @@ class BaseContext:
     def __init__(
         self,
         action: Document,
-        inputs: AttemptInput,
+        assign: Assign,
         runtime: Runtime,
         reporter: Reporter,
         cancellation: Cancellation,
         files: AttemptFiles,
     ) -> None:
         self.action = action
-        self.attempt = inputs.attempt
+        self.attempt = assign.attempt
         # Every attempt and retry has the same value, so another service can detect a repeat.
-        self.idempotency_key: str = inputs.idempotency_key or action["execution"]["id"]
-        self.state: Any = None if inputs.state is None else json.loads(inputs.state)
-        self.after: list[Document] = [json.loads(action) for action in inputs.after]
-        self._client_times = inputs.client_times
+        self.idempotency_key: str = assign.idempotency_key or action["execution"]["id"]
+        self.state: Any = None if assign.state is None else json.loads(assign.state)
+        self.after: list[Document] = [json.loads(action) for action in assign.after]
+        self._client_times = assign.client_times
         self._loop = runtime.loop
         self._limits = runtime.limits
         self._reporter = reporter

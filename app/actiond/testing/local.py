@@ -1,4 +1,4 @@
-"""Running one action in the caller's own process."""
+"""`testing.run`, which takes one action to its end in the caller's own process."""
 
 import atexit
 import inspect
@@ -7,12 +7,20 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from actiond.blobs import BlobFolder
+from actiond.model.action.files import BLOB_PATH
+from actiond.model.action.ids import new_id
+from actiond.model.action.record import Record
+from actiond.model.admission.admit import admit
+from actiond.model.jsontext import Document, read_float
 from actiond.model.limits import Limits
+from actiond.model.templates.built_in import UNKNOWN_QUEUE
+from actiond.model.templates.catalog import Catalog
 from actiond.outbound.download import download
 from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.sdk.files import AttemptFiles
@@ -23,9 +31,31 @@ from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.loop import Loop
 from actiond.sdk.running.runtime import Runtime
 from actiond.sdk.worker import BaseWorker
-from actiond.testing.record import Recorder, Run
-from actiond.testing.rehearsal import Rehearsal
-from actiond.testing.stage import Stage
+from actiond.testing.inline_broker import InlineBroker
+from actiond.testing.inline_worker import InlineWorker, ReportList
+from actiond.wire import work
+
+
+class Event(NamedTuple):
+    kind: Literal["status", "progress", "output"]
+    data: Document
+
+
+class Run:
+    """The final `action`, its stream of `events`, and all else that its attempts gave."""
+
+    def __init__(self, blobs: BlobFolder) -> None:
+        self.action: Document = {}
+        self.events: list[Event] = []
+        self.next_actions: list[Document] = []
+        self.output: list[Any] = []
+        self.checkpoints: list[Any] = []
+        self.after: list[Run] = []
+        self._blobs = blobs
+
+    def path_of(self, media: Mapping[str, Any]) -> Path:
+        """Return where a MediaObject's content is, until this process exits."""
+        return self._blobs.path(media["contentUrl"].removeprefix(BLOB_PATH))
 
 
 def run(
@@ -44,17 +74,81 @@ def run(
     refuse raises `Invalid`.
     """
     folder = Path(tempfile.mkdtemp(prefix="actiond-test-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)  # `path_of` is used after the run
-    blobs = BlobFolder(folder)
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)  # `path_of` is used after the run.
+    blobs, limits = BlobFolder(folder), limits or Limits()
     found = [_handlers_in(each) for each in (handler, *others)]
     handlers = {each.definition.name: each for some, _ in reversed(found) for each in some}
     instances = [instance for _, instance in found if instance]
-    with closing(Loop()) as loop:
-        host = Runtime(limits or Limits(), blobs, folder / "scratch", loop, download)
-        encoder = InputEncoder(AttemptFiles(host, Recorder(Run(blobs)), Cancellation()))
-        with Stage(host, config or {}, instances) as stage:
-            rehearsal = Rehearsal(stage, blobs, handlers, max_attempts)
-            return rehearsal.play(json.loads(encoder.encode(action or {})), found[0][0])
+    definitions = [each.definition for each in handlers.values()]
+    with closing(Loop()) as loop, closing(InlineBroker(folder, definitions, limits)) as broker:
+        runtime = Runtime(limits, blobs, folder / "scratch", loop, download)
+        broker.connect()
+        action_id = _submit(broker, runtime, action or {}, found[0][0])
+        with InlineWorker(runtime, config or {}, instances) as worker:
+            return _Driver(broker, worker, handlers, blobs, max_attempts).finish(action_id)
+
+
+def _submit(
+    broker: InlineBroker, runtime: Runtime, action: Mapping[str, Any], handlers: list[Handler]
+) -> str:
+    uploads = ReportList(0)
+    encoder = InputEncoder(AttemptFiles(runtime, uploads, Cancellation()))
+    document = json.loads(encoder.encode(action), parse_float=read_float)
+    action_type = handlers[0].action_type
+    if len(handlers) > 1:
+        action_type = Catalog(each.definition for each in handlers).type_for(document)
+    submission = admit(document, action_type, action_id=new_id(), limits=runtime.limits)
+    broker.submit(submission, [each.blob for each in uploads.reports if type(each) is work.Saved])
+    return submission.id
+
+
+@dataclass
+class _Driver:
+    """Runs an action, and of all the others that the broker assigns, only those it waits for."""
+
+    broker: InlineBroker
+    worker: InlineWorker
+    handlers: dict[str, Handler]
+    blobs: BlobFolder
+    max_attempts: int
+    runs: dict[str, Run] = field(default_factory=dict)
+
+    def finish(self, action_id: str) -> Run:
+        if action_id in self.runs:
+            return self.runs[action_id]
+        run = self.runs[action_id] = Run(self.blobs)
+        while (record := self.broker.record(action_id)).ended_at is None:
+            run.after = [self.finish(need) for need in self.broker.needs_of(record)]
+            if (record := self.broker.record(action_id)).phase == "delayed":
+                self.broker.skip_to(record.ready_at)
+            elif record.ended_at is None:
+                self._attempt(record, run)
+        run.events = [Event(e.kind, json.loads(e.data)) for e in self.broker.events[action_id]]
+        run.output = [c for kind, data in run.events if kind == "output" for c in data["chunks"]]
+        run.action = run.events[-1].data
+        error = run.action.get("error", {})
+        if record.queue == UNKNOWN_QUEUE:
+            raise LookupError(f"{error['description']}: pass its handler in run(others=[…])")
+        if error.get("name") == "InvalidDefer":
+            raise LookupError(f"run can wait only for what ctx.then queued: {error['description']}")
+        return run
+
+    def _attempt(self, record: Record, run: Run) -> None:
+        if record.attempt_state is None:
+            raise LookupError(f"run cannot forward the action {record.iri} to another service")
+        handler = self.handlers[record.queue]
+        if record.attempt >= self.max_attempts:
+            raise RuntimeError(
+                f"{handler.label} has not ended after {self.max_attempts} attempts (max_attempts). "
+                "run does not wait, so no time passes between them"
+            )
+        reports = self.worker.run(handler, self.broker.assigned.pop(record.attempt_state.token))
+        for report in reports:
+            if isinstance(report, work.Checkpoint):
+                run.checkpoints.append(json.loads(report.state))
+            elif isinstance(report, work.Ended):
+                run.next_actions += map(json.loads, report.next_actions)
+        self.broker.report(reports)
 
 
 def _handlers_in(handler: Any) -> tuple[list[Handler], BaseWorker | None]:

@@ -1,4 +1,4 @@
-"""`actiond serve` that ends, and removes its data, when the process that started it lets go."""
+"""Runs `actiond serve` until its standard input closes, and then removes its data."""
 
 import os
 import runpy

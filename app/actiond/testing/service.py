@@ -29,7 +29,7 @@ def serve(*targets: Target, options: Iterable[str] = (), timeout: float = 60) ->
     A target is a file, a module, or a function or class, which stands for its whole module.
     `options` are those of the command. If the block raises, the service's log goes to stderr.
     """
-    if _INSIDE in os.environ:  # or each service would start another, without end
+    if _INSIDE in os.environ:  # Without this check, each service would start another.
         raise SetupError('a target calls serve(): put that under `if __name__ == "__main__":`')
     roots = [os.path.abspath(each) for each in sys.path]
     names = [_name_of(target, roots) for target in targets]
@@ -64,14 +64,14 @@ def serve(*targets: Target, options: Iterable[str] = (), timeout: float = 60) ->
                     raise
         finally:
             try:
-                process.communicate(timeout=_STOP_SECONDS)  # closes its stdin, which stops it
+                process.communicate(timeout=_STOP_SECONDS)  # Closing its stdin stops it.
             finally:
                 process.kill()
                 process.wait()
 
 
 def _name_of(target: Target, roots: list[str]) -> str:
-    """The target as the command takes it. Adds the folder from which it imports to `roots`."""
+    """Return the target as the command takes it, and add its import folder to `roots`."""
     if isinstance(target, str):
         return target
     if isinstance(target, os.PathLike):
@@ -85,7 +85,7 @@ def _name_of(target: Target, roots: list[str]) -> str:
     if list(place.parts[-len(parts) :]) != parts:
         return str(path)
     roots.append(str(place.parents[len(parts) - 1]))
-    return module.__name__  # by name, so that its relative imports work
+    return module.__name__  # A module name lets its relative imports work.
 
 
 def _address(process: subprocess.Popen[bytes], log: IO[bytes], timeout: float) -> str:

@@ -7,7 +7,6 @@ from actiond.model.action.files import Blob
 from actiond.model.jsontext import escaped
 from actiond.pool.worker.session import WorkerSession
 from actiond.pool.worker.subprocesses import AttemptProcesses, WorkerProcesses, current_processes
-from actiond.sdk.context import AttemptInput
 from actiond.sdk.loading.registry import BoundHandler
 from actiond.sdk.running.attempt import AttemptRunner
 from actiond.sdk.running.runtime import Runtime
@@ -29,39 +28,13 @@ class Assignment:
         self._processes = AttemptProcesses(worker_processes, assign.token)
         self._last_request = -1
         self._last_progress = 0  # This is the number of the last progress report.
-        attempt_input = AttemptInput(
-            assign.action,
-            assign.attempt,
-            assign.client_times,
-            assign.state,
-            assign.after,
-            assign.trace,
-            assign.idempotency_key,
-            assign.given,
-        )
-        self._attempt = AttemptRunner(
-            bound_handler, attempt_input, runtime, self, self._kill_children
-        )
+        self._attempt = AttemptRunner(bound_handler, assign, runtime, self, self._kill_children)
 
     async def run(self, *, hold_outcome: bool = False) -> None:
         current_processes.set(self._processes)
-        outcome = await self._attempt.run()
+        ended = await self._attempt.run()
         current_processes.set(None)
-        ended = work.Ended(
-            0,
-            self.assign.token,
-            outcome.outcome,
-            outcome.seconds,
-            outcome.document,
-            outcome.error,
-            outcome.next_actions,
-            outcome.delay,
-            outcome.after and tuple(map(escaped, outcome.after)),
-            outcome.state,
-            outcome.trace,
-            outcome.secrets,
-        )
-        self._session.end(ended, outcome.fatal, hold=hold_outcome)
+        self._session.end(ended, self._attempt.fatal, hold=hold_outcome)
         del self._attempt  # Breaking the reference cycle frees a large action at once.
 
     def stop(self, stop: work.Stop) -> None:

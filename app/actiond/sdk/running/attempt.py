@@ -3,7 +3,7 @@
 `AttemptRunner._run` takes these steps:
 
 1. `_handle` checks the input, runs `on_active`, reports the start and calls the handler.
-2. One method builds the `Outcome`: `_complete` after a return, `_defer` after a `Defer`,
+2. One method builds the outcome: `_complete` after a return, `_defer` after a `Defer`,
    `_finish_stopped` after any exception once a stop was requested, and otherwise `_fail`. An error
    in `_complete` or `_defer`, such as an invalid result, counts as the handler's.
 3. `_clean_up` flushes output and progress, and removes the scratch folder.
@@ -18,15 +18,13 @@ import inspect
 import logging
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal
-
-from msgspec import Struct
+from typing import Any
 
 from actiond.model.action.given import why_not_taken
 from actiond.model.action.secret_inputs import mask, redacted, secrets_in, texts_of
-from actiond.model.jsontext import Document, dumps, loads
+from actiond.model.jsontext import Document, dumps, escaped, loads
 from actiond.sdk import errors
-from actiond.sdk.context import AttemptInput, BaseContext
+from actiond.sdk.context import BaseContext
 from actiond.sdk.encoding import payloads
 from actiond.sdk.encoding.handled import as_action, check_output, handler_properties
 from actiond.sdk.errors import UNCHANGED, Defer
@@ -39,78 +37,65 @@ from actiond.sdk.running.scratch import remove_folder, working_folder
 from actiond.telemetry import tracing
 from actiond.telemetry.logs import current_action, current_secrets, log_error
 from actiond.telemetry.tracebacks import stack_of
+from actiond.wire.work import Assign, Ended
 
 _NEVER_AWAITABLE = frozenset({type(None), dict, list, str, int, float, bool})
 _CANCEL_ERRORS = (errors.Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
 
 
-class Outcome(Struct):
-    outcome: Literal["completed", "failed", "aborted", "deferred", "stopped"]
-    seconds: float = 0.0
-    document: str | None = None  # JSON: the properties of the action that the handler may set
-    error: str | None = None  # JSON
-    next_actions: tuple[str, ...] = ()  # JSON
-    delay: float | None = None
-    after: tuple[str, ...] = ()
-    state: str | None = None  # JSON
-    trace: tracing.Trace | None = None  # the trace context that next actions inherit
-    secrets: tuple[str, ...] = ()  # secret values that the next actions contain
-    fatal: BaseException | None = None  # the error that requires the process to be replaced
-
-
 class AttemptRunner:
     def __init__(
         self,
-        performer: BoundHandler,
-        job: AttemptInput,
-        host: Runtime,
+        bound: BoundHandler,
+        assign: Assign,
+        runtime: Runtime,
         reporter: Reporter,
         kill_children: Callable[[], None] | None = None,
     ) -> None:
-        self._bound = performer
-        self._invoker = performer.invoker
-        self._inputs = job
-        self._limits = host.limits
+        self._bound = bound
+        self._invoker = bound.invoker
+        self._assign = assign
+        self._limits = runtime.limits
         self._reporter = reporter
         self._kill_children = kill_children
-        self._action: Document = loads(job.action)
+        self._action: Document = loads(assign.action)
         self._id: str = self._action["execution"]["id"]
         self._secrets: list[str] = []
-        if (action_type := performer.handler.action_type).has_secrets:
+        if (action_type := bound.handler.action_type).has_secrets:
             # Only the parameters get the real values, because they are read from the JSON text.
             mask(self._action, found := secrets_in(self._action, action_type.parameters))
             self._secrets = texts_of(found)
         self._handled = self._action
         self._cancellation = Cancellation()
-        self._files = AttemptFiles(host, reporter, self._cancellation)
+        self._files = AttemptFiles(runtime, reporter, self._cancellation)
         self._ctx: BaseContext | None = None
-        signature = performer.handler.signature
+        signature = bound.handler.signature
         if signature is None or signature.takes_context:
-            self._ctx = performer.handler.context(
-                self._action, job, host, reporter, self._cancellation, self._files
+            self._ctx = bound.handler.context(
+                self._action, assign, runtime, reporter, self._cancellation, self._files
             )
         self.stopper = Stopper(
-            self._action, self._cancellation, self._invoker, performer.on_cancel_request
+            self._action, self._cancellation, self._invoker, bound.on_cancel_request
         )
-        self._fatal: BaseException | None = None
+        self.fatal: BaseException | None = None  # This error requires a new process.
 
-    def run_and_wait(self) -> Outcome:
+    def run_and_wait(self) -> Ended:
         return self._invoker.finish(self.run())
 
-    def run(self) -> Coroutine[Any, Any, Outcome]:
-        return self._run_in_span() if tracing.tracer or self._inputs.trace else self._run()
+    def run(self) -> Coroutine[Any, Any, Ended]:
+        return self._run_in_span() if tracing.tracer or self._assign.trace else self._run()
 
-    async def _run_in_span(self) -> Outcome:
-        inputs = self._inputs
+    async def _run_in_span(self) -> Ended:
+        assign = self._assign
         queue = self._action["execution"]["queue"]
         with tracing.span(
-            queue, "CONSUMER", inputs.trace, action=self._id, attempt=inputs.attempt
+            queue, "CONSUMER", assign.trace, action=self._id, attempt=assign.attempt
         ) as own:
             outcome = await self._run()
         outcome.trace = own
         return outcome
 
-    async def _run(self) -> Outcome:
+    async def _run(self) -> Ended:
         started = time.monotonic()
         outer = current_action.set(self._id)
         outer_secrets = current_secrets.set(self._secrets) if self._secrets else None
@@ -126,10 +111,9 @@ class AttemptRunner:
         if outer_secrets:
             current_secrets.reset(outer_secrets)
         outcome.seconds = time.monotonic() - started
-        outcome.fatal = self._fatal
         return outcome
 
-    async def _run_handler(self) -> Outcome:
+    async def _run_handler(self) -> Ended:
         try:
             returned = await self._handle()
         except (Defer, BaseExceptionGroup) as raised:
@@ -138,7 +122,7 @@ class AttemptRunner:
             return await self._defer(defer)
         return await self._complete(returned)
 
-    async def _clean_up(self, outcome: Outcome) -> None:
+    async def _clean_up(self, outcome: Ended) -> None:
         if self._ctx:
             self._ctx._output.close()
             self._ctx._feed.close()
@@ -147,10 +131,12 @@ class AttemptRunner:
         if self._files.folder:
             await self._invoker.blocking(remove_folder, self._files.folder)
 
-    async def _defer(self, defer: Defer) -> Outcome:
+    async def _defer(self, defer: Defer) -> Ended:
         if self._cancellation.requested:
             raise errors.Canceled
-        outcome = Outcome("deferred", delay=defer.seconds, after=defer.after)
+        outcome = self._outcome(
+            "deferred", delay=defer.seconds, after=tuple(map(escaped, defer.after))
+        )
         outcome.next_actions = self._next_actions()
         if defer.state is not UNCHANGED:
             outcome.state = await self._invoker.blocking(
@@ -165,7 +151,7 @@ class AttemptRunner:
             self._cancellation.check()
             # The broker checked the pool's schema, but a new process may have loaded newer code.
             input_schema = self._bound.handler.definition.input_schema
-            if reason := why_not_taken(self._inputs.given, input_schema):
+            if reason := why_not_taken(self._assign.given, input_schema):
                 raise errors.InvalidInput(reason)
             if hook := self._bound.on_active:
                 await self._invoker.call(hook, self._action)
@@ -187,10 +173,10 @@ class AttemptRunner:
             return await self._resolve(function(self._action, ctx))
         if signature.takes_files:
             arguments = await self._invoker.blocking(
-                signature.bind, self._inputs.action, self._files, ctx
+                signature.bind, self._assign.action, self._files, ctx
             )
         else:
-            arguments = signature.bind(self._inputs.action, self._files, ctx)
+            arguments = signature.bind(self._assign.action, self._files, ctx)
         result = function(**arguments)
         if type(result) not in _NEVER_AWAITABLE:
             result = await self._resolve(result)
@@ -205,34 +191,37 @@ class AttemptRunner:
             return await called
         return self._invoker.loop.resolve(self.stopper.await_cancelably(called))
 
-    async def _complete(self, returned: Any) -> Outcome:
+    async def _complete(self, returned: Any) -> Ended:
         if self._cancellation.seen:
             raise errors.Canceled
-        bound, inputs, limits = self._bound, self._inputs, self._limits
+        bound, assign, limits = self._bound, self._assign, self._limits
         may_be_changed = self._ctx or bound.has_hooks
-        handled = submitted = loads(inputs.action) if may_be_changed else self._action
+        handled = submitted = loads(assign.action) if may_be_changed else self._action
         document = None
         if returned is not None:
             self._handled = as_action(returned)
-            handled = handler_properties(returned, submitted, inputs.client_times)
-            document = payloads.encode_if_plain(handled, inputs.action, limits)
+            handled = handler_properties(returned, submitted, assign.client_times)
+            document = payloads.encode_if_plain(handled, assign.action, limits)
             if document is None:  # The result may contain files, which are slow to store.
                 document = await self._invoker.blocking(
-                    payloads.encode_result, handled, inputs.action, self._files, limits
+                    payloads.encode_result, handled, assign.action, self._files, limits
                 )
                 handled = loads(document)
-            payloads.check_result(handled, document, inputs.action, limits)
+            payloads.check_result(handled, document, assign.action, limits)
             if bound.has_hooks:
                 self._handled = submitted | loads(document)
         check_output(handled, bound.handler.action_type)
         if hook := bound.on_completed:
             await self._invoker.call(hook, self._handled)
-        return Outcome("completed", document=document, next_actions=self._next_actions())
+        return self._outcome("completed", document=document, next_actions=self._next_actions())
+
+    def _outcome(self, kind: Any, **fields: Any) -> Ended:
+        return Ended(0, self._assign.token, kind, **fields)  # The outbox gives it its number.
 
     def _next_actions(self) -> tuple[str, ...]:
         return tuple(self._ctx._next_actions) if self._ctx else ()
 
-    async def _fail(self, raised: BaseException) -> Outcome:
+    async def _fail(self, raised: BaseException) -> Ended:
         error = _deciding_error(raised)
         document = errors.error_document(error)
         if error is not raised:
@@ -243,19 +232,19 @@ class AttemptRunner:
             name, reason = document["name"], document["description"]
             log_error("attempt aborted", None, logging.WARNING, error=name, reason=reason)
         else:
-            log_error("attempt failed", raised, attempt=self._inputs.attempt)
+            log_error("attempt failed", raised, attempt=self._assign.attempt)
         await self._run_on_failed(error)
         is_abort = isinstance(error, errors.Abort)
-        return Outcome("aborted" if is_abort else "failed", error=dumps(document))
+        return self._outcome("aborted" if is_abort else "failed", error=dumps(document))
 
-    async def _finish_stopped(self, error: BaseException) -> Outcome:
+    async def _finish_stopped(self, error: BaseException) -> Ended:
         if not isinstance(_deciding_error(error), _CANCEL_ERRORS):
             log_error("attempt raised as it stopped", error, logging.WARNING)
         if self.stopper.timeout is not None:
             await self._run_on_failed(errors.Timeout(self.stopper.timeout))
         if self._kill_children:
             await self._invoker.blocking(self._kill_children)
-        return Outcome("stopped")
+        return self._outcome("stopped")
 
     async def _run_on_failed(self, error: BaseException) -> None:
         if hook := self._bound.on_failed:
@@ -267,7 +256,7 @@ class AttemptRunner:
 
     def _note_if_fatal(self, error: BaseException) -> None:
         if errors.is_fatal(error):
-            self._fatal = error
+            self.fatal = error
 
 
 def _deciding_error(raised: BaseException) -> BaseException:

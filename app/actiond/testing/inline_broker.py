@@ -1,0 +1,108 @@
+"""Runs the real broker's engine in the test's own thread, on a clock that skips every wait.
+
+This class plays the gateway, the supervisor and the worker, by passing their messages straight to
+the engine. So retries, deferrals and children behave exactly as they do in a service.
+"""
+
+import time
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from actiond.broker.engine import Engine
+from actiond.broker.options import BrokerOptions
+from actiond.model.action.files import Blob
+from actiond.model.action.record import Record
+from actiond.model.action.submission import Submission
+from actiond.model.errors import Invalid, SetupError
+from actiond.model.limits import Limits
+from actiond.model.templates.definition import Definition
+from actiond.model.templates.policy import MAX_COUNT, Policy
+from actiond.store.sqlite.database import SqliteDatabase
+from actiond.wire import calls, work
+from actiond.wire.session import Greeting, Message, Ping, Rejection
+
+_GATEWAY, _POOL, _WORKER = b"gateway", b"pool", b"worker"
+
+
+class InlineBroker:
+    def __init__(self, folder: Path, definitions: list[Definition], limits: Limits) -> None:
+        self._database = SqliteDatabase.open(folder)
+        self._database.connection.execute("PRAGMA synchronous = OFF")
+        options = BrokerOptions(data=folder, limits=replace(limits, min_free=0), keep=None)
+        self._now = time.time()
+        self._engine = Engine(self._database, options, self._now)
+        self._definitions = list(map(_without_queue_rules, definitions))
+        self._reports = 0
+        self._answer: calls.Answer | None = None
+        self._store = self._engine.state.store
+        self.assigned: dict[int, work.Assign] = {}  # by token, until the attempt is run
+        self.events: defaultdict[str, list[calls.Event]] = defaultdict(list)  # by action id
+
+    def connect(self) -> None:
+        concurrency = {definition.name: MAX_COUNT for definition in self._definitions}
+        sent = self._engine.turn(
+            [(peer, [Ping()]) for peer in (_GATEWAY, _POOL, _WORKER)], self._now
+        )
+        gateway, pool, worker = (
+            each.session for peer in sent for each in sent[peer] if isinstance(each, Greeting)
+        )
+        watch = calls.Request(0, calls.Watch(0, calls.Filter()))
+        self._turn(
+            (_GATEWAY, [calls.GatewayHello(gateway), watch]),
+            (_POOL, [work.PoolHello(pool, "pool", "test", "", 0, self._definitions)]),
+            (_WORKER, [work.WorkerHello(worker, "pool", "worker", concurrency, [], [])]),
+        )
+
+    def submit(self, submission: Submission, uploads: list[Blob]) -> None:
+        self._turn((_GATEWAY, [calls.Request(1, calls.Submit([submission], uploads=(*uploads,)))]))
+        if isinstance(self._answer, calls.Problem):
+            raise Invalid(*self._answer.faults)
+
+    def record(self, action_id: str) -> Record:
+        record = self._store.actions.by_id(action_id)
+        assert record, "nothing is removed here"
+        return record
+
+    def needs_of(self, record: Record) -> list[str]:
+        needs = map(self._store.actions.by_seq, self._store.dependencies.needs_of(record.seq))
+        return list(dict.fromkeys(need.id for need in needs if need))
+
+    def report(self, reports: list[work.Report]) -> None:
+        for report in reports:
+            report.number = self._reports = self._reports + 1
+        self._turn((_WORKER, list(reports)))
+
+    def skip_to(self, time: float) -> None:
+        """Hand back the assignments that nothing waits for, so that they do not time out."""
+        self._now = max(self._now, time)
+        unrun, self.assigned = self.assigned, {}
+        self.report([work.Ended(0, token, "stopped") for token in unrun])
+
+    def _turn(self, *inbox: tuple[bytes, list[Message]]) -> None:
+        alive: list[tuple[bytes, list[Message]]] = [(_GATEWAY, [Ping()]), (_POOL, [Ping()])]
+        for messages in self._engine.turn([*inbox, *alive], self._now).values():
+            for message in messages:
+                if isinstance(message, work.Assign):
+                    self.assigned[message.token] = message
+                elif isinstance(message, calls.Published):
+                    for event in message.events:
+                        self.events[event.action].append(event)
+                elif isinstance(message, calls.Reply):
+                    self._answer = message.answer
+                elif isinstance(message, Rejection):
+                    raise SetupError(message.reason)
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _without_queue_rules(definition: Definition) -> Definition:
+    """Keep only the policy that decides an action's outcome. A `cron` would tick at each skip."""
+    given = definition.policy
+    policy = Policy(
+        given.retries, given.backoff, given.max_backoff, object_types=given.object_types
+    )
+    return msgspec.structs.replace(definition, policy=policy)
