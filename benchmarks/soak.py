@@ -35,8 +35,8 @@ def main() -> None:
             if sent % max(actions // 10, ROUND) == 0:
                 files = sorted(server.data.glob("store.sqlite*"))
                 sizes = memory_by_part() | {file.name: file.stat().st_size / MIB for file in files}
-                figures = ", ".join(f"{name} {size:.1f}" for name, size in sizes.items())
-                print(f"{sent:>9,} actions, MiB: {figures}", flush=True)
+                stats = ", ".join(f"{name} {size:.1f}" for name, size in sizes.items())
+                print(f"{sent:>9,} actions, MiB: {stats}", flush=True)
 
 
 if __name__ == "__main__":

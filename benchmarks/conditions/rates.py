@@ -44,7 +44,7 @@ def _usual_rate(plan: Plan) -> float:
 
 
 def _submit_idle(server: Server, count: int) -> list[str]:
-    """Actions that no worker takes. Gives the paths of their streams."""
+    """Submit actions that no worker takes, and return the paths of their streams."""
     actions = server.call("POST", "/actions", [{"@type": "IdleAction"}] * count)
     return [action["execution"]["eventsUrl"] for action in actions]
 
