@@ -87,8 +87,10 @@ class Invariants:
     def no_worker_idles_beside_work(self):
         world = self.world
         known = world.engine.registry.workers
-        # One that was recalled from gets nothing until it is next heard.
-        if all(w.running or known[w.id].unresponsive or known[w.id].kill_requested for w in world.awake):
+        # A worker whose assignments were revoked gets none until it is next heard.
+        if all(
+            w.running or known[w.id].unresponsive or known[w.id].kill_requested for w in world.awake
+        ):
             return
         paused = {queue.name for queue in world.engine.stats.current() if queue.paused}
         held = [row for row in self.rows.values() if row["phase"] in HELD]

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 
 from actiond.broker.engine import Engine
-from actiond.broker.peers.pools import LOST_SECONDS
+from actiond.broker.peers.registry import LOST_SECONDS
 from actiond.model.errors import RequestError
 from actiond.store.database import StoreUnavailable
 from actiond.wire import calls, work

@@ -83,7 +83,7 @@ def measure(folder, size):
     cost("a key that is free", lambda: submit(dedupKey="new", delay=9000))
     cost("depend", lambda: submit(after=[blocker["@id"]]))
     cost("expire", lambda: submit(expires=timestamp(harness.now - 1)))
-    cost("figures", harness.stats)
+    cost("stats", harness.stats)
     cost("retention with nothing due", lambda: harness.pass_time(3))
     for wanted in FILTERS:
         for caller in ({}, ADA, BOB):

@@ -33,10 +33,10 @@ def test_nothing_is_left_behind(tmp_path, killed):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, env=env, **pipes) as script:
         assert script.stdout.readline() == b"hi\n"
-        family = psutil.Process(script.pid).children(recursive=True)
-        assert family and list(temporary.iterdir())
+        processes = psutil.Process(script.pid).children(recursive=True)
+        assert processes and list(temporary.iterdir())
         script.kill() if killed else script.communicate(b"\n")
-    wait_until(lambda: not any(is_running(each.pid) for each in family))
+    wait_until(lambda: not any(is_running(each.pid) for each in processes))
     assert list(temporary.iterdir()) == []
     assert not (tmp_path / ".actiond").exists()
 

@@ -122,10 +122,10 @@ def test_secrets_reach_the_delivery_pool_alone(world):
     for process in (pool, *pool.children(recursive=True)):
         assert REMOTE_KEY not in json.dumps(process.environ())
         assert SECRET[6:] not in json.dumps(process.environ())
-    for text in (world.service.log, *(" ".join(p.cmdline()) for p in world.service.family())):
+    for text in (world.service.log, *(" ".join(p.cmdline()) for p in world.service.processes())):
         assert REMOTE_KEY not in text and SECRET[6:] not in text
     assert not [
-        each for each in world.remote.family() if "actiond delivery" in " ".join(each.cmdline())
+        each for each in world.remote.processes() if "actiond delivery" in " ".join(each.cmdline())
     ]
 
 
@@ -147,9 +147,9 @@ def test_a_callback_survives_a_killed_broker_and_outlasts_retention(start_cluste
         assert verified(request)["result"] == "kept"
         assert request.headers["webhook-id"] == site.requests[0].headers["webhook-id"]
         wait_until(lambda: http.get(action["execution"]["url"]).status_code == 404)
-        family = cluster.broker.family()
+        processes = cluster.broker.processes()
         assert cluster.broker.stop() == 0
-        wait_until(lambda: not any(is_running(each.pid) for each in family))
+        wait_until(lambda: not any(is_running(each.pid) for each in processes))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from actiond import Client
 from actiond.model.admission.admit import admit
-from actiond.model.jsontext import parse_body
+from actiond.model.json.body import parse_body
 from actiond.model.limits import Limits
 from actiond.sdk.loading.handlers import function_handler
 from tests.end_to_end import shop_tasks

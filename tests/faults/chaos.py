@@ -62,13 +62,13 @@ class OneMachine:
         restart(self.cluster.broker)
 
     def freeze_broker(self, chance):
-        freeze(self.cluster.broker.family(), chance.uniform(0.1, 2))
+        freeze(self.cluster.broker.processes(), chance.uniform(0.1, 2))
 
     def kill_gateway(self, chance):
         restart(self.cluster.gateway)
 
     def freeze_gateway(self, chance):
-        freeze(self.cluster.gateway.family(), chance.uniform(0.1, 2))
+        freeze(self.cluster.gateway.processes(), chance.uniform(0.1, 2))
 
     def kill_worker(self, chance):
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -87,10 +87,10 @@ class OneMachine:
         restart(chance.choice(self.pools))
 
     def freeze_pool(self, chance):
-        freeze(chance.choice(self.pools).family(), chance.uniform(0.1, 2))
+        freeze(chance.choice(self.pools).processes(), chance.uniform(0.1, 2))
 
     def freeze_pool_until_lost(self, chance):
-        freeze(chance.choice(self.pools).family(), 11.5)
+        freeze(chance.choice(self.pools).processes(), 11.5)
 
     def kill_everything(self, chance):
         restart(*self.cluster.parts)
@@ -98,8 +98,8 @@ class OneMachine:
     def worker(self, chance):
         def workers():
             with contextlib.suppress(psutil.NoSuchProcess):
-                family = [process for pool in self.pools for process in pool.family()]
-                return [each for each in family if title(each).startswith("actiond worker")]
+                processes = [process for pool in self.pools for process in pool.processes()]
+                return [each for each in processes if title(each).startswith("actiond worker")]
 
         return chance.choice(wait_until(workers, TIMEOUT_SECONDS))
 

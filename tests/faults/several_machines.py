@@ -110,27 +110,27 @@ class SeveralMachines(OneMachine):
     def time_takeover(self, leader, number):
         """Time the gap from the fault until a request is answered through the other broker."""
         start = time.monotonic()
-        leader.signal_family(number)
+        leader.signal_all(number)
         wait_until(lambda: self.cluster.leader() is not leader, TIMEOUT_SECONDS, "a takeover")
         self.settled_leader()
         seconds = round(time.monotonic() - start, 1)
         self.measured.setdefault("takeovers, in seconds", []).append(seconds)
 
     def freeze_broker(self, chance):
-        freeze(self.cluster.leader().family(), chance.uniform(0.1, 2))
+        freeze(self.cluster.leader().processes(), chance.uniform(0.1, 2))
 
     def freeze_leader_until_replaced(self, chance):
         leader = self.settled_leader()
         try:
             self.time_takeover(leader, signal.SIGSTOP)
         finally:
-            leader.signal_family(signal.SIGCONT)
+            leader.signal_all(signal.SIGCONT)
 
     def kill_gateway(self, chance):
         restart(chance.choice(self.cluster.gateways))
 
     def freeze_gateway(self, chance):
-        freeze(chance.choice(self.cluster.gateways).family(), chance.uniform(0.1, 2))
+        freeze(chance.choice(self.cluster.gateways).processes(), chance.uniform(0.1, 2))
 
     def restart_postgres(self, chance):
         self.postgres.crash()

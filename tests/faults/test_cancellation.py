@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.faults.watching import TASKS, begin, ending, journal
+from tests.faults.watching import TASKS, begin, journal, outcome
 from tests.pool.talk import release, request_cancel
 from tests.support.service import FINAL, is_running, wait_until
 
@@ -20,7 +20,7 @@ def test_a_cancel_that_races_the_ending_gives_one_final_status_and_spares_the_ne
         raced, following = http.submit("/actions", pair)
         time.sleep(chance.uniform(0, 0.012))
         answer = http.post(raced["execution"]["url"] + "/cancel")
-        assert ending(service, following) == ("Completed", 1)
+        assert outcome(service, following) == ("Completed", 1)
         events = list(http.events(raced))
         [final] = [data["actionStatus"] for *_, data in events if data["actionStatus"] in FINAL]
         assert http.current(raced)["actionStatus"] == final
@@ -37,7 +37,7 @@ def test_the_next_action_waits_for_the_cancel_callbacks_of_the_last(service):
     release(service, "untidy")
     following = service.http.submit("/job", {"name": "untidy"})
     request_cancel(service, canceled)
-    assert ending(service, following) == ("Completed", 1)
+    assert outcome(service, following) == ("Completed", 1)
     assert journal(service, "untidy") == [str(pid), "tidied", str(pid)]
 
 
@@ -50,4 +50,4 @@ def test_a_cancel_outlasts_a_restart_of_the_broker(start_cluster):
     assert is_running(pid)
     cluster.broker.start()
     wait_until(lambda: not is_running(pid), what="the kill")
-    assert ending(cluster, action) == ("Canceled", 1)
+    assert outcome(cluster, action) == ("Canceled", 1)

@@ -65,7 +65,7 @@ def test_a_running_action_runs_once_and_its_stream_resumes_on_the_other_gateway(
         assert cluster.http.post("/gated", json={"gate": "never"}).status_code == 503
         own_postgres.start()
     else:
-        leader.signal_family(signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
+        leader.signal_all(signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
         wait_until(lambda: cluster.leader() is not leader)
     with Http(cluster.ports[1]) as other:
         later = request_until_answered(
@@ -73,7 +73,7 @@ def test_a_running_action_runs_once_and_its_stream_resumes_on_the_other_gateway(
         ).json()
         if fault == "freeze":
             standbys = leader.log.count("standing by")
-            leader.signal_family(signal.SIGCONT)
+            leader.signal_all(signal.SIGCONT)
             wait_until(lambda: leader.log.count("standing by") > standbys)
         elif fault == "kill":
             leader.kill()

@@ -7,7 +7,7 @@ import tempfile
 import psutil
 import pytest
 
-from tests.faults.watching import TASKS, begin, ending, journal
+from tests.faults.watching import TASKS, begin, journal, outcome
 from tests.gateway.checks import new_iri, problem
 from tests.pool.talk import release
 from tests.support.service import wait_until
@@ -65,7 +65,7 @@ def test_a_full_disk_is_a_503_that_loses_nothing_accepted_and_heals(no_room, sta
             assert response.headers["retry-after"]
     wait_until(lambda: http.post("/job", json=refused).is_success)
     accepted = [running, *waiting, http.submit("/job", refused)]
-    assert {ending(cluster, action) for action in accepted} == {("Completed", 1)}
+    assert {outcome(cluster, action) for action in accepted} == {("Completed", 1)}
     assert len(journal(cluster, "running")) == 1
     assert len(http.get("/actions").json()["itemListElement"]) == len(accepted)
 
@@ -81,7 +81,7 @@ def test_below_min_free_submits_are_refused_while_accepted_work_finishes(start_c
     wait_until(lambda: http.answers("/queues"))
     assert "--min-free" in problem(http.post("/job"), 503)["detail"]
     release(cluster, "running")
-    assert {ending(cluster, action) for action in accepted} == {("Completed", 1)}
+    assert {outcome(cluster, action) for action in accepted} == {("Completed", 1)}
 
 
 LARGE_RESULTS = """
@@ -118,10 +118,10 @@ def fill_with_results(service):
 def test_large_results_leave_room_to_delete_and_then_all_goes_on(small_service):
     http = small_service.http
     for action in fill_with_results(small_service):
-        assert ending(small_service, action) == ("Completed", 1)
+        assert outcome(small_service, action) == ("Completed", 1)
         assert http.delete(action["execution"]["url"]).is_success
     assert "the store is unavailable" not in small_service.log
-    assert ending(small_service, http.submit("/large")) == ("Completed", 1)
+    assert outcome(small_service, http.submit("/large")) == ("Completed", 1)
     wait_until(lambda: http.post("/blobs", content=b"text").is_success)
 
 
@@ -134,7 +134,7 @@ def test_a_short_keep_empties_a_store_whose_disk_another_program_filled(small_se
         small_service.arguments += ["--keep", "1s"]
         small_service.start()
         wait_until(lambda: http.get("/actions?limit=1").json().get("itemListElement") == [], 60)
-        assert ending(small_service, http.submit("/large")) == ("Completed", 1)
+        assert outcome(small_service, http.submit("/large")) == ("Completed", 1)
 
 
 @needs_mount

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.faults.watching import begin, ending, journal
+from tests.faults.watching import begin, journal, outcome
 from tests.gateway.checks import new_iri
 from tests.pool.talk import release, request_cancel, status
 
@@ -39,8 +39,8 @@ def test_a_slot_is_free_again_when_its_running_holder(service, route, fate):
         os.kill(pid, signal.SIGKILL)
     else:
         request_cancel(service, holder)
-    assert ending(service, holder) == (ERRORS[fate], 1)
-    assert ending(service, following) == ("Completed", 1)
+    assert outcome(service, holder) == (ERRORS[fate], 1)
+    assert outcome(service, following) == ("Completed", 1)
 
 
 @pytest.mark.parametrize("fate", ["expires", "is canceled"])
@@ -56,9 +56,9 @@ def test_a_dedup_key_and_a_slot_are_free_again_when_their_waiting_holder(service
         behind = submit()
         if fate == "is canceled":
             request_cancel(service, holder)
-        assert ending(service, holder) == (ERRORS[fate], 0)
-    assert ending(service, behind) == ("Completed", 1)
-    assert ending(service, submit(dedupKey=name)) == ("Completed", 1)
+        assert outcome(service, holder) == (ERRORS[fate], 0)
+    assert outcome(service, behind) == ("Completed", 1)
+    assert outcome(service, submit(dedupKey=name)) == ("Completed", 1)
 
 
 def test_a_retry_and_the_action_that_took_its_dedup_key_both_run(service):
@@ -68,7 +68,7 @@ def test_a_retry_and_the_action_that_took_its_dedup_key_both_run(service):
         second = service.http.submit("/flaky", {"name": "flaky", "dispatch": dispatch})
         release(service, "flaky")
         service.http.until(first, lambda _, data: "error" in data)
-    assert [ending(service, each) for each in (first, second)] == [("Completed", 2)] * 2
+    assert [outcome(service, each) for each in (first, second)] == [("Completed", 2)] * 2
     assert len(journal(service, "flaky")) == 4
 
 
@@ -86,7 +86,7 @@ def test_fifty_clients_that_submit_the_same_at_once_make_one_action(service, by)
     release(service, name)
     assert len({answer["execution"]["id"] for answer in answers}) == 1
     assert sum(answer["execution"].get("duplicate", False) for answer in answers) == 49
-    assert ending(service, answers[0]) == ("Completed", 1)
+    assert outcome(service, answers[0]) == ("Completed", 1)
     assert len(journal(service, name)) == 1
 
 
@@ -99,7 +99,9 @@ def test_a_failed_dependency_fails_all_that_were_to_run_after_it(service):
     release(service, "dependency")
     assert status(http.finished(failing)) == "Failed"
     late = http.submit("/job", {"dispatch": {"after": [failing["@id"]]}})
-    assert {ending(service, each) for each in (joining, further, late)} == {("DependencyFailed", 0)}
+    assert {outcome(service, each) for each in (joining, further, late)} == {
+        ("DependencyFailed", 0)
+    }
 
 
 def test_a_deferred_parent_runs_again_and_sees_its_failed_child(service):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.faults.watching import TASKS, begin, ending, journal, pid_of
+from tests.faults.watching import TASKS, begin, journal, outcome, pid_of
 from tests.gateway.checks import statuses, stored_frames
 from tests.pool.talk import release
 from tests.support.service import Cluster, is_running, wait_until
@@ -31,12 +31,12 @@ def outage(tmp_path_factory):
         request = http.build_request("GET", moved["ending"]["execution"]["eventsUrl"])
         with closing(http.send(request, stream=True)) as stream:
             for part in (cluster.gateway, frozen):
-                part.signal_family(signal.SIGSTOP)
+                part.signal_all(signal.SIGSTOP)
             for name in moved:
                 pid_of(cluster, f"{name}-2")
             release(cluster, "ending-1")
             for part in (cluster.gateway, frozen):
-                part.signal_family(signal.SIGCONT)
+                part.signal_all(signal.SIGCONT)
             wait_until(lambda: http.answers("/readyz"))
             yield SimpleNamespace(cluster=cluster, slow=slow, native=native, stream=stream, **moved)
     finally:
@@ -46,13 +46,13 @@ def outage(tmp_path_factory):
 
 def test_a_handler_that_outlasts_the_silence_allowed_to_a_pool_runs_once(outage):
     release(outage.cluster, "slow")
-    assert ending(outage.cluster, outage.slow) == ("Completed", 1)
+    assert outcome(outage.cluster, outage.slow) == ("Completed", 1)
     assert len(journal(outage.cluster, "slow")) == 1
 
 
 def test_a_pool_is_not_lost_while_a_handler_holds_the_gil(outage):
     release(outage.cluster, "native")
-    assert ending(outage.cluster, outage.native) == ("Completed", 1)
+    assert outcome(outage.cluster, outage.native) == ("Completed", 1)
 
 
 def test_a_pool_that_wakes_stops_the_work_that_went_elsewhere_and_changes_nothing(outage):

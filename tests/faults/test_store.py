@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
-from tests.faults.watching import TASKS, ending
+from tests.faults.watching import TASKS, outcome
 from tests.support.service import Part, wait_until
 
 MIB = 1024 * 1024
@@ -59,7 +59,7 @@ def write(service, mebibytes):
         batch = service.http.submit(
             "/actions", [{"@type": "JobAction", "test:pad": "x" * 2**18}] * 8
         )
-        assert ending(service, batch[-1]) == ("Completed", 1)
+        assert outcome(service, batch[-1]) == ("Completed", 1)
         sizes.append(wal.stat().st_size)
     return max(sizes)
 

@@ -1,13 +1,13 @@
 import pytest
 
-from tests.faults.watching import TASKS, begin, ending, journal, pid_of
+from tests.faults.watching import TASKS, begin, journal, outcome, pid_of
 from tests.pool.talk import release, status
 from tests.support.service import is_running, wait_until
 
 
 def test_a_timeout_stops_a_handler_that_holds_the_gil(service):
     action = service.http.submit("/overdue", {"name": "overdue"})
-    assert ending(service, action) == ("Timeout", 1)
+    assert outcome(service, action) == ("Timeout", 1)
     assert not is_running(pid_of(service, "overdue"))
 
 
@@ -33,10 +33,10 @@ def test_short_actions_pass_a_long_one_on_an_idle_worker(service):
     # After many quick actions, the broker prefetches this queue's actions to busy workers.
     batch = service.http.submit("/actions", [*short, {**short[0], "name": "long"}, *short])
     long = batch.pop(len(short))
-    assert {ending(service, action) for action in batch} == {("Completed", 1)}
+    assert {outcome(service, action) for action in batch} == {("Completed", 1)}
     assert status(service.http.current(long)) == "Active"
     release(service, "long")
-    assert ending(service, long) == ("Completed", 1)
+    assert outcome(service, long) == ("Completed", 1)
 
 
 def test_actions_that_share_a_process_with_one_that_kills_it_complete(serve):
@@ -45,10 +45,10 @@ def test_actions_that_share_a_process_with_one_that_kills_it_complete(serve):
     neighbours = [begin(service, "/shared", f"neighbour-{number}") for number in range(3)]
     assert {theirs for _, theirs in neighbours} == {pid}
     release(service, "deadly")
-    assert ending(service, deadly) == ("WorkerLost", 2)
+    assert outcome(service, deadly) == ("WorkerLost", 2)
     for number, (action, _) in enumerate(neighbours):
         release(service, f"neighbour-{number}")
-        assert ending(service, action) == ("Completed", 2)
+        assert outcome(service, action) == ("Completed", 2)
 
 
 def test_a_deploy_refuses_nothing_and_gives_each_pool_only_its_own_types(start_cluster, tmp_path):
@@ -63,7 +63,7 @@ def test_a_deploy_refuses_nothing_and_gives_each_pool_only_its_own_types(start_c
     old, new = cluster.add_pool("old.py"), cluster.add_pool("new.py")
     types = ["OnlyOldAction", "OnlyNewAction", "OnlyNewAction", "BothAction"] * 10
     batch = http.submit("/actions", [{"@type": each} for each in types])
-    assert {ending(cluster, action) for action in batch} == {("Completed", 1)}
+    assert {outcome(cluster, action) for action in batch} == {("Completed", 1)}
     assert (old.stop(), new.stop()) == (0, 0)
     wait_until(lambda: not any(queue["workers"] for queue in http.get("/queues").json()))
     meanwhile = [http.submit(path) for path in ("/only-old", "/both", "/only-new")]
@@ -71,7 +71,7 @@ def test_a_deploy_refuses_nothing_and_gives_each_pool_only_its_own_types(start_c
     assert [http.finished(action)["result"] for action in meanwhile[1:]] == ["new", "new"]
     assert status(http.current(meanwhile[0])) == "Potential"
     cluster.add_pool("old.py")
-    assert ending(cluster, meanwhile[0]) == ("Completed", 1)
+    assert outcome(cluster, meanwhile[0]) == ("Completed", 1)
 
 
 def test_waiting_work_resumes_unprompted_when_the_broker_returns(start_cluster):
@@ -83,5 +83,5 @@ def test_waiting_work_resumes_unprompted_when_the_broker_returns(start_cluster):
     release(cluster, "running")
     cluster.broker.start()
     wait_until(lambda: cluster.http.answers("/readyz"))
-    assert {ending(cluster, action) for action in [running, *waiting]} == {("Completed", 1)}
+    assert {outcome(cluster, action) for action in [running, *waiting]} == {("Completed", 1)}
     assert len(journal(cluster, "running")) == 1

@@ -25,7 +25,7 @@ def begin(service, route, name, **properties):
     return action, pid
 
 
-def ending(service, action):
+def outcome(service, action):
     """Return the action's final status or error name, and its attempt number."""
     done = service.http.finished(action)
     return done.get("error", {}).get("name", status(done)), done["execution"].get("attempt", 0)

@@ -32,7 +32,7 @@ def test_requests_waits_and_streams_outlast_a_broker_restart(cluster, gate):
     with ThreadPoolExecutor() as background:
         action, held = hold_a_submit(http, background, gate)
         url = action["execution"]["eventsUrl"]
-        with http.stream("GET", url) as stream, http.stream("GET", "/events/queues") as figures:
+        with http.stream("GET", url) as stream, http.stream("GET", "/events/queues") as stats:
             cluster.broker.kill()
             sent_meanwhile = background.submit(http.run, "/echo")
             gate.touch()
@@ -40,7 +40,7 @@ def test_requests_waits_and_streams_outlast_a_broker_restart(cluster, gate):
             events = stored_frames(stream)
             totals = (
                 sum(queue["completed"] for queue in change["data"])
-                for change in frames(figures.iter_lines())
+                for change in frames(stats.iter_lines())
             )
             assert 2 in totals
     assert events == stored_frames(http.get(url))

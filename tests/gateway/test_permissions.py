@@ -208,10 +208,10 @@ def test_revoking_a_key_ends_its_streams_and_tokens(service):
     with (
         ThreadPoolExecutor() as threads,
         eve.stream("GET", "/events") as events,
-        eve.stream("GET", "/events/queues") as figures,
+        eve.stream("GET", "/events/queues") as stats,
         service.http.stream("GET", url) as by_token,
     ):
-        reads = [threads.submit(stream.read) for stream in (events, figures, by_token)]
+        reads = [threads.submit(stream.read) for stream in (events, stats, by_token)]
         keys(service.folder, "revoke", "eve")
         assert all(read.result(10) for read in reads)
     assert [eve.get("/actions").status_code, service.http.get(url).status_code] == [401, 401]

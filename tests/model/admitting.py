@@ -6,7 +6,7 @@ import pytest
 
 from actiond.model.admission.admit import admit
 from actiond.model.errors import Invalid
-from actiond.model.jsonld import queue_name
+from actiond.model.json.ld import queue_name
 from actiond.model.limits import Limits
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.catalog import Catalog

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from actiond.model.action.dispatch import DISPATCH_SCHEMA, Dispatch, parse_dispatch, parse_duration
 from actiond.model.errors import Invalid, SetupError
-from actiond.model.hosts import host_fault, host_pattern, receiver_of
+from actiond.model.hosts import host_and_port, host_fault, host_pattern
 from actiond.model.schedule import parse_schedule
 from actiond.model.templates.policy import MAX_SECONDS, POLICY_OPTIONS, Policy, make_policy
 from tests.model.admitting import job, submit
@@ -95,7 +95,7 @@ def test_any_schedule_is_refused_or_ticks_in_the_future(timing, now):
 @seeded
 @given(URLS)
 def test_the_host_that_is_checked_is_the_host_that_the_client_would_call(url):
-    receiver = receiver_of(url)
+    receiver = host_and_port(url)
     assert host_fault(url, ()).encode()
     if receiver:
         assert host_fault(url, [host_pattern(receiver, "--allow-host")]) is None

@@ -43,7 +43,7 @@ def test_the_end_of_a_drain_kills_the_work_and_it_waits_again(cluster, drain, si
 def test_nothing_outlives_a_killed_supervisor(cluster):
     pool = cluster.add_pool(TASKS)
     _, facts = start(cluster, "/stuck", "stuck")
-    pids = facts["pids"] + [process.pid for process in pool.family()]
+    pids = facts["pids"] + [process.pid for process in pool.processes()]
     pool.process.kill()
     wait_until(lambda: not any(map(is_running, pids)))
     assert not Path(facts["scratch"]).parents[1].exists()

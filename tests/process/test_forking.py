@@ -91,7 +91,7 @@ def test_a_first_worker_is_like_its_spawned_replacement(serve, probe, tmp_path):
 
 def test_each_process_has_a_title_that_names_its_job(serve, probe):
     service = serve(probe, "--workers", "1")
-    assert {title(process) for process in service.family()} >= {
+    assert {title(process) for process in service.processes()} >= {
         "actiond broker",
         "actiond gateway",
         "actiond pool code/probe.py",
@@ -126,7 +126,7 @@ def test_no_handler_runs_in_a_fork_of_a_process_with_a_secret(serve, probe, opti
     service = serve(probe, *options, env=env)
     service.http.headers["Authorization"] = f"Bearer {'k' * 40}"
     assert "actiond.service.serve" not in service.http.run("/callers")["result"]
-    for process in service.family()[1:]:
+    for process in service.processes()[1:]:
         assert "k" * 40 not in f"{process.cmdline()} {process.environ()}"
 
 

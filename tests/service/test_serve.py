@@ -54,9 +54,9 @@ def test_a_component_that_dies_is_restarted(serve):
 def test_it_leaves_no_process_behind(serve, number):
     service = serve(TASKS, "--drain", "0")
     service.http.active(service.http.submit("/counts/ada", {"steps": 1000}))
-    family = service.family()
+    processes = service.processes()
     service.process.send_signal(number)
-    wait_until(lambda: not any(is_running(process.pid) for process in family))
+    wait_until(lambda: not any(is_running(process.pid) for process in processes))
     assert service.process.wait() == (0 if number == signal.SIGINT else -number)
     assert "Traceback" not in service.log
 

@@ -19,7 +19,7 @@ pytestmark = needs_postgres
 
 
 def test_rows_too_large_for_one_value_are_written_in_several(postgres, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_MOST_BYTES_IN_A_VALUE", 100)
+    monkeypatch.setattr(session, "_MAX_VALUE_BYTES", 100)
     rows = [(str(number), "x" * number * 20) for number in range(9)]
     with closing(open_database(postgres.new_database(), tmp_path)) as database:
         database.lead()

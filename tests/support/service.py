@@ -87,23 +87,23 @@ class Part:
     def log(self):
         return self.log_path.read_text(errors="replace")
 
-    def family(self):
+    def processes(self):
         """This process and all below it."""
         if self.process.poll() is not None:
             return []
         root = psutil.Process(self.process.pid)
         return [root, *root.children(recursive=True)]
 
-    def signal_family(self, number, family=None):
-        for process in family or self.family():
+    def signal_all(self, number, processes=None):
+        for process in processes or self.processes():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
 
     def kill(self):
-        """`kill -9` of the whole family at one moment, so that none of it can react."""
-        stopped = self.family()
-        self.signal_family(signal.SIGSTOP, stopped)
-        self.signal_family(signal.SIGKILL, stopped + self.family())
+        """`kill -9` of all its processes at one moment, so that none of it can react."""
+        stopped = self.processes()
+        self.signal_all(signal.SIGSTOP, stopped)
+        self.signal_all(signal.SIGKILL, stopped + self.processes())
         self.process.wait()
 
     def stop(self):

@@ -24,7 +24,7 @@ def open_blobs(location: str) -> BlobFolder | BlobBucket:
     return BlobBucket(location) if "://" in location else BlobFolder(location)
 
 
-def join_blobs(location: str) -> BlobFolder | BlobBucket:
+def open_broker_blobs(location: str) -> BlobFolder | BlobBucket:
     """Open the broker's blob store. If this host cannot, warn: actions without files still run."""
     blobs = open_blobs(location)
     try:

@@ -12,7 +12,7 @@ from typing import TypeVar
 import structlog
 
 from actiond.model.action.files import BLOB_ID, Blob
-from actiond.model.jsontext import escaped
+from actiond.model.json.codec import escaped
 from actiond.model.limits import Limits
 from actiond.sdk.running.runtime import Pause
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import clipped
 from actiond.model.limits import Limits
+from actiond.model.text import clipped
 
 DEFAULT_URL = "tcp://127.0.0.1:5570"
 DEFAULT_KEEP = 30 * 86400.0

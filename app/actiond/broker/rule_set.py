@@ -9,6 +9,7 @@ from actiond.broker.rules.base import Rule
 from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
+from actiond.model.json.codec import Escaped
 from actiond.model.templates.policy import Policy
 
 RuleT = TypeVar("RuleT", bound=Rule)
@@ -27,7 +28,7 @@ class RuleSet:
             for hook in ("check", "accepted", "holds", "moved", "available_slots", "tick")
         }
         self._triggers = attrgetter(*{name for rule in rules for name in rule.record_fields})
-        self._no_triggers = self._triggers(Record(0, "", "", "", "", 0.0, "ready", 0.0))
+        self._no_triggers = self._triggers(Record(0, "", Escaped(""), "", "", 0.0, "ready", 0.0))
         self._match_to_queues()
 
     def _match_to_queues(self) -> None:

@@ -21,7 +21,7 @@ from actiond.model.errors import SetupError
 from actiond.store.database import StoreDamaged, StoreUnavailable
 from actiond.store.opening import open_database
 from actiond.store.sqlite.database import SqliteDatabase
-from actiond.store.sqlite.space import Space
+from actiond.store.sqlite.space import SpareSpace
 from actiond.store.tables.settings import SettingTable
 from actiond.wire.calls import Problem, QueueStats, Reply, Request
 from actiond.wire.session import Message, Rejection
@@ -50,7 +50,7 @@ class BrokerServer:
             self._has_claimed_blobs = False
             self._space = None
             if isinstance(self._database, SqliteDatabase):
-                self._space = Space(self._database, options.data, options.limits.min_free)
+                self._space = SpareSpace(self._database, options.data, options.limits.min_free)
                 with suppress(StoreUnavailable):  # `run` waits for the store, and tries again
                     self._claim_blobs()
                 self._database.rollback()
@@ -159,7 +159,7 @@ class BrokerServer:
                 outbox = engine.turn(inbox, now, step)
             except StoreUnavailable as error:
                 log.error("the store is unavailable", reason=str(error))
-                if not error.is_passing:
+                if not error.is_transient:
                     self._refuse(inbox, f"the store is unavailable: {error}")
                 return
             except Exception as error:

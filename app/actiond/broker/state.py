@@ -12,7 +12,7 @@ from actiond.model.action.ids import new_id
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.model.templates.policy import Policy
 from actiond.store.store import Store
 from actiond.store.tables.settings import SettingTable

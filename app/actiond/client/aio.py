@@ -27,7 +27,7 @@ from actiond.client.effects import (
 )
 from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
 from actiond.client.following import BaseHandle, Event
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 _READ_SIZE = 1024 * 1024
 

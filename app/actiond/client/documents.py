@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 
 from actiond.model.action.ids import new_id
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import Document, read_float
+from actiond.model.json.codec import Document, read_float
 from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.sdk.loading.handlers import class_handlers, function_handler
 from actiond.sdk.worker import BaseWorker

@@ -12,7 +12,7 @@ import httpx
 from actiond.client.effects import Pause, Plan, Reading, Send
 from actiond.client.errors import ClientError, ServiceError, ServiceUnreachable
 from actiond.model.errors import FieldError
-from actiond.model.jsontext import quoted
+from actiond.model.text import quoted
 from actiond.telemetry.tracing import trace_headers
 from actiond.wire.transport.addresses import is_loopback
 

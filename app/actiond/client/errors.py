@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from actiond.model.errors import FieldError
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 
 class ClientError(Exception):

@@ -14,7 +14,7 @@ from actiond.client.endpoint import Endpoint, Retrier
 from actiond.client.errors import ActionCanceled, ActionFailed
 from actiond.client.submitting import text_with_uploads
 from actiond.model.action.lifecycle import CANCELED, COMPLETED, FAILED
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 _LONG_POLL_SECONDS = 25
 _SLACK_SECONDS = 1.0

@@ -8,7 +8,8 @@ from urllib.parse import quote, urlencode
 from actiond.client.effects import Emit, Plan
 from actiond.client.endpoint import Endpoint
 from actiond.client.errors import ServiceError
-from actiond.model.jsontext import Document, quoted
+from actiond.model.json.codec import Document
+from actiond.model.text import quoted
 
 _PAGE_SIZE = 200
 _EXECUTION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -12,7 +12,7 @@ from actiond.client.errors import ClientError, ServiceError
 from actiond.client.transfers import post_form, upload
 from actiond.model.action.ids import iri_for, new_id
 from actiond.model.errors import FieldError, Invalid
-from actiond.model.jsontext import Document, dumps_as_sent
+from actiond.model.json.codec import Document, dumps_as_sent
 from actiond.model.limits import Limits
 
 Field = tuple[str, str | Path]

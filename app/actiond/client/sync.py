@@ -15,7 +15,7 @@ from actiond.client.documents import Submittable
 from actiond.client.effects import Emit, Pause, Plan, Read, Send, T, advance, emitting
 from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
 from actiond.client.following import BaseHandle, Event
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 
 class Client:

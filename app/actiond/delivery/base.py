@@ -5,7 +5,7 @@ import asyncio
 import httpx
 
 from actiond.delivery.settings import inherited_settings
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.model.templates.built_in import DELIVERY_POLICY
 from actiond.outbound.client import Outbound
 from actiond.sdk.worker import AsyncWorker

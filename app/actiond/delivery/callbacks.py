@@ -9,7 +9,7 @@ from standardwebhooks import Webhook
 
 from actiond.delivery.base import DeliveryWorker, retryable_error
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 from actiond.model.templates.built_in import CALLBACK_QUEUE
 from actiond.outbound.client import answered, read_body_start
 from actiond.sdk.context import AsyncContext

@@ -11,11 +11,12 @@ import httpx
 from actiond.delivery.base import DeliveryWorker, retryable_error
 from actiond.model.action.forwarding import RemoteTarget, as_text, remote_target
 from actiond.model.errors import RequestError
-from actiond.model.hosts import receiver_of, shown
-from actiond.model.jsonld import OWNED, as_list, bare
-from actiond.model.jsontext import Document, clipped, dumps
-from actiond.model.routing.entry_point import FORM
+from actiond.model.hosts import host_and_port, shown
+from actiond.model.json.codec import Document, dumps
+from actiond.model.json.ld import OWNED, as_list, bare
+from actiond.model.routing.target import FORM
 from actiond.model.templates.built_in import FORWARD_QUEUE
+from actiond.model.text import clipped
 from actiond.outbound.client import answered, is_retryable, read_body_start
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
@@ -34,7 +35,7 @@ class Forward(DeliveryWorker):
         target = remote_target(sent)
         assert target, "the broker queues no other action here"
         sent.pop("target", None)
-        api_key = self.settings.key_for(receiver_of(target.url) or "")
+        api_key = self.settings.key_for(host_and_port(target.url) or "")
         headers = trace_headers() | {
             "Accept": "application/json",
             "Prefer": "wait=0",

@@ -21,8 +21,9 @@ from actiond.gateway.routes.common import SCOPE_KEY, CurrentContext
 from actiond.gateway.state import Gateway
 from actiond.gateway.submit.handler import Submitter
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import clipped, dumps
+from actiond.model.json.codec import dumps
 from actiond.model.templates.catalog import Catalog
+from actiond.model.text import clipped
 
 log = structlog.get_logger()
 

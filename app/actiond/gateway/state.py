@@ -2,7 +2,7 @@
 
 import asyncio
 
-from actiond.blobs import BlobBucket, BlobFolder, join_blobs
+from actiond.blobs import BlobBucket, BlobFolder, open_broker_blobs
 from actiond.gateway.auth.keys import Access
 from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.broker_client import BrokerClient, BrokerUnavailable
@@ -59,7 +59,7 @@ class Gateway:
                 self.registered = True
                 self._ensure_first_api_key(message)
             case Greeting():
-                self.blobs = join_blobs(message.blobs)
+                self.blobs = open_broker_blobs(message.blobs)
                 self.topics.invalidate()
                 self.queue_feed.watch()
             case Rejection():

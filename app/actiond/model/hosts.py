@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 import idna
 
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import clipped
+from actiond.model.json.codec import Escaped
+from actiond.model.text import clipped
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAME = r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*"
@@ -32,7 +33,7 @@ def host_pattern(text: str, option: str) -> str:
     return pattern
 
 
-def receiver_of(url: str) -> str | None:
+def host_and_port(url: str) -> Escaped | None:
     """Return the `host:port` of a URL, or None unless it is an unambiguous HTTP URL."""
     try:
         parts = urlsplit(url)
@@ -43,7 +44,7 @@ def receiver_of(url: str) -> str | None:
     is_plain = url.isprintable() and url[:1] != " " and _AUTHORITY.fullmatch(parts.netloc)
     if parts.scheme not in _DEFAULT_PORTS or port == 0 or not (is_plain and _HOST.fullmatch(host)):
         return None
-    return f"{host}:{port or _DEFAULT_PORTS[parts.scheme]}"
+    return Escaped(f"{host}:{port or _DEFAULT_PORTS[parts.scheme]}")
 
 
 def matches(pattern: str, receiver: str) -> bool:
@@ -55,7 +56,7 @@ def matches(pattern: str, receiver: str) -> bool:
 
 def host_fault(url: str, allowed: Iterable[str]) -> str | None:
     """Return why the service must not call `url`, or None if it may."""
-    receiver = receiver_of(url)
+    receiver = host_and_port(url)
     if receiver is None:
         return "it is not an http:// or https:// URL with a valid host"
     if any(matches(pattern, receiver) for pattern in allowed):

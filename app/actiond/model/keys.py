@@ -18,7 +18,7 @@ class Key(Struct, frozen=True):
     digest: str
 
 
-class KeyFacts(Struct, omit_defaults=True, rename="camel"):
+class ApiKeyInfo(Struct, omit_defaults=True, rename="camel"):
     id: str  # the start of its digest
     name: str
     role: str

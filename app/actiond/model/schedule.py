@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from actiond.model.action.dispatch import parse_duration
 from actiond.model.errors import FieldError, Invalid, suggest
-from actiond.model.jsontext import dumps_as_sent, pointer, quoted
+from actiond.model.json.codec import Escaped, dumps_as_sent
 from actiond.model.templates.policy import MAX_COUNT
+from actiond.model.text import pointer, quoted
 
 _FIELDS = ("cron", "every", "timezone", "action", "times")
 _MIN_PERIOD = 0.01
@@ -43,7 +44,7 @@ class ScheduleState(Struct, omit_defaults=True):
     in_code: bool = False
     made: int = 0
     last_action: str | None = None  # an execution.id
-    error: str | None = None  # why the last tick made no action
+    error: Escaped | None = None  # why the last tick made no action
     secrets: list[str] = []  # the texts in its action that are shown masked
 
 

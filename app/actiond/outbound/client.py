@@ -12,7 +12,7 @@ from functools import cache
 import httpx
 
 from actiond.model.errors import RequestError
-from actiond.model.hosts import host_fault, receiver_of, shown
+from actiond.model.hosts import host_and_port, host_fault, shown
 
 _MAX_REDIRECTS = 5
 _MAX_BODY_BYTES = 64 * 1024
@@ -129,7 +129,7 @@ async def read_body_start(response: httpx.Response) -> bytes:
 
 
 def _origin(url: httpx.URL) -> tuple[str, str | None]:
-    return url.scheme, receiver_of(str(url))
+    return url.scheme, host_and_port(str(url))
 
 
 def _credentials(url: httpx.URL, api_key: str | None) -> str | None:

@@ -28,7 +28,7 @@ class ControlMessage(Struct, tag=True):
 class Imported(ControlMessage):
     definitions: list[Definition]
     has_setup: bool
-    unread_tables: dict[str, str | None] = {}  # Each config table maps to a likely class name.
+    unused_tables: dict[str, str | None] = {}  # Each config table maps to a likely class name.
 
 
 class LoadFailed(ControlMessage):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from actiond.model.action.ids import iri_for, new_id
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.sdk.encoding.payloads import encode_chunk, encode_state
 from actiond.sdk.errors import Canceled

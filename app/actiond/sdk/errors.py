@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 from numbers import Real
 from typing import Any
 
-from actiond.model.jsontext import Document, clipped, shortened
+from actiond.model.json.codec import Document
 from actiond.model.templates.policy import MAX_SECONDS
+from actiond.model.text import clipped, shortened
 from actiond.telemetry.tracebacks import stack_of
 
 UNCHANGED: Any = object()

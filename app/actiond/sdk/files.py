@@ -17,8 +17,8 @@ from typing_extensions import TypedDict
 
 from actiond.model.action.files import BLOB_PATH, FILE_SCHEMA
 from actiond.model.errors import RequestError
-from actiond.model.hosts import receiver_of
-from actiond.model.jsontext import Document
+from actiond.model.hosts import host_and_port
+from actiond.model.json.codec import Document
 from actiond.sdk.errors import InvalidInput
 from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.runtime import Reporter, Runtime
@@ -120,7 +120,7 @@ class AttemptFiles:
             raise InvalidInput(f"the data: URL is malformed: {error}") from None
 
     def _download_remote(self, url: str, path: Path) -> str | None:
-        if not receiver_of(url):
+        if not host_and_port(url):
             raise InvalidInput("cannot fetch the file: its URL has no valid host")
         runtime = self._runtime
         future = runtime.loop.submit(runtime.download(url, path, runtime.limits))
@@ -140,7 +140,7 @@ def _is_remote(url: str) -> bool:
 
 
 def _name_in(url: str) -> str | None:
-    is_named = _is_remote(url) and receiver_of(url)
+    is_named = _is_remote(url) and host_and_port(url)
     return unquote(urlsplit(url).path.rpartition("/")[2]) if is_named else None
 
 

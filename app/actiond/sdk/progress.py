@@ -6,7 +6,7 @@ import time
 from typing import Self
 
 from actiond.model.action.ids import iri_for, new_id
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 from actiond.model.timestamps import timestamp
 from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.runtime import Reporter

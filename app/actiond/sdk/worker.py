@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.sdk.context import AsyncContext, Context
 
 

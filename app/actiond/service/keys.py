@@ -12,11 +12,11 @@ from actiond.broker.calls.access import apply_to_keys
 from actiond.broker.options import BrokerOptions
 from actiond.broker.webhook_secret import read_webhook_secret
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import dumps
-from actiond.model.keys import KeyFacts
+from actiond.model.json.codec import dumps
+from actiond.model.keys import ApiKeyInfo
 from actiond.store.database import Database, StoreDamaged, StoreUnavailable
 from actiond.store.opening import open_database
-from actiond.store.sqlite.database import FILE_NAME, FolderHeld
+from actiond.store.sqlite.database import FILE_NAME, FolderLocked
 from actiond.store.tables.keys import KeyTable
 from actiond.store.tables.settings import SettingTable
 from actiond.wire import calls
@@ -28,7 +28,7 @@ AnswerT = TypeVar("AnswerT")
 
 def manage_keys(
     call: calls.ManageKeys, data: Path, store: str | None, broker: str | None, curve: str | None
-) -> list[KeyFacts]:
+) -> list[ApiKeyInfo]:
     def from_store(database: Database) -> calls.Keys:
         return apply_to_keys(KeyTable(database), call, time.time())
 
@@ -58,7 +58,7 @@ def _ask(
         may_create_store = isinstance(call, calls.ManageKeys) and call.add
         if not (may_create_store or store or exists(data / FILE_NAME)):
             raise SetupError(f"there is no store in {data}: name the data folder with --data")
-        with suppress(FolderHeld), closing(open_database(store, data)) as database:
+        with suppress(FolderLocked), closing(open_database(store, data)) as database:
             try:
                 database.lead()
                 answer = from_store(database)

@@ -10,7 +10,7 @@ import structlog
 
 from actiond.gateway.options import GatewayOptions
 from actiond.model.errors import RequestError
-from actiond.model.routing.entry_point import EntryPoint
+from actiond.model.templates.action_type import EntryPoint
 from actiond.model.templates.catalog import Catalog
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.examples import example_of

@@ -10,7 +10,7 @@ class StoreUnavailable(Exception):
     """The disk is full or the database is away. The open transaction is void."""
 
     # The next session, here or with another broker, is likely to succeed: callers need not hear.
-    is_passing = False
+    is_transient = False
 
 
 class StoreDamaged(StoreUnavailable):

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from actiond.model.action.secret_inputs import mask, masked, secrets_in, texts_of
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import dumps, loads
+from actiond.model.json.codec import dumps, loads
 from actiond.model.schema.shape import shape_of
 from actiond.model.templates.built_in import CALLBACK_QUEUE
 from actiond.model.templates.definition import Definition

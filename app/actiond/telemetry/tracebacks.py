@@ -2,7 +2,7 @@
 
 import traceback
 
-from actiond.model.jsontext import shortened
+from actiond.model.text import shortened
 
 _MAX_LENGTH = 32_000
 

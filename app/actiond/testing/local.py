@@ -17,7 +17,7 @@ from actiond.model.action.files import BLOB_PATH
 from actiond.model.action.ids import new_id
 from actiond.model.action.record import Record
 from actiond.model.admission.admit import admit
-from actiond.model.jsontext import Document, read_float
+from actiond.model.json.codec import Document, read_float
 from actiond.model.limits import Limits
 from actiond.model.templates.built_in import UNKNOWN_QUEUE
 from actiond.model.templates.catalog import Catalog

@@ -1,7 +1,7 @@
 """The messages between the broker and a gateway: calls, their answers, and pushed updates.
 
 A gateway resends its unanswered requests in each new session, so every call is safe to repeat.
-Strings from a client are `jsontext.escaped`, but queue names are plain text. A call's `action` is
+Strings from a client are `Escaped`, but queue names are plain text. A call's `action` is
 an execution.id or an @id. An action that the caller may not see gives a 404.
 """
 
@@ -12,7 +12,7 @@ from msgspec import Struct
 from actiond.model.action.files import Blob
 from actiond.model.action.submission import Submission
 from actiond.model.errors import FieldError
-from actiond.model.keys import Key, KeyFacts
+from actiond.model.keys import ApiKeyInfo, Key
 from actiond.model.schedule import Schedule
 from actiond.model.templates.definition import Definition
 from actiond.wire.session import Hello, Message
@@ -122,7 +122,7 @@ class FoundBlob(Message):
 
 
 class Keys(Message):
-    keys: list[KeyFacts]
+    keys: list[ApiKeyInfo]
 
 
 class Health(Message):

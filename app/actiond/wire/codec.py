@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 import msgspec
 
-from actiond.model.jsontext import clipped
+from actiond.model.text import clipped
 from actiond.wire import calls, session, work
 from actiond.wire.session import Message
 

@@ -22,6 +22,7 @@ from msgspec import Struct
 
 from actiond.model.action.files import Blob
 from actiond.model.action.given import Given
+from actiond.model.json.codec import Escaped
 from actiond.model.templates.definition import Definition
 from actiond.wire.session import Hello, Message
 
@@ -162,7 +163,7 @@ class Vetoed(Report):
     """The handler refuses a vetoable `Stop`, and keeps running."""
 
     request: int  # The `request` of that `Stop`.
-    reason: str  # jsontext.escaped
+    reason: Escaped
 
 
 class Ended(Report):
@@ -176,7 +177,7 @@ class Ended(Report):
     error: str | None = None  # JSON: an Error, with its `stack`
     next_actions: tuple[str, ...] = ()  # JSON, each with its @id
     delay: float | None = None  # deferred: seconds
-    after: tuple[str, ...] = ()  # deferred: @ids, jsontext.escaped
+    after: tuple[Escaped, ...] = ()  # deferred: @ids
     state: str | None = None  # deferred: JSON
     # Next actions get this trace, or if None, the action's own.
     trace: dict[str, str] | None = None

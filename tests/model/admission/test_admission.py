@@ -10,7 +10,7 @@ from pydantic import BaseModel, WithJsonSchema
 from actiond.model.action.files import FILE_SCHEMA, Blob
 from actiond.model.admission.admit import cancel_object, faults_at
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import index_text
+from actiond.model.json.codec import index_text
 from actiond.model.limits import Limits
 from tests.model.admitting import CONTEXT, content, faults, job, request, submit
 

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from actiond import Context, File, MediaObject, Worker, action
-from actiond.model.action.given import why_not_taken
+from actiond.model.action.given import dropped_inputs_error
 from actiond.model.errors import SetupError
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.definition import Definition
@@ -180,7 +180,7 @@ def test_every_name_that_pydantic_takes_is_taken_masked_and_keyed():
     assert submission.key == "ada/5"
     assert ("cents",) in submission.given
     schema = type_of(charge).definition.input_schema
-    assert why_not_taken((("amount",), *submission.given), schema) is None
+    assert dropped_inputs_error((("amount",), *submission.given), schema) is None
 
 
 def test_a_field_needs_exactly_one_of_its_names():

@@ -28,7 +28,7 @@ def test_a_killed_export_resumes_with_the_pages_that_it_saved(service):
     http = service.http
     action = http.submit("/exports", {"customer": "bo", "pages": 5})
     http.until(action, lambda kind, _: kind == "progress")
-    for process in service.family():
+    for process in service.processes():
         command = " ".join(process.cmdline())
         if "actiond worker" in command and "export.py" in command:
             os.kill(process.pid, signal.SIGKILL)

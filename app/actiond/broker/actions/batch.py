@@ -6,14 +6,15 @@ from actiond.model.action.files import Blob
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
 from actiond.model.errors import FieldError
+from actiond.model.json.codec import Escaped
 
 
 class Sender(Struct, gc=False):
     owner: str
     operator: bool  # An operator may name the actions and files of any owner.
     uploads: tuple[Blob, ...] = ()
-    parent: str | None = None
-    retry_of: str | None = None
+    parent: Escaped | None = None
+    retry_of: Escaped | None = None
     first_try: bool = False  # The ids made for this request cannot be in the store yet.
     trace: dict[str, str] | None = None
     internal: bool = False  # The service's own submits are never refused for lack of room.
@@ -39,7 +40,7 @@ class Entry(Struct, gc=False):
 class Batch(Struct, gc=False):
     sender: Sender
     entries: list[Entry]
-    by_iri: dict[str, Entry] = {}
+    by_iri: dict[Escaped, Entry] = {}
     faults: list[FieldError] = []
 
     def fault(self, entry: Entry, pointer: str, detail: str) -> None:

@@ -17,9 +17,17 @@ from actiond.model.action.secret_inputs import mask, redacted, secrets_in
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.hosts import host_fault, receiver_of
-from actiond.model.jsonld import ADDED_BY_SERVICE, PLAIN_ACTION, as_list, bare, open_action
-from actiond.model.jsontext import MAX_INDEX_TEXT, Document, dumps, escaped, index_text, unescaped
+from actiond.model.hosts import host_and_port, host_fault
+from actiond.model.json.codec import (
+    MAX_INDEX_TEXT,
+    Document,
+    Escaped,
+    dumps,
+    escaped,
+    index_text,
+    unescaped,
+)
+from actiond.model.json.ld import ADDED_BY_SERVICE, PLAIN_ACTION, as_list, bare, open_action
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.built_in import BUILT_IN, FORWARD_QUEUE, UNKNOWN_QUEUE
 from actiond.wire.work import Ended
@@ -75,15 +83,15 @@ class Children:
         action, spelling = open_action(document)
         typed = document if spelling.types(action) else document | {"@type": PLAIN_ACTION}
         submission = admit(typed, _forwarded_type(), action_id=new_id(), limits=limits)
-        submission.key = receiver_of(target.url)
+        submission.key = host_and_port(target.url)
         return submission
 
     def _record_as_failed(
         self, sender: Sender, parent: Record, document: Document, reason: str
-    ) -> str:
+    ) -> Escaped:
         """No client is there to hear the refusal, so log it, and store it as a Failed action."""
         action_id, wanted = new_id(), document.get("@id")
-        iri = escaped(wanted) if isinstance(wanted, str) else ""
+        iri = escaped(wanted if isinstance(wanted, str) else "")
         if not 0 < len(iri) <= MAX_INDEX_TEXT or self._state.store.find(iri, sender.owner, False):
             parent.refused_ids = (parent.refused_ids or {}) | {iri: iri_for(action_id)}
             iri = iri_for(action_id)
@@ -109,7 +117,7 @@ class Children:
         return iri
 
 
-def as_recorded(parent: Record, iris: tuple[str, ...]) -> tuple[str, ...]:
+def as_recorded(parent: Record, iris: tuple[Escaped, ...]) -> tuple[Escaped, ...]:
     """Replace each `@id` that `ctx.then` returned, but which belongs to some other action."""
     refused = parent.refused_ids
     return tuple(refused.get(iri, iri) for iri in iris) if refused else iris

@@ -12,7 +12,7 @@ from actiond.model.action.dispatch import callback_faults, parse_dispatch
 from actiond.model.action.lifecycle import WAITING
 from actiond.model.action.record import Record
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 
 def change_dispatch(

@@ -25,7 +25,7 @@ from actiond.model.action.secret_inputs import revealed
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import Document, canonical, dumps, unescaped
+from actiond.model.json.codec import Document, canonical, dumps, unescaped
 
 _RETRYABLE = ("failed", "canceled")
 

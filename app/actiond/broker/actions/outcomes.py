@@ -15,7 +15,7 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
 from actiond.model.errors import Invalid
-from actiond.model.jsontext import escaped
+from actiond.model.json.codec import escaped
 from actiond.model.templates.built_in import BUILT_IN
 from actiond.model.templates.policy import MAX_SECONDS, Policy
 from actiond.wire.work import Ended

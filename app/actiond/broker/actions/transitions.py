@@ -3,7 +3,7 @@
 from actiond.broker.actions.events import EventLog
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.state import BrokerState
-from actiond.model.action.lifecycle import MOVES, Phase
+from actiond.model.action.lifecycle import TRANSITIONS, Phase
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
 
@@ -44,7 +44,7 @@ class Transitions:
 
     def move(self, record: Record, phase: Phase) -> None:
         previous = record.phase
-        if phase not in MOVES[previous]:
+        if phase not in TRANSITIONS[previous]:
             raise AssertionError(f"action {record.id} cannot go from {previous} to {phase}")
         record.phase = phase
         self._store.actions.save(record)

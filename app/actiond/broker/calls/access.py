@@ -5,7 +5,7 @@ from actiond.broker.io.exposure import exposure
 from actiond.broker.peers.validation.fields import validate_digest
 from actiond.broker.webhook_secret import read_webhook_secret
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.store.tables.keys import KeyTable
 from actiond.wire import calls
 from actiond.wire.session import Rejection

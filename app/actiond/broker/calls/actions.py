@@ -15,7 +15,7 @@ from actiond.model.action.lifecycle import FINAL
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import parse_body
+from actiond.model.json.body import parse_body
 from actiond.model.templates.policy import MAX_COUNT
 from actiond.wire import calls
 

@@ -5,7 +5,7 @@ import msgspec
 from actiond.broker.calls.context import CallContext, handles
 from actiond.broker.peers.registry import RemotePool, RemoteWorker, WorkerRegistry
 from actiond.model.errors import FieldError, Invalid, RequestError, SetupError
-from actiond.model.jsontext import Document, dumps, unescaped
+from actiond.model.json.codec import Document, dumps, unescaped
 from actiond.model.templates.built_in import BUILT_IN
 from actiond.model.templates.definition import Definition
 from actiond.model.timestamps import timestamp

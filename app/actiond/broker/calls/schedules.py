@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from actiond.broker.calls.context import CallContext, handles
 from actiond.broker.peers.validation.fields import parsed, valid_name
 from actiond.broker.rules.schedules import Schedules
-from actiond.model.jsontext import MAX_INDEX_TEXT, dumps
+from actiond.model.json.codec import MAX_INDEX_TEXT, Escaped, dumps
 from actiond.model.schedule import parse_schedule
 from actiond.wire import calls
 
@@ -28,5 +28,5 @@ def put_schedule(context: CallContext, call: calls.PutSchedule) -> calls.Json:
 
 @handles
 def delete_schedule(context: CallContext, call: calls.DeleteSchedule) -> calls.Done:
-    context.services.rules.get(Schedules).delete(call.name)
+    context.services.rules.get(Schedules).delete(Escaped(call.name))
     return calls.Done()

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from actiond.broker.peers.sessions import Peer
 from actiond.broker.state import Clock
-from actiond.model.action.given import why_not_taken
+from actiond.model.action.given import dropped_inputs_error
 from actiond.model.action.record import AttemptState, Record
 from actiond.model.templates.definition import Definition
 from actiond.wire.session import Message
@@ -34,7 +34,7 @@ class RemotePool:
     def drops_input_of(self, record: Record) -> str | None:
         """Say which value this pool's handler would run the action without, if any."""
         definition = self.definitions.get(record.queue) if record.given else None
-        return why_not_taken(record.given, definition.input_schema) if definition else None
+        return dropped_inputs_error(record.given, definition.input_schema) if definition else None
 
     def send(self, message: Message) -> None:
         if self.peer:

@@ -20,7 +20,7 @@ from actiond.broker.state import BrokerState
 from actiond.broker.stats import StatsReporter
 from actiond.model.action.secret_inputs import masked, redacted, texts_of
 from actiond.model.errors import SetupError
-from actiond.model.jsontext import dumps, escaped, loads, unescaped
+from actiond.model.json.codec import dumps, escaped, loads, unescaped
 from actiond.wire import codec, work
 from actiond.wire.session import Message
 

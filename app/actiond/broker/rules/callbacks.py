@@ -10,8 +10,8 @@ from actiond.model.action.ids import iri_for, new_id
 from actiond.model.action.lifecycle import FINAL, HELD, Phase
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
-from actiond.model.hosts import receiver_of
-from actiond.model.jsontext import Document, dumps, unescaped
+from actiond.model.hosts import host_and_port
+from actiond.model.json.codec import Document, dumps, unescaped
 from actiond.model.templates.built_in import CALLBACK_QUEUE
 
 
@@ -36,7 +36,7 @@ class Callbacks(Rule):
         own_id = new_id()
         body = f'{{"@id":"{iri_for(own_id)}","object":{self.operations.render(final)}}}'
         submission = Submission(
-            own_id, iri_for(own_id), CALLBACK_QUEUE, body, digest="", key=receiver_of(url)
+            own_id, iri_for(own_id), CALLBACK_QUEUE, body, digest="", key=host_and_port(url)
         )
         sender = Sender("", operator=False, first_try=True, internal=True, callback_of=final.seq)
         self.operations.submit(sender, submission)

@@ -12,7 +12,7 @@ from actiond.broker.rules.base import Rule
 from actiond.model.action.lifecycle import FINAL, WAITING, Phase
 from actiond.model.action.record import Record
 from actiond.model.errors import FieldError, Invalid
-from actiond.model.jsontext import Document, dumps, unescaped
+from actiond.model.json.codec import Document, Escaped, dumps, unescaped
 from actiond.model.timestamps import timestamp
 
 
@@ -20,7 +20,7 @@ class Dependencies(Rule):
     record_fields = ("dependencies", "has_dependants")
 
     def check(self, batch: Batch) -> None:
-        within: dict[str, list[str]] = {}
+        within: dict[Escaped, list[Escaped]] = {}
         for entry in batch.entries:
             dispatch = entry.submission.dispatch
             if not (dispatch and dispatch.after and entry.is_new):
@@ -36,7 +36,7 @@ class Dependencies(Rule):
             try:
                 TopologicalSorter(within).prepare()
             except CycleError as error:
-                cycle: list[str] = error.args[1]
+                cycle: list[Escaped] = error.args[1]
                 entry = batch.by_iri[cycle[0]]
                 batch.fault(entry, "/dispatch/after", f"is a cycle: {' → '.join(cycle[:10])}")
 

@@ -10,7 +10,7 @@ from actiond.broker.rules.base import Rule
 from actiond.model.action.ids import iri_for
 from actiond.model.action.secret_inputs import redacted, texts_of
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import Document, dumps, escaped, read_float, unescaped
+from actiond.model.json.codec import Document, Escaped, dumps, escaped, read_float, unescaped
 from actiond.model.schedule import Schedule, ScheduleState
 from actiond.model.timestamps import timestamp
 
@@ -29,7 +29,7 @@ class Schedules(Rule):
         for state in self._states.values():  # The clock may have gone back while no broker ran.
             self._bring_forward(state, 0.0)
 
-    def put(self, name: str, schedule: Schedule, owner: str) -> bool:
+    def put(self, name: Escaped, schedule: Schedule, owner: str) -> bool:
         """Store the schedule, and return whether its name is new."""
         self._refuse_if_in_code(name)
         try:
@@ -48,13 +48,13 @@ class Schedules(Rule):
         self.store.schedules.put(name, state)
         return is_new
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: Escaped) -> None:
         if name not in self._states:
             raise RequestError(404, f"no schedule is named {name[:200]}")
         self._refuse_if_in_code(name)
         self._remove(name)
 
-    def described(self, name: str) -> Document:
+    def described(self, name: Escaped) -> Document:
         state = self._states[name]
         schedule = state.schedule
         described = {
@@ -72,17 +72,17 @@ class Schedules(Rule):
         }
         return {key: value for key, value in described.items() if value is not None}
 
-    def names(self) -> list[str]:
+    def names(self) -> list[Escaped]:
         return sorted(self._states)
 
-    def _refuse_if_in_code(self, name: str) -> None:
+    def _refuse_if_in_code(self, name: Escaped) -> None:
         if name in self._states and self._states[name].in_code:
             raise RequestError(
                 409, f"the schedule {name} is declared in code: change its `cron` there"
             )
 
     def _set(
-        self, name: str, schedule: Schedule, *, owner: str = "", blobs: tuple[str, ...] = ()
+        self, name: Escaped, schedule: Schedule, *, owner: str = "", blobs: tuple[str, ...] = ()
     ) -> ScheduleState:
         old = self._states.get(name)
         if old and old.schedule == schedule:
@@ -100,7 +100,7 @@ class Schedules(Rule):
         self.due = self.clock.now
         return state
 
-    def _remove(self, name: str) -> None:
+    def _remove(self, name: Escaped) -> None:
         self.store.files.mark_unused(self._states.pop(name).handle, self.clock.now)
         self.store.schedules.remove(name)
 
@@ -148,7 +148,7 @@ class Schedules(Rule):
         if state.next_tick is not None and (not is_fixed or step < -_CORRECTION_SECONDS):
             state.next_tick = min(state.next_tick, schedule.tick_after(now, now) or math.inf)
 
-    def _make_action(self, name: str, state: ScheduleState) -> None:
+    def _make_action(self, name: Escaped, state: ScheduleState) -> None:
         last = self.store.actions.by_id(state.last_action) if state.last_action else None
         if last and last.ended_at is None:
             return

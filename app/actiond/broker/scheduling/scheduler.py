@@ -14,7 +14,7 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.record import AttemptState, Record
 from actiond.model.action.rendering import without_stack
 from actiond.model.action.secret_inputs import revealed
-from actiond.model.jsontext import dumps, loads
+from actiond.model.json.codec import dumps, loads
 from actiond.wire.work import Assign
 
 # A queue of low concurrency needs a nearly empty process. After it has waited this long, other

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import Document, advice_for, parse_body, quoted
+from actiond.model.json.body import advice_for, parse_body
+from actiond.model.json.codec import Document
 from actiond.model.limits import MIB, Limits
+from actiond.model.text import quoted
 
 _READ_SIZE = MIB
 _MAX_ACTION_SIZE = 64 * MIB  # This and the depth only bound memory. The service has its own limits.

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from actiond.cli.options.groups import expand_home
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import Document, parse_body, quoted
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import Document
 from actiond.model.limits import Limits
+from actiond.model.text import quoted
 
 
 def names_a_file(word: str) -> bool:

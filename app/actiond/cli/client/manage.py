@@ -6,7 +6,7 @@ import typer
 
 from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
 from actiond.cli.options.groups import flag, option, with_groups
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 
 commands = typer.Typer()
 
@@ -67,7 +67,7 @@ def cancel(
 @commands.command(rich_help_panel=PANEL)
 @with_groups
 def queues(remote: Remote, json: Json = False) -> None:
-    """Show the figures of every queue. With --json, each is a line."""
+    """Show the stats of every queue. With --json, each is a line."""
     with remote.client() as client:
         _show_queues(client.queues(), json)
 

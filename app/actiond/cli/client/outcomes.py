@@ -10,7 +10,7 @@ from actiond.cli.client.watching import watch
 from actiond.client.errors import ActionCanceled, ActionFailed
 from actiond.client.sync import Client, Handle
 from actiond.model.action.files import BLOB_ID, BLOB_PATH
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 
 Showing = Literal["nothing", "bars", "events"]
 

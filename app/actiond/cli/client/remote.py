@@ -10,7 +10,7 @@ import typer
 from actiond.cli.client.terminal import note
 from actiond.cli.options.groups import flag, option
 from actiond.client.errors import ClientError, ServiceError
-from actiond.model.jsontext import quoted
+from actiond.model.text import quoted
 
 if TYPE_CHECKING:
     from actiond.client.sync import Client

@@ -14,7 +14,7 @@ from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
 from actiond.cli.client.terminal import note
 from actiond.cli.options.groups import flag, option, with_groups
 from actiond.model.action.lifecycle import CANCELED, FAILED
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.model.limits import MIB
 
 if TYPE_CHECKING:

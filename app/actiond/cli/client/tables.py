@@ -11,7 +11,7 @@ from rich.text import Text
 
 from actiond.cli.client.terminal import escape_controls, one_line
 from actiond.model.action import lifecycle
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 _STATUSES = {
     lifecycle.POTENTIAL: ("waiting", "yellow"),

@@ -15,7 +15,7 @@ from actiond.cli.client.tables import status_of
 from actiond.cli.client.terminal import escape_controls, one_line
 from actiond.client.following import Event
 from actiond.model.action.lifecycle import ACTIVE, POTENTIAL
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 
 _MAX_INDENT = 8
 

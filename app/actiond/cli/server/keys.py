@@ -10,8 +10,8 @@ from actiond.broker.options import BrokerOptions
 from actiond.cli.client.remote import Json
 from actiond.cli.options.groups import option, with_groups
 from actiond.cli.options.service import CurveFile, DataFolder, StoreUrl
-from actiond.model.jsontext import dumps, escaped
-from actiond.model.keys import Key, KeyFacts, check_key_name, digest_of, new_secret
+from actiond.model.json.codec import dumps, escaped
+from actiond.model.keys import ApiKeyInfo, Key, check_key_name, digest_of, new_secret
 from actiond.wire.calls import ManageKeys
 
 commands = typer.Typer(
@@ -32,7 +32,7 @@ class Service:
     ] = None
     curve: CurveFile = None
 
-    def manage(self, call: ManageKeys) -> list[KeyFacts]:
+    def manage(self, call: ManageKeys) -> list[ApiKeyInfo]:
         from actiond.service.keys import manage_keys
 
         return manage_keys(call, self.data, self.store, self.broker, self.curve)

@@ -3,7 +3,7 @@
 import json
 from typing import Literal, NamedTuple, TypeAlias
 
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 
 Audience: TypeAlias = Literal["operator", "client", "token"]
 

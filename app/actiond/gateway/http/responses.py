@@ -11,7 +11,7 @@ from starlette.types import Scope
 from actiond.gateway.broker_client import BrokerUnavailable
 from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
 from actiond.wire.calls import ActionView, Json
 
 PROBLEM = "application/problem+json"

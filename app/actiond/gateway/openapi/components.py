@@ -6,7 +6,7 @@ from typing import Any
 
 from actiond.gateway.routes.common import ref
 from actiond.model.action.files import FILE_MARK
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.model.schema.marks import MARKS
 
 _SUBSCHEMA_KEYWORDS = frozenset(

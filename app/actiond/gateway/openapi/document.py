@@ -8,7 +8,7 @@ from actiond.gateway.openapi.components import Components
 from actiond.gateway.openapi.operations import TypeOperations, submit_by_type
 from actiond.gateway.openapi.shapes import SHAPES
 from actiond.gateway.routes import ROUTES
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.model.templates.catalog import Catalog
 
 

@@ -19,9 +19,9 @@ from actiond.gateway.routes.common import (
     ref,
     stream_of,
 )
-from actiond.model.jsontext import Document
-from actiond.model.routing.entry_point import FORM, EntryPoint, Parameter
-from actiond.model.templates.action_type import ActionType
+from actiond.model.json.codec import Document
+from actiond.model.routing.target import FORM
+from actiond.model.templates.action_type import ActionType, EntryPoint, Parameter
 from actiond.model.templates.examples import example_of
 
 _HEADERS = [PREFER, header_parameter("Idempotency-Key", "Stands in for a missing `@id`.")]

@@ -5,7 +5,7 @@ import msgspec
 from actiond.gateway.routes.common import ref
 from actiond.model.action import lifecycle
 from actiond.model.action.dispatch import DISPATCH_SCHEMA
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.wire.calls import QueueStats
 
 _TEXT = {"type": "string"}

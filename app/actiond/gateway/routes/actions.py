@@ -23,7 +23,9 @@ from actiond.gateway.routes.common import (
 from actiond.model.action import lifecycle
 from actiond.model.action.ids import new_id
 from actiond.model.errors import FieldError, Invalid, RequestError, suggest
-from actiond.model.jsontext import dumps, dumps_as_sent, escaped, index_text, parse_body, pointer
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import dumps, dumps_as_sent, escaped, index_text
+from actiond.model.text import pointer
 from actiond.wire import calls
 
 router = new_router("actions")

@@ -27,7 +27,7 @@ from actiond.gateway.routes.common import (
 from actiond.gateway.submit.multipart import Upload, is_multipart
 from actiond.model.action.files import BLOB_ID, BLOB_PATH
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import dumps, unescaped
+from actiond.model.json.codec import dumps, unescaped
 from actiond.wire import calls
 
 router = new_router("files")

@@ -12,7 +12,8 @@ from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestCon
 from actiond.gateway.http.responses import PROBLEM
 from actiond.gateway.submit.multipart import MULTIPART
 from actiond.model.errors import FieldError, Invalid, RequestError, suggest
-from actiond.model.jsontext import Document, escaped, pointer
+from actiond.model.json.codec import Document, escaped
+from actiond.model.text import pointer
 
 SCOPE_KEY = "actiond.context"  # The ASGI scope holds the `RequestContext` under this name.
 BINARY = {"type": "string", "format": "binary"}

@@ -6,8 +6,8 @@ from fastapi import Response
 
 from actiond.gateway.http.responses import linked_data
 from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
-from actiond.model.jsonld import as_list, single
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
+from actiond.model.json.ld import as_list, single
 from actiond.model.templates.action_type import ActionType
 
 router = new_router("service")

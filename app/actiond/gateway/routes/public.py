@@ -11,7 +11,7 @@ from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.http.responses import JsonText
 from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.wire import calls
 
 router = new_router("service")

@@ -20,8 +20,9 @@ from actiond.gateway.routes.common import (
 from actiond.gateway.sse.queue_stats import stats_json
 from actiond.gateway.sse.streams import Stream, check_stream_limit
 from actiond.model.errors import FieldError, Invalid, RequestError, SetupError, suggest
-from actiond.model.jsonld import queue_name
-from actiond.model.jsontext import dumps, parse_body
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import dumps
+from actiond.model.json.ld import queue_name
 from actiond.wire import calls
 
 router = new_router("queues")
@@ -31,13 +32,13 @@ _QUEUE_RESPONSE: dict[int | str, Any] = {200: json_of("The queue.", ref("Queue")
 
 @router.get("/queues", responses={200: json_of("Every queue.", ref("Queues"))})
 async def list_queues(context: CurrentContext) -> Response:
-    """The figures of every queue."""
+    """The stats of every queue."""
     return JsonText(stats_json((await context.ask(calls.GetQueues(), calls.Queues)).queues))
 
 
 @router.get("/queues/{name}", responses=_QUEUE_RESPONSE)
 async def get_queue(context: CurrentContext, name: Segment) -> Response:
-    """The figures of one queue."""
+    """The stats of one queue."""
     found = await context.ask(calls.GetQueues(), calls.Queues)
     queues = {queue.name: queue for queue in found.queues}
     if name not in queues:
@@ -48,7 +49,7 @@ async def get_queue(context: CurrentContext, name: Segment) -> Response:
 
 @router.get("/events/queues", responses={200: stream_of("`change` events.", ref("Queues"))})
 async def watch_queues(context: CurrentContext) -> Response:
-    """The figures of every queue: at once, and on each change, at most 10 times a second."""
+    """The stats of every queue: at once, and on each change, at most 10 times a second."""
     gateway = context.gateway
     check_stream_limit(gateway)
     if gateway.broker.unavailable:

@@ -17,7 +17,8 @@ from actiond.gateway.routes.common import (
     ref,
 )
 from actiond.model.errors import FieldError, Invalid
-from actiond.model.jsontext import escaped, parse_body
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import escaped
 from actiond.model.schedule import parse_schedule
 from actiond.wire import calls
 

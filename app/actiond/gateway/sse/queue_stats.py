@@ -7,7 +7,7 @@ import msgspec
 
 from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.broker_client import BrokerClient
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.wire import calls
 
 _SECONDS_BETWEEN_CHANGES = 0.1

@@ -27,7 +27,7 @@ from actiond.gateway.http.request import EVENT_STREAM, RequestContext
 from actiond.gateway.sse.subscriptions import Frame, Subscription, frame_of
 from actiond.gateway.state import Gateway
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.wire import calls
 
 _RETRY_SECONDS = 0.25

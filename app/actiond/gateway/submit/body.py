@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import advice_for, parse_body
+from actiond.model.json.body import advice_for, parse_body
 from actiond.model.limits import Limits
-from actiond.model.routing.entry_point import EntryPoint
+from actiond.model.templates.action_type import EntryPoint
 
 MAX_FIELDS = 1_000
 

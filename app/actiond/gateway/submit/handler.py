@@ -20,9 +20,10 @@ from actiond.model.action.ids import new_id
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit, cancel_object, faults_at
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsontext import Document, parse_body
-from actiond.model.routing.entry_point import EntryPoint
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import Document
 from actiond.model.routing.url_template import Value
+from actiond.model.templates.action_type import EntryPoint
 from actiond.telemetry import tracing
 from actiond.wire import calls
 

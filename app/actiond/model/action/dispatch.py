@@ -9,20 +9,20 @@ import msgspec
 from msgspec import Struct
 
 from actiond.model.errors import FieldError, Invalid, suggest
-from actiond.model.hosts import host_fault, receiver_of
-from actiond.model.jsonld import as_list, bare
-from actiond.model.jsontext import (
+from actiond.model.hosts import host_and_port, host_fault
+from actiond.model.json.codec import (
     MAX_INDEX_TEXT,
     Document,
+    Escaped,
     as_number,
     dumps,
     escaped,
-    pointer,
-    quoted,
     unescaped,
 )
+from actiond.model.json.ld import as_list, bare
 from actiond.model.limits import Limits
 from actiond.model.templates.policy import MAX_COUNT, MAX_SECONDS, Policy
+from actiond.model.text import pointer, quoted
 
 _MAX_PRIORITY = 2**63 - 1
 _MAX_TIME = 32_503_680_000  # the year 3000
@@ -32,19 +32,19 @@ _FRACTION_TOO_EARLY = re.compile(r"(?<![0-9]{6})(?<!:[0-9]{2}:[0-9]{2})[.,]")
 
 
 class Dispatch(Struct, frozen=True, omit_defaults=True):
-    """Times are Unix times, durations are seconds, and strings are `jsontext.escaped`."""
+    """Times are Unix times, and durations are seconds."""
 
     sent: str  # The client's own JSON, which answers repeat.
     priority: int = 0
     delay: float | None = None
     not_before: float | None = None
     expires: float | None = None
-    dedup_key: str | None = None
-    key: str | None = None
+    dedup_key: Escaped | None = None
+    key: Escaped | None = None
     retries: int | None = None
     timeout: float | None = None
-    after: tuple[str, ...] = ()
-    callback: str | None = None
+    after: tuple[Escaped, ...] = ()
+    callback: Escaped | None = None
 
     def start_after(self, submitted_at: float) -> float:
         return max(submitted_at + (self.delay or 0), self.not_before or 0)
@@ -143,7 +143,7 @@ def _ids(value: Any) -> tuple[str, ...]:
 
 
 def _callback(value: Any) -> str:
-    if not isinstance(value, str) or " " in value or not receiver_of(value):
+    if not isinstance(value, str) or " " in value or not host_and_port(value):
         raise ValueError("must be an http:// or https:// URL")
     return _name(value)
 

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from actiond.model.hosts import host_fault
-from actiond.model.jsontext import Document, quoted, unescaped
+from actiond.model.json.codec import Document, Escaped, unescaped
+from actiond.model.text import quoted
 
 BLOB_PATH = "/blobs/"
 BLOB_ID = re.compile(r"[0-9a-f]{32}")
@@ -35,11 +36,9 @@ FILE_SCHEMA: Document = {
 
 
 class Blob(Struct, frozen=True):
-    """`name` and `encoding_format` are `jsontext.escaped`."""
-
     id: str
-    name: str
-    encoding_format: str
+    name: Escaped
+    encoding_format: Escaped
     size: int
     sha256: str
 

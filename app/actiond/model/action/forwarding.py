@@ -7,9 +7,10 @@ from typing import Any
 from stduritemplate import StdUriTemplate
 
 from actiond.model.errors import FieldError, Invalid
-from actiond.model.jsonld import as_list, bare, open_action, single
-from actiond.model.jsontext import Document, dumps, quoted
+from actiond.model.json.codec import Document, dumps
+from actiond.model.json.ld import as_list, bare, open_action, single
 from actiond.model.routing.target import FORM, METHODS, read_target
+from actiond.model.text import quoted
 
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 _EXPRESSION = re.compile(r"\{([+#./;?&]?)([^{}]*)\}")

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from actiond.model.errors import FieldError, Invalid, suggest
-from actiond.model.jsontext import Document, loads, pointer
+from actiond.model.json.codec import Document, loads
 from actiond.model.schema.marks import EXTRA_MARK
 from actiond.model.schema.shape import Shape, shape_of
+from actiond.model.text import pointer
 
 # Each path leads from a parameter to one of its fields. List indexes are left out.
 Given: TypeAlias = tuple[tuple[str, ...], ...]
@@ -42,7 +43,7 @@ def given_in(action: Document, parameters: Shape) -> Given:
 
 
 @lru_cache(maxsize=1024)
-def why_not_taken(given: Given, input_schema: str | None) -> str | None:
+def dropped_inputs_error(given: Given, input_schema: str | None) -> str | None:
     """Say which of the given values a function with this schema would drop, if any."""
     schema = loads(input_schema or "{}")
     if schema.get(EXTRA_MARK) == "keep":

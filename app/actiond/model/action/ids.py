@@ -4,6 +4,8 @@ import os
 import random
 import time
 
+from actiond.model.json.codec import Escaped
+
 # An id need only be unique, so this avoids a costly system call for each.
 _random = random.Random()
 os.register_at_fork(after_in_child=_random.seed)
@@ -20,6 +22,6 @@ def new_id() -> str:
     return f"{digits[:4]}{digits[5:29]}{digits[30:34]}{digits[35:]}"
 
 
-def iri_for(action_id: str) -> str:
+def iri_for(action_id: str) -> Escaped:
     """Return the `@id` for an action that came without one."""
-    return f"urn:uuid:{action_id}"
+    return Escaped(f"urn:uuid:{action_id}")

@@ -48,7 +48,7 @@ WAITING: Final[frozenset[Phase]] = frozenset({"blocked", "delayed", "parked", "r
 HELD: Final[frozenset[Phase]] = frozenset({"assigned", "active"})
 FINAL: Final[frozenset[Phase]] = frozenset({"completed", "failed", "canceled"})
 
-MOVES: Final[dict[Phase, frozenset[Phase]]] = {
+TRANSITIONS: Final[dict[Phase, frozenset[Phase]]] = {
     "blocked": WAITING | {"failed", "canceled"},
     "delayed": WAITING | {"failed", "canceled"},
     "parked": WAITING | {"failed", "canceled"},

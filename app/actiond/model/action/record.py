@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from actiond.model.action.dispatch import Dispatch
 from actiond.model.action.given import Given
 from actiond.model.action.lifecycle import WAITING, Phase
+from actiond.model.json.codec import Escaped
 
 
 class AttemptState(Struct, omit_defaults=True, gc=False):
@@ -36,16 +37,16 @@ class Record(Struct, omit_defaults=True, gc=False):
 
     seq: int
     id: str
-    iri: str
+    iri: Escaped
     queue: str
     digest: str
     submitted_at: float
     phase: Phase
     ready_at: float  # The action starts no sooner than this.
     owner: str = ""
-    type: str | None = None
-    agent: str | None = None
-    parent: str | None = None  # the parent's @id
+    type: Escaped | None = None
+    agent: Escaped | None = None
+    parent: Escaped | None = None  # the parent's @id
     has_start_time: bool = False  # The client gave its own `startTime`.
     has_end_time: bool = False
     given: Given = ()
@@ -54,7 +55,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     has_next: bool = False
     has_result_document: bool = field(default=False, name="has_handled")  # in its final event
     dispatch: Dispatch | None = None
-    key: str | None = None  # the concurrency key
+    key: Escaped | None = None  # the concurrency key
 
     delayed_for: Literal["time", "retry"] = "time"
     dependencies: int = 0
@@ -63,7 +64,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     deferred_at: float | None = None  # This is set while its dependencies come from a Defer.
     checkpointed_since_defer: bool = False
     # This maps each @id that a next action could not have to the @id of its Failed record.
-    refused_ids: dict[str, str] | None = None
+    refused_ids: dict[Escaped, Escaped] | None = None
 
     attempt: int = 0
     failures: int = 0
@@ -75,12 +76,12 @@ class Record(Struct, omit_defaults=True, gc=False):
     error: str | None = None  # JSON
     stop_requests: int = 0
     cancel_requested: bool = False
-    cancel_refused: str | None = None
+    cancel_refused: Escaped | None = None
 
     progress_events: int = 0
     output_size: int = 0
     last_event: int = 0
-    retry_of: str | None = None  # the original's @id
+    retry_of: Escaped | None = None  # the original's @id
     retried_as: str | None = None  # the copy's execution.id
     retry_request: str | None = None  # the digest of that retry's changes, if it had any
     idempotency_key: str | None = None  # None stands for the action's own id.
@@ -105,14 +106,14 @@ class Record(Struct, omit_defaults=True, gc=False):
         return None
 
     @property
-    def dedup_key(self) -> str | None:
+    def dedup_key(self) -> Escaped | None:
         """An action that is partly done cannot stand in for a new one, so it gives up its key."""
         if self.dispatch and self.phase in WAITING and not (self.has_state or self.deferred):
             return self.dispatch.dedup_key
         return None
 
     @property
-    def limit_key(self) -> str | None:
+    def limit_key(self) -> Escaped | None:
         """The concurrency key counts only until the action ends."""
         return self.key if self.ended_at is None else None
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from actiond.model.action.ids import iri_for
 from actiond.model.action.lifecycle import STATUS
 from actiond.model.action.record import Record
-from actiond.model.jsontext import Document, dumps, escaped
+from actiond.model.json.codec import Document, dumps, escaped
 from actiond.model.timestamps import timestamp
 
 _escaped_name = lru_cache(maxsize=1024)(escaped)

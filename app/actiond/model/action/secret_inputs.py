@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 from actiond.model.errors import FieldError
-from actiond.model.jsontext import Document, dumps, loads, pointer
+from actiond.model.json.codec import Document, dumps, loads
 from actiond.model.schema.shape import Shape
+from actiond.model.text import pointer
 
 MASK = "**********"
 

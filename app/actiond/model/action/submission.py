@@ -4,19 +4,20 @@ from msgspec import Struct
 
 from actiond.model.action.dispatch import Dispatch
 from actiond.model.action.given import Given
+from actiond.model.json.codec import Escaped
 
 
 class Submission(Struct, omit_defaults=True):
-    """`iri`, `type`, `agent` and `key` are `jsontext.escaped`, and at most 2,000 characters."""
+    """`iri`, `type`, `agent` and `key` have at most 2,000 characters."""
 
     id: str  # execution.id
-    iri: str  # @id
+    iri: Escaped  # @id
     queue: str
     body: str  # JSON object, without `dispatch` and what the service owns
     digest: str  # A hash of the content as sent, without its @id.
-    type: str | None = None  # This is set only if @type differs from the queue's name.
-    agent: str | None = None
-    key: str | None = None  # The concurrency key, for limit_per_key.
+    type: Escaped | None = None  # This is set only if @type differs from the queue's name.
+    agent: Escaped | None = None
+    key: Escaped | None = None  # The concurrency key, for limit_per_key.
     dispatch: Dispatch | None = None
     blobs: tuple[str, ...] = ()  # ids of the files that it names
     has_start_time: bool = False

@@ -15,7 +15,17 @@ from actiond.model.action.submission import Submission
 from actiond.model.admission.form_fields import Fields
 from actiond.model.admission.unknown_names import UnknownNames
 from actiond.model.errors import FieldError, Invalid, RequestError
-from actiond.model.jsonld import (
+from actiond.model.json.body import depth_error, text_too_deep
+from actiond.model.json.codec import (
+    MAX_INDEX_TEXT,
+    Document,
+    Escaped,
+    canonical,
+    dumps_checked,
+    escaped,
+    index_text,
+)
+from actiond.model.json.ld import (
     OWNED,
     PLAIN_ACTION,
     SCHEMA_ORG,
@@ -26,24 +36,12 @@ from actiond.model.jsonld import (
     open_action,
     single,
 )
-from actiond.model.jsontext import (
-    MAX_INDEX_TEXT,
-    Document,
-    canonical,
-    clipped,
-    depth_refusal,
-    dumps_checked,
-    escaped,
-    index_text,
-    pointer,
-    quoted,
-    text_too_deep,
-)
 from actiond.model.limits import Limits
 from actiond.model.routing.url_template import Value
 from actiond.model.schema.shape import Shape
 from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.policy import KEY_VARIABLE
+from actiond.model.text import clipped, pointer, quoted
 
 _IDEMPOTENCY_KEYS = uuid.uuid5(uuid.NAMESPACE_URL, "urn:actiond:idempotency-key")
 _USUAL_CONTEXTS = (None, SCHEMA_ORG, f"{SCHEMA_ORG}/", "http://schema.org", "http://schema.org/")
@@ -221,7 +219,7 @@ def _digest(
     try:
         text = canonical(content)
     except RecursionError:
-        raise depth_refusal(limits) from None
+        raise depth_error(limits) from None
     except (TypeError, ValueError) as error:
         raise Invalid(FieldError("", f"the action is not JSON: {clipped(str(error))}")) from None
     if len(text) > limits.max_action_size and _sent_size(content) > limits.max_action_size:
@@ -229,7 +227,7 @@ def _digest(
             413, f"the action has more bytes than {limits.describe('max_action_size')}"
         )
     if text_too_deep(text, limits.max_depth, content):
-        raise depth_refusal(limits)
+        raise depth_error(limits)
     if files:
         text += canonical(
             {name: [[f.get("sha256"), f.get("name")] for f in files[name]] for name in files}
@@ -268,7 +266,7 @@ def _take_dispatch(
         return None
 
 
-def _agent(action: Document, spelling: Spelling) -> str | None:
+def _agent(action: Document, spelling: Spelling) -> Escaped | None:
     iri = _id_of(action["agent"], spelling) if "agent" in action else None
     return index_text(iri) if iri else None
 

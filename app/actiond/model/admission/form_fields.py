@@ -5,22 +5,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from actiond.model.errors import FieldError, RequestError
-from actiond.model.jsonld import bare, single
-from actiond.model.jsontext import (
-    Document,
-    advice_for,
-    as_number,
-    depth_refusal,
-    has_surrogate,
-    parse_body,
-    pointer,
-    quoted,
-)
+from actiond.model.json.body import advice_for, depth_error, parse_body
+from actiond.model.json.codec import Document, as_number
+from actiond.model.json.ld import bare, single
 from actiond.model.limits import Limits
 from actiond.model.routing.url_template import CommaSeparated, Value
 from actiond.model.schema.shape import Shape
 from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.properties import Path
+from actiond.model.text import has_surrogate, pointer, quoted
 
 _BOOLEANS = dict.fromkeys(("true", "1", "on", "yes"), True) | dict.fromkeys(
     ("false", "0", "off", "no"), False
@@ -103,7 +96,7 @@ class Fields:
 
     def _parent(self, path: Path) -> Document | None:
         if len(path) > self._limits.max_depth:
-            raise depth_refusal(self._limits)
+            raise depth_error(self._limits)
         node = self._action
         for depth, name in enumerate(path[:-1], 1):
             if node.get(name) is None:

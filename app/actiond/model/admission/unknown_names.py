@@ -10,10 +10,11 @@ from itertools import islice
 
 from actiond.model.action.dispatch import DISPATCH_SCHEMA
 from actiond.model.errors import FieldError, is_near_miss, is_same_word, suggest
-from actiond.model.jsonld import as_list
-from actiond.model.jsontext import Document, pointer
+from actiond.model.json.codec import Document
+from actiond.model.json.ld import as_list
 from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.properties import Property
+from actiond.model.text import pointer
 
 _JSON_LD_KEYWORDS = frozenset(
     {"@base", "@container", "@context", "@direction", "@graph", "@id", "@import", "@included"}

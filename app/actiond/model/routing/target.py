@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from actiond.model.jsonld import Spelling, as_list, bare
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
+from actiond.model.json.ld import Spelling, as_list, bare
 
 FORM = "application/x-www-form-urlencoded"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")

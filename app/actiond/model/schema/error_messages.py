@@ -7,9 +7,10 @@ import jsonschema_rs
 
 from actiond.model.action.files import CONTENT_URL_FORMAT, content_url_fault
 from actiond.model.errors import FieldError, suggest
-from actiond.model.jsontext import Document, clipped, pointer, quoted
+from actiond.model.json.codec import Document
 from actiond.model.schema.shape import Shape
 from actiond.model.templates.examples import TEXT_BY_FORMAT
+from actiond.model.text import clipped, pointer, quoted
 
 _MAX_SUGGESTIONS = 100
 

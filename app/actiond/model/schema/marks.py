@@ -6,7 +6,7 @@ into standard keywords for the validator.
 
 from typing import Any
 
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 # An object has this mark to "refuse" or "keep" the properties that it does not list.
 EXTRA_MARK = "x-actiond-extra"

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from actiond.model.action.files import FILE_MARK
-from actiond.model.jsonld import as_list, single
-from actiond.model.jsontext import Document, RoundedFloat, as_number
+from actiond.model.json.codec import Document, RoundedFloat, as_number
+from actiond.model.json.ld import as_list, single
 from actiond.model.schema.marks import DECIMAL_MARK, EXTRA_MARK, aliases_in, properties_in
 
 _JSON_TYPES = {

@@ -13,10 +13,11 @@ from pydantic import AnyUrl, TypeAdapter
 
 from actiond.model.action.files import CONTENT_URL_FORMAT, content_url_fault
 from actiond.model.errors import FieldError, SetupError
-from actiond.model.jsontext import Document, clipped, dumps, pointer
+from actiond.model.json.codec import Document, dumps
 from actiond.model.schema.error_messages import explain
 from actiond.model.schema.marks import spell_out
 from actiond.model.schema.shape import shape_of
+from actiond.model.text import clipped, pointer
 
 MAX_FAULTS = 1000
 _MANY_VALUES = 20_000

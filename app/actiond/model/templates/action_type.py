@@ -10,7 +10,9 @@ from urllib.parse import unquote
 from actiond.model.action.dispatch import DISPATCH_SCHEMA
 from actiond.model.action.secret_inputs import secrets_in
 from actiond.model.errors import FieldError, SetupError, suggest
-from actiond.model.jsonld import (
+from actiond.model.json.body import too_deep
+from actiond.model.json.codec import Document, dumps
+from actiond.model.json.ld import (
     OWNED,
     PLAIN_ACTION,
     Spelling,
@@ -19,7 +21,6 @@ from actiond.model.jsonld import (
     checked_queue_name,
     open_template,
 )
-from actiond.model.jsontext import Document, clipped, dumps, has_surrogate, quoted, too_deep
 from actiond.model.routing.reserved_paths import shadowing_route
 from actiond.model.routing.target import FORM, METHODS, default_target, read_target
 from actiond.model.routing.url_template import UrlTemplate, Value
@@ -29,6 +30,7 @@ from actiond.model.schema.shape import Shape, shape_of
 from actiond.model.schema.validation import Validator, is_linear, with_checkable_patterns
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.properties import INPUT, OUTPUT, Path, Property, parse_properties
+from actiond.model.text import clipped, has_surrogate, quoted
 
 _MAX_DEPTH = 100
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)

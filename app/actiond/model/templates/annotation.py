@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import Any
 
 from actiond.model.errors import SetupError, suggest
-from actiond.model.jsonld import Spelling, bare, single
-from actiond.model.jsontext import Document, as_number, quoted
+from actiond.model.json.codec import Document, as_number
+from actiond.model.json.ld import Spelling, bare, single
+from actiond.model.text import quoted
 
 # Each short name, which is also the field's name, maps to its long name.
 _LONG_NAMES = {

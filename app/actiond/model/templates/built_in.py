@@ -1,6 +1,6 @@
 """The service's own queues, which no client can see or submit to."""
 
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.policy import Policy
 

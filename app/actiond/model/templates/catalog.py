@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from actiond.model.errors import FieldError, Invalid, SetupError, suggest
-from actiond.model.jsonld import PLAIN_ACTION, as_list, open_action
-from actiond.model.jsontext import clipped, quoted
+from actiond.model.json.ld import PLAIN_ACTION, as_list, open_action
 from actiond.model.routing.url_template import Value, canonical_path
 from actiond.model.templates.action_type import ActionType, EntryPoint
 from actiond.model.templates.definition import Definition
+from actiond.model.text import clipped, quoted
 
 
 class _RouteTree:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 
 _MAX_DEPTH = 8
 TEXT_BY_FORMAT = {

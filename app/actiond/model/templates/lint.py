@@ -8,16 +8,17 @@ import re
 from actiond.model.action.dispatch import parse_dispatch
 from actiond.model.admission.unknown_names import SCHEMA_ORG_NAMES
 from actiond.model.errors import Invalid, SetupError, is_near_miss, is_same_word, suggest
-from actiond.model.jsonld import as_list, open_template
-from actiond.model.jsontext import Document, quoted
+from actiond.model.json.codec import Document
+from actiond.model.json.ld import as_list, open_template
 from actiond.model.routing.target import read_target
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.policy import KEY_VARIABLE
+from actiond.model.text import quoted
 
 _HOST_AND_PORT = re.compile(r"[\w.-]+:[0-9]+/")  # A URL parser would read the host as a scheme.
 
 
-def refuse_mistakes(action_type: ActionType) -> None:
+def lint_template(action_type: ActionType) -> None:
     template, spelling = open_template(action_type.template)
     for target in as_list(template["target"]):
         if (stated := read_target(target, spelling)) and _HOST_AND_PORT.match(stated.url):

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from actiond.model.errors import SetupError, suggest
-from actiond.model.jsontext import as_number, has_surrogate
+from actiond.model.json.codec import as_number
+from actiond.model.text import has_surrogate
 
 MAX_COUNT = 2**31 - 1
 MAX_SECONDS = 100 * 365 * 86400

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from actiond.model.errors import FieldError, SetupError
-from actiond.model.jsonld import Spelling, as_list, bare, single
-from actiond.model.jsontext import Document, as_number, pointer
+from actiond.model.json.codec import Document, as_number
+from actiond.model.json.ld import Spelling, as_list, bare, single
 from actiond.model.schema.shape import Shape
 from actiond.model.templates.annotation import Specification, parse_specification
+from actiond.model.text import pointer
 
 Path: TypeAlias = tuple[str, ...]
 

@@ -4,7 +4,7 @@ import sys
 from concurrent.futures import Future
 
 from actiond.model.action.files import Blob
-from actiond.model.jsontext import escaped
+from actiond.model.json.codec import escaped
 from actiond.pool.worker.session import WorkerSession
 from actiond.pool.worker.subprocesses import AttemptProcesses, WorkerProcesses, current_processes
 from actiond.sdk.loading.registry import BoundHandler
@@ -45,7 +45,7 @@ class Assignment:
         self._last_request = max(stop.request, self._last_request)
         if is_new or not stop.vetoable:
             on_veto = report_veto if stop.vetoable else None
-            self._attempt.stopper.stop(timeout=stop.timeout, on_veto=on_veto)
+            self._attempt.stopper.stop(timeout_reason=stop.timeout, on_veto=on_veto)
 
     @property
     def congested(self) -> bool:

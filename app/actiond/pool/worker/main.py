@@ -13,7 +13,7 @@ from typing import NoReturn
 import msgspec
 from setproctitle import setproctitle
 
-from actiond.blobs import join_blobs
+from actiond.blobs import open_broker_blobs
 from actiond.model.errors import SetupError
 from actiond.outbound.download import download
 from actiond.pool import control
@@ -28,11 +28,11 @@ from actiond.pool.worker.sigterm import handle_sigterm
 from actiond.pool.worker.subprocesses import WorkerProcesses, tag_subprocesses
 from actiond.pool.worker.thread_loop import restore_event_loop
 from actiond.process.tree import TAG_VARIABLE, kill_tagged, tag_forks
-from actiond.sdk.loading.config import read_config, unread_tables
+from actiond.sdk.loading.config import read_config, unused_tables
 from actiond.sdk.loading.discovery import handlers_of
 from actiond.sdk.loading.registry import HandlerRegistry
 from actiond.sdk.running.forks import ExitIfForked
-from actiond.sdk.running.loop import Loop, run_here
+from actiond.sdk.running.loop import Loop, run_without_loop
 from actiond.sdk.running.runtime import Runtime
 from actiond.sdk.worker import overrides
 from actiond.telemetry.logs import configure_logging, log_error
@@ -67,10 +67,10 @@ class WorkerProcess:
             return 1
         classes = {each.owner for each in handlers if each.owner}
         has_setup = any(overrides(each, "setup") for each in classes)
-        unread = unread_tables(config, {each.__name__ for each in classes})
+        unread = unused_tables(config, {each.__name__ for each in classes})
         definitions = [each.definition for each in handlers]
         self._control.send(control.Imported(definitions, has_setup, unread))
-        self._loop.attempts_at_once = max(each.policy.concurrency for each in definitions)
+        self._loop.max_concurrent_attempts = max(each.policy.concurrency for each in definitions)
         try:
             with ExitIfForked():
                 self._registry.set_up(handlers, config)
@@ -124,7 +124,9 @@ class WorkerProcess:
 
     def _on_greeting(self, greeting: Greeting) -> None:
         limits, scratch = self._spec.options.limits, Path(self._spec.scratch)
-        self._runtime = Runtime(limits, join_blobs(greeting.blobs), scratch, self._loop, download)
+        self._runtime = Runtime(
+            limits, open_broker_blobs(greeting.blobs), scratch, self._loop, download
+        )
         self._control.send(control.Greeted())
 
     def _listen(self, connection: LeaderConnection) -> None:
@@ -159,7 +161,7 @@ class WorkerProcess:
 
 def _run_on_this_thread(assignment: Assignment, *, hold_outcome: bool = False) -> None:
     restore_event_loop()
-    call_with_fresh_connections(run_here, assignment.run(hold_outcome=hold_outcome))
+    call_with_fresh_connections(run_without_loop, assignment.run(hold_outcome=hold_outcome))
 
 
 def _exit_after(seconds: float, *, status: int) -> None:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.dataclasses import is_pydantic_dataclass
 from pydantic_core import to_jsonable_python
 
-from actiond.model.jsontext import dumps
+from actiond.model.json.codec import dumps
 from actiond.sdk.files import File
 
 _SCALARS = (str, int, float, type(None))

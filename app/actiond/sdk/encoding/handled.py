@@ -4,8 +4,8 @@ from typing import Any
 
 from actiond.model.action.lifecycle import FAILED
 from actiond.model.errors import Invalid
-from actiond.model.jsonld import ADDED_BY_SERVICE, TIMES
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
+from actiond.model.json.ld import ADDED_BY_SERVICE, TIMES
 from actiond.model.templates.action_type import ActionType
 from actiond.sdk.errors import Abort, InvalidResult
 

@@ -24,7 +24,7 @@ from pydantic.dataclasses import is_pydantic_dataclass
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from actiond.model.jsontext import Document, RoundedFloat, dumps, dumps_as_sent
+from actiond.model.json.codec import Document, RoundedFloat, dumps, dumps_as_sent
 from actiond.sdk.encoding.encoder import Encoder, Saver
 from actiond.sdk.files import File
 

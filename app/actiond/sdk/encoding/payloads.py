@@ -4,7 +4,8 @@ import json
 import math
 from typing import Any
 
-from actiond.model.jsontext import Document, dumps_checked, text_too_deep
+from actiond.model.json.body import text_too_deep
+from actiond.model.json.codec import Document, dumps_checked
 from actiond.model.limits import Limits
 from actiond.sdk.encoding.encoder import Encoder, Saver, SizeExceeded
 from actiond.sdk.errors import InvalidResult, OutputTooLarge, describe

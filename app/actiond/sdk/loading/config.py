@@ -28,7 +28,7 @@ def read_config(path: str | Path | None) -> Config:
     return tables
 
 
-def unread_tables(config: Config, classes: Collection[str]) -> dict[str, str | None]:
+def unused_tables(config: Config, classes: Collection[str]) -> dict[str, str | None]:
     """Map each table that names none of these classes to the class that was probably meant."""
     lacking = {_normalized(name): name for name in classes if name not in config}
     unread: dict[str, str | None] = {}

@@ -9,11 +9,11 @@ from inspect import iscoroutinefunction
 from typing import Any
 
 from actiond.model.errors import SetupError, folded, is_near_miss
-from actiond.model.jsonld import queue_name
-from actiond.model.jsontext import Document, dumps
+from actiond.model.json.codec import Document, dumps
+from actiond.model.json.ld import queue_name
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.definition import Definition
-from actiond.model.templates.lint import refuse_mistakes
+from actiond.model.templates.lint import lint_template
 from actiond.model.templates.policy import POLICY_OPTIONS, Policy, make_policy
 from actiond.sdk.context import AsyncContext, BaseContext, Context
 from actiond.sdk.decorator import Declaration, declaration_of
@@ -118,7 +118,7 @@ def _handler(
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise SetupError("a handler cannot yield: return its result, or stream with ctx.output")
     action_type = ActionType(definition)
-    refuse_mistakes(action_type)
+    lint_template(action_type)
     is_async = iscoroutinefunction(function)
     # A decorator may differ in being async, so the innermost function decides the context's type.
     context = AsyncContext if iscoroutinefunction(inspect.unwrap(function)) else Context

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.model.schema.marks import ALIASES_MARK, DECIMAL_MARK, EXTRA_MARK, properties_in
 from actiond.sdk.files import MediaObject
 

@@ -11,8 +11,8 @@ from pydantic_core import SchemaError
 
 from actiond.model.action.files import FILE_MARK
 from actiond.model.errors import FieldError, Invalid, SetupError
-from actiond.model.jsonld import ADDED_BY_SERVICE
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
+from actiond.model.json.ld import ADDED_BY_SERVICE
 from actiond.model.schema.marks import EXTRA_MARK
 from actiond.sdk.context import BaseContext
 from actiond.sdk.decorator import Extra

@@ -20,9 +20,9 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from actiond.model.action.given import why_not_taken
+from actiond.model.action.given import dropped_inputs_error
 from actiond.model.action.secret_inputs import mask, redacted, secrets_in, texts_of
-from actiond.model.jsontext import Document, dumps, escaped, loads
+from actiond.model.json.codec import Document, dumps, escaped, loads
 from actiond.sdk import errors
 from actiond.sdk.context import BaseContext
 from actiond.sdk.encoding import payloads
@@ -151,7 +151,7 @@ class AttemptRunner:
             self._cancellation.check()
             # The broker checked the pool's schema, but a new process may have loaded newer code.
             input_schema = self._bound.handler.definition.input_schema
-            if reason := why_not_taken(self._assign.given, input_schema):
+            if reason := dropped_inputs_error(self._assign.given, input_schema):
                 raise errors.InvalidInput(reason)
             if hook := self._bound.on_active:
                 await self._invoker.call(hook, self._action)
@@ -240,8 +240,8 @@ class AttemptRunner:
     async def _finish_stopped(self, error: BaseException) -> Ended:
         if not isinstance(_deciding_error(error), _CANCEL_ERRORS):
             log_error("attempt raised as it stopped", error, logging.WARNING)
-        if self.stopper.timeout is not None:
-            await self._run_on_failed(errors.Timeout(self.stopper.timeout))
+        if self.stopper.timeout_reason is not None:
+            await self._run_on_failed(errors.Timeout(self.stopper.timeout_reason))
         if self._kill_children:
             await self._invoker.blocking(self._kill_children)
         return self._outcome("stopped")

@@ -17,7 +17,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
 
-from actiond.model.jsontext import Document
+from actiond.model.json.codec import Document
 from actiond.sdk.errors import Canceled, describe
 from actiond.sdk.running.loop import Invoker
 from actiond.telemetry.logs import current_action, log_error
@@ -100,7 +100,7 @@ class Stopper:
         invoker: Invoker,
         on_cancel_request: Callable[[Document], object] | None,
     ) -> None:
-        self.timeout: str | None = None  # the reason, if a timeout caused the stop
+        self.timeout_reason: str | None = None
         self.task: asyncio.Task[Any] | None = None  # the task that runs the handler
         self.in_progress = threading.Lock()
         self._invoker = invoker
@@ -109,13 +109,13 @@ class Stopper:
         self._id: str = action["execution"]["id"]
         self._cancellation = cancellation
 
-    def stop(self, *, timeout: str | None, on_veto: OnVeto | None) -> None:
+    def stop(self, *, timeout_reason: str | None, on_veto: OnVeto | None) -> None:
         """Ask the attempt to stop, from any thread. A veto is possible only with `on_veto`."""
 
         def run() -> None:
             current_action.set(self._id)
             with self.in_progress:
-                self._stop_unless_vetoed(timeout, on_veto)
+                self._stop_unless_vetoed(timeout_reason, on_veto)
 
         threading.Thread(target=run, daemon=True).start()
 
@@ -126,7 +126,7 @@ class Stopper:
             self._cancel_task()
         return await pending
 
-    def _stop_unless_vetoed(self, timeout: str | None, on_veto: OnVeto | None) -> None:
+    def _stop_unless_vetoed(self, timeout_reason: str | None, on_veto: OnVeto | None) -> None:
         if self._cancellation.closed or self._cancellation.requested:
             return
         if on_veto and (hook := self._on_cancel_request):
@@ -135,7 +135,7 @@ class Stopper:
             except BaseException as veto:
                 on_veto(describe(veto))
                 return
-        self.timeout = timeout
+        self.timeout_reason = timeout_reason
         if (callbacks := self._cancellation.request()) is not None:
             self._invoker.finish(self._interrupt(callbacks))
 

@@ -20,7 +20,9 @@ class Loop:
 
     def __init__(self, executor: type[ThreadPoolExecutor] = ThreadPoolExecutor) -> None:
         self._executor = executor
-        self.attempts_at_once = 1  # Each attempt may occupy a thread to fetch or save a file.
+        self.max_concurrent_attempts = (
+            1  # Each attempt may occupy a thread to fetch or save a file.
+        )
         self._lock = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._closing = False
@@ -29,7 +31,9 @@ class Loop:
         with self._lock:
             if self._running is None:
                 loop = asyncio.new_event_loop()
-                loop.set_default_executor(self._executor(self.attempts_at_once + _SPARE_THREADS))
+                loop.set_default_executor(
+                    self._executor(self.max_concurrent_attempts + _SPARE_THREADS)
+                )
                 thread = threading.Thread(target=self._serve, args=[loop], daemon=True)
                 self._running = loop, thread
                 thread.start()
@@ -54,7 +58,7 @@ class Loop:
                     loop.run_forever()
 
 
-def run_here(coroutine: Coroutine[Any, Any, T]) -> T:
+def run_without_loop(coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine that never suspends, with no event loop."""
     try:
         coroutine.send(None)
@@ -89,4 +93,6 @@ class Invoker:
 
     def finish(self, coroutine: Coroutine[Any, Any, T]) -> T:
         """Run the coroutine and return its result. Do not call this on the loop's thread."""
-        return self.loop.submit(coroutine).result() if self.is_async else run_here(coroutine)
+        return (
+            self.loop.submit(coroutine).result() if self.is_async else run_without_loop(coroutine)
+        )

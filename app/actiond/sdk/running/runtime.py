@@ -13,7 +13,7 @@ from actiond.sdk.running.loop import Loop
 Pause = Callable[[float], None]  # Sleeps between retries in an outage, and raises on a cancel.
 
 
-class BlobStore(Protocol):
+class BlobTransfers(Protocol):
     def add(self, source: Path, name: str, encoding_format: str, pause: Pause) -> Blob: ...
 
     def copy_to(self, blob_id: str, destination: Path, pause: Pause) -> None: ...
@@ -28,7 +28,7 @@ class Runtime:
     """The resources that all attempts in one process share."""
 
     limits: Limits
-    blobs: BlobStore
+    blobs: BlobTransfers
     scratch: Path
     loop: Loop
     download: Download

@@ -50,7 +50,7 @@ _FENCE = f"""UPDATE leader SET epoch = CASE WHEN epoch = ? THEN epoch END,
 
 
 class NotLeading(StoreUnavailable):
-    is_passing = True
+    is_transient = True
 
     def __init__(self) -> None:
         super().__init__("another broker leads")

@@ -41,11 +41,11 @@ WHERE current_setting('synchronous_commit') = 'off';
 # A retry would meet these SQLSTATEs again: a full disk, no memory, a limit passed, damaged data.
 _PERMANENT_ERRORS = ("53100", "53200", "54", "XX")
 # One turn may write more than the 256 MiB that a jsonb value can hold.
-_MOST_BYTES_IN_A_VALUE = 32 * 1024 * 1024
+_MAX_VALUE_BYTES = 32 * 1024 * 1024
 
 
 class ConnectionLost(StoreUnavailable):
-    is_passing = True
+    is_transient = True
 
 
 def parameters_of(url: str) -> dict[str, Any]:
@@ -153,7 +153,7 @@ class Session:
 
 def _json_arrays(rows: list[Sequence[object]]) -> list[str]:
     array, half = msgspec.json.encode(rows), len(rows) // 2
-    if len(array) <= _MOST_BYTES_IN_A_VALUE or not half:
+    if len(array) <= _MAX_VALUE_BYTES or not half:
         return [array.decode()]
     del array
     return _json_arrays(rows[:half]) + _json_arrays(rows[half:])

@@ -42,7 +42,7 @@ PRAGMA temp_store = MEMORY;
 sqlite3.register_adapter(NoneType, {None: None}.get)
 
 
-class FolderHeld(SetupError):
+class FolderLocked(SetupError):
     pass
 
 
@@ -88,7 +88,7 @@ class SqliteDatabase:
                     make_private(folder / name)
                 database._migrate()
             except BlockingIOError:
-                raise FolderHeld(
+                raise FolderLocked(
                     f"another broker holds the data folder {folder}: stop it, or choose another "
                     "with --data"
                 ) from None

@@ -23,7 +23,7 @@ def reusable_bytes(database: Database) -> int:
     return int(database.read(sql)[0][0])
 
 
-class Space:
+class SpareSpace:
     """Manages disk space between transactions. Its methods are best-effort, and never raise."""
 
     def __init__(self, database: SqliteDatabase, folder: Path, min_free: int) -> None:

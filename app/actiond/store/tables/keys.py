@@ -1,7 +1,7 @@
 """API keys, stored hashed."""
 
 from actiond.model.errors import RequestError, suggest
-from actiond.model.keys import Key, KeyFacts, check_key_name
+from actiond.model.keys import ApiKeyInfo, Key, check_key_name
 from actiond.model.timestamps import timestamp
 from actiond.store.database import Database
 
@@ -30,10 +30,10 @@ class KeyTable:
             (now, name_or_id),
         )
 
-    def facts(self) -> list[KeyFacts]:
+    def facts(self) -> list[ApiKeyInfo]:
         rows = self._database.read("SELECT * FROM keys ORDER BY created_at")
         return [
-            KeyFacts(digest[:_ID_LENGTH], name, role, timestamp(made), ended and timestamp(ended))
+            ApiKeyInfo(digest[:_ID_LENGTH], name, role, timestamp(made), ended and timestamp(ended))
             for digest, name, role, made, ended in rows
         ]
 

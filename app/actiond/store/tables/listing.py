@@ -7,7 +7,7 @@ from itertools import islice
 
 from actiond.model.action.lifecycle import STATUS
 from actiond.model.action.record import Record
-from actiond.model.jsontext import escaped
+from actiond.model.json.codec import escaped
 from actiond.model.templates.built_in import CALLBACK_QUEUE
 from actiond.store.database import Database, Row
 

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from actiond.model.json.codec import Escaped
 from actiond.model.schedule import ScheduleState
 from actiond.store.database import Database
 
@@ -10,7 +11,7 @@ class ScheduleTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> dict[str, ScheduleState]:
+    def all(self) -> dict[Escaped, ScheduleState]:
         rows = self._database.read("SELECT name, schedule FROM schedules")
         return {name: msgspec.json.decode(text, type=ScheduleState) for name, text in rows}
 

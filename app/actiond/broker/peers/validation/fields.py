@@ -11,8 +11,10 @@ from msgspec.structs import replace
 
 from actiond.model.action.files import BLOB_ID, Blob
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import dumps, escaped, parse_body, quoted, unescaped
+from actiond.model.json.body import parse_body
+from actiond.model.json.codec import Escaped, dumps, escaped, unescaped
 from actiond.model.limits import Limits
+from actiond.model.text import quoted
 
 # A pool applies --max-depth. This limit only keeps out JSON that a parser could not read back.
 _LIMITS = Limits(max_depth=512)
@@ -87,19 +89,19 @@ def parsed(field: str, text: str, kind: type) -> Any:
     return value
 
 
-def valid_text(field: str, text: str) -> str:
+def valid_text(field: str, text: str) -> Escaped:
     """Normalise the inside of a JSON string to the form that `escaped` gives."""
     if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
-        return text
+        return Escaped(text)
     try:
-        return escaped(unescaped(text))
+        return escaped(unescaped(Escaped(text)))
     except ValueError:
         raise InvalidField(
             f"{field} must be escaped as in a JSON string: {quoted(text, 40)}"
         ) from None
 
 
-def valid_name(field: str, text: str, longest: int) -> str:
+def valid_name(field: str, text: str, longest: int) -> Escaped:
     """Also limit the length, as an entry in a PostgreSQL index holds about 2,700 bytes."""
     if len(name := valid_text(field, text)) > longest:
         raise InvalidField(f"{field} must be at most {longest} characters, not {len(name)}")

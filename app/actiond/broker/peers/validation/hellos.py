@@ -6,10 +6,10 @@ from collections.abc import Callable
 from msgspec.structs import asdict
 
 from actiond.model.errors import SetupError
-from actiond.model.jsonld import checked_queue_name
-from actiond.model.jsontext import clipped, quoted
+from actiond.model.json.ld import checked_queue_name
 from actiond.model.templates.built_in import BUILT_IN
 from actiond.model.templates.policy import MAX_COUNT, make_policy
+from actiond.model.text import clipped, quoted
 from actiond.wire import work
 from actiond.wire.session import Hello, Message, Ping, Rejection
 

@@ -14,8 +14,8 @@ from actiond.broker.peers.validation.fields import (
     valid_text,
 )
 from actiond.model.action.record import Record
-from actiond.model.jsonld import ADDED_BY_SERVICE, TIMES
-from actiond.model.jsontext import dumps, escaped, unescaped
+from actiond.model.json.codec import dumps, escaped, unescaped
+from actiond.model.json.ld import ADDED_BY_SERVICE, TIMES
 from actiond.model.templates.policy import MAX_SECONDS
 from actiond.wire import work
 

@@ -35,13 +35,13 @@ def test_slow_actions_are_not_sent_ahead(harness):
 @pytest.mark.parametrize(
     "policy", [{"limit": 99}, {"limit_per_key": 99}, {"rate": "999/s"}, {"redeliveries": 0}]
 )
-def test_types_with_a_limit_get_no_reserve(harness, policy):
+def test_types_with_a_limit_get_no_prefetch(harness, policy):
     worker = warmed(harness, **policy).workers[0]
     backlog(harness)
     assert (len(worker.running), len(worker.waiting)) == (1, 0)
 
 
-def test_a_reserve_behind_a_long_action_goes_elsewhere_and_runs_once(harness):
+def test_prefetch_behind_a_long_action_goes_elsewhere_and_runs_once(harness):
     pool = warmed(harness)
     slow = pool.workers[0]
     _, second = backlog(harness, 2)
@@ -52,7 +52,7 @@ def test_a_reserve_behind_a_long_action_goes_elsewhere_and_runs_once(harness):
     assert slow.ids == []
 
 
-def test_a_reserve_stays_put_until_the_supervisor_confirms_its_recall(harness):
+def test_prefetch_stays_put_until_the_supervisor_confirms_its_recall(harness):
     pool = warmed(harness)
     backlog(harness, 2)
     pool.frozen = True
@@ -63,22 +63,22 @@ def test_a_reserve_stays_put_until_the_supervisor_confirms_its_recall(harness):
 
 def test_a_dead_worker_spends_a_redelivery_only_of_what_it_began(harness):
     pool = warmed(harness)
-    begun, reserved = backlog(harness, 2)
+    begun, prefetched = backlog(harness, 2)
     pool.workers[0].die()
     assert harness.get(begun)["error"]["name"] == "WorkerLost"
-    assert "error" not in harness.get(reserved)
-    assert harness.get(reserved)["execution"]["attempt"] == 0
+    assert "error" not in harness.get(prefetched)
+    assert harness.get(prefetched)["execution"]["attempt"] == 0
 
 
-def test_canceling_a_reserved_action_spares_the_one_ahead(harness):
+def test_canceling_a_prefetched_action_spares_the_one_ahead(harness):
     pool = warmed(harness)
-    ahead, reserved = backlog(harness, 2)
-    harness.cancel(reserved, force=True)
-    assert (harness.status(ahead), harness.status(reserved)) == ("Active", "Canceled")
+    ahead, prefetched = backlog(harness, 2)
+    harness.cancel(prefetched, force=True)
+    assert (harness.status(ahead), harness.status(prefetched)) == ("Active", "Canceled")
     assert not pool.got(work.Kill)
 
 
-def test_a_reserve_does_not_starve_a_slow_queue_of_the_same_pool(harness):
+def test_prefetch_does_not_starve_a_slow_queue_of_the_same_pool(harness):
     worker = warmed(harness, definition("SlowAction")).workers[0]
     backlog(harness, 100)
     slow = harness.submit({"@type": "SlowAction"})
@@ -87,19 +87,19 @@ def test_a_reserve_does_not_starve_a_slow_queue_of_the_same_pool(harness):
     assert worker.ids == [slow["@id"]]
 
 
-def test_a_pause_takes_the_reserve_back_at_once(harness):
+def test_a_pause_takes_prefetch_back_at_once(harness):
     worker = warmed(harness).workers[0]
-    *_, reserved = backlog(harness, 5)
+    *_, prefetched = backlog(harness, 5)
     assert len(worker.waiting) == 4
     harness.call(calls.Pause("JobAction", True))
-    assert (harness.waiting_for(reserved), worker.drain()) == ("resume", [0])
+    assert (harness.waiting_for(prefetched), worker.drain()) == ("resume", [0])
 
 
-def test_a_reserved_action_holds_no_dedup_key(harness):
+def test_a_prefetched_action_holds_no_dedup_key(harness):
     worker = warmed(harness).workers[0]
-    _, reserved = harness.submit_batch({}, {"dispatch": {"dedupKey": "k"}})
+    _, prefetched = harness.submit_batch({}, {"dispatch": {"dedupKey": "k"}})
     assert len(worker.waiting) == 1
-    assert harness.submit(dedupKey="k")["@id"] != reserved["@id"]
+    assert harness.submit(dedupKey="k")["@id"] != prefetched["@id"]
 
 
 def test_what_a_lost_pool_may_have_begun_counts_an_attempt_but_spends_no_redelivery(harness):

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from actiond.model.errors import FieldError, Invalid, SetupError
-from actiond.model.jsontext import Document, clipped, pointer, quoted
+from actiond.model.json.codec import Document
+from actiond.model.text import clipped, pointer, quoted
 
 SCHEMA_ORG = "https://schema.org"
 PLAIN_ACTION = "Action"

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from actiond.model.errors import RequestError
-from actiond.model.jsontext import canonical, dumps, index_text, parse_body, text_too_deep, too_deep
+from actiond.model.json.body import parse_body, text_too_deep, too_deep
+from actiond.model.json.codec import canonical, dumps, index_text
 from actiond.model.limits import Limits
 
 
@@ -64,7 +65,7 @@ def test_long_index_texts_stay_short_and_distinct():
 
 def test_the_modules_that_workers_import_stay_light():
     names = (
-        "templates.policy templates.definition errors jsontext jsonld limits "
+        "templates.policy templates.definition errors json.codec json.ld limits "
         "action.files action.lifecycle action.submission"
     )
     imports = "; ".join(f"import actiond.model.{name}" for name in names.split())

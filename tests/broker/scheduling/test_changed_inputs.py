@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AliasChoices, BaseModel, Field
 
 from actiond import action
-from actiond.model.action.given import why_not_taken
+from actiond.model.action.given import dropped_inputs_error
 from actiond.sdk.loading.handlers import function_handler
 from actiond.wire import work
 from tests.broker.harness import ids
@@ -96,4 +96,4 @@ def test_a_version_that_keeps_extras_or_has_the_old_name_as_an_alias_takes_it(ha
 
     for version in (keeping, aliased):
         schema = function_handler(version).definition.input_schema
-        assert why_not_taken((("n",), ("amount",)), schema) is None
+        assert dropped_inputs_error((("n",), ("amount",)), schema) is None
