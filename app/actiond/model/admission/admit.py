@@ -273,7 +273,7 @@ def _agent(action: Document, spelling: Spelling) -> Escaped | None:
 
 def _concurrency_key(
     action: Document, action_type: ActionType, dispatch: Dispatch | None
-) -> str | None:
+) -> Escaped | None:
     if (pattern := action_type.policy.key) is None:
         return dispatch.key if dispatch else None
     pieces = KEY_VARIABLE.split(pattern)
