@@ -71,9 +71,8 @@ class BrokerClient:
         while True:
             wait = 0.0 if self._closing else max(0.0, deadline - time.monotonic())
             try:
-                return (await self.ask(calls.Get(action, wait), principal, calls.Actions)).actions[
-                    0
-                ]
+                found = await self.ask(calls.Get(action, wait), principal, calls.Actions)
+                return found.actions[0]
             except _WaitInterrupted:
                 continue
 

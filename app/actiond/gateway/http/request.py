@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable
 from functools import lru_cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
@@ -31,13 +31,22 @@ AnswerT = TypeVar("AnswerT", bound=Message)
 
 
 class RequestContext:
-    __slots__ = ("accepted", "gateway", "headers", "principal", "query", "receive")
+    __slots__ = (
+        "_has_read_body",
+        "accepted",
+        "gateway",
+        "headers",
+        "principal",
+        "query",
+        "receive",
+    )
 
     principal: Principal  # This is set once access is granted, and never on a public route.
 
     def __init__(self, gateway: Gateway, scope: Scope, receive: Receive) -> None:
         self.gateway = gateway
         self.receive = receive
+        self._has_read_body = False
         self.query: bytes = scope["query_string"]
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         if len(self.headers) < len(scope["headers"]):
@@ -99,8 +108,8 @@ class RequestContext:
         if not may_be_batch or declared > self.gateway.limits.max_action_size:
             self.check_size(declared, "the body" if may_be_batch else what, limit)
         body = bytearray()
-        async for chunk in self.chunks():
-            body += chunk
+        while not self._has_read_body:
+            body += (chunk := await self._read_chunk())
             if may_be_batch and (first := chunk.lstrip(_JSON_PREFIX_BYTES)[:1]):
                 may_be_batch = False
                 if first != b"[":
@@ -109,17 +118,19 @@ class RequestContext:
         return bytes(body)
 
     async def chunks(self) -> AsyncIterator[bytes]:
+        while not self._has_read_body:
+            yield await self._read_chunk()
+
+    async def _read_chunk(self) -> bytes:
         encoding = self.headers.get(b"content-encoding")
         if encoding and (found := _COMPRESSION.search(encoding)):
             detail = f"the body has Content-Encoding: {found[0].decode()}; send it uncompressed"
             raise RequestError(415, detail)
-        more = True
-        while more:
-            message = await self.receive()
-            if message["type"] != "http.request":
-                raise ClientDisconnect
-            more = message["more_body"]
-            yield message["body"]
+        message = await self.receive()
+        if message["type"] != "http.request":
+            raise ClientDisconnect
+        self._has_read_body = not message["more_body"]
+        return cast(bytes, message["body"])
 
 
 @lru_cache(maxsize=64)

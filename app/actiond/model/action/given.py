@@ -4,6 +4,7 @@ An action can outlive the code that admitted it. Its record keeps these paths, s
 handler runs it with one of the client's values dropped.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -21,25 +22,30 @@ _ANY_KEY = "*"  # This step stands for every key of a dict.
 
 def given_in(action: Document, parameters: Shape) -> Given:
     """Return the path of each declared parameter and field that the action has."""
-    paths: dict[tuple[str, ...], None] = {}
+    paths = [(name,) for name in action if name in parameters.names]
+    nested = [
+        path
+        for (name,) in paths
+        if isinstance(action[name], (dict, list))
+        for path in _paths_in(action[name], parameters.child(name), (name,), ())
+    ]
+    return (*paths, *dict.fromkeys(nested))
 
-    def visit(value: Any, shape: Shape, path: tuple[str, ...], outer: tuple[Shape, ...]) -> None:
-        if shape.is_file or not shape.types or shape in outer:
-            return  # A recursive model would only repeat the fields that were seen above it.
-        if isinstance(value, list):
-            for item in value:
-                if isinstance(item, dict | list):
-                    visit(item, shape.items, path, (*outer, shape))
-            return
+
+def _paths_in(
+    value: Any, shape: Shape, path: tuple[str, ...], outer: tuple[Shape, ...]
+) -> Iterator[tuple[str, ...]]:
+    if shape.is_file or not shape.types or shape in outer:
+        return  # A recursive model would only repeat the fields that were seen above it.
+    if isinstance(value, list) and shape.items.types & {"object", "array"}:
+        for item in value:
+            yield from _paths_in(item, shape.items, path, (*outer, shape))
+    elif isinstance(value, dict):
         for name, member in value.items():
             step = name if name in shape.names else _ANY_KEY
             if name in shape.names:
-                paths[(*path, name)] = None
-            if isinstance(member, dict | list):
-                visit(member, shape.child(name), (*path, step), (*outer, shape))
-
-    visit(action, parameters, (), ())
-    return tuple(paths)
+                yield (*path, name)
+            yield from _paths_in(member, shape.child(name), (*path, step), (*outer, shape))
 
 
 @lru_cache(maxsize=1024)
