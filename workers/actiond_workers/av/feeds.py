@@ -1,4 +1,4 @@
-"""Each stream's way from packets, through its decoder and filters, to the outputs."""
+"""Passes each stream's packets through its decoder and filters to the outputs."""
 
 from __future__ import annotations
 
@@ -145,10 +145,10 @@ class AudioFeed(Feed):
         # Sound is dropped only to stay in sync with a picture, and only if its timestamps are
         # plausible.
         in_step = job.source.video is not None and audio.track.regular
-        self._unbroken = GapFiller(audio.sound, drop_overlaps=in_step)
+        self._gap_filler = GapFiller(audio.sound, drop_overlaps=in_step)
 
     def _prepare(self, frame: AudioFrame, time: float | None) -> Iterator[AudioFrame]:
-        return self._unbroken.feed(frame, time)
+        return self._gap_filler.feed(frame, time)
 
     def _flush(self) -> Iterator[AudioFrame]:
-        return self._unbroken.flush()
+        return self._gap_filler.flush()

@@ -99,8 +99,7 @@ def probe(path: Path, event: ProgressEvent) -> Source:
         if heard is not None and heard.index in tracks:
             frame = _first_frame(path, heard)
             _check_channels(frame.layout.nb_channels)
-            sound = Sound.of(frame)
-            audio = Audio(*_identity(heard), tracks[heard.index], sound)
+            audio = Audio(*_identity(heard), tracks[heard.index], Sound.of(frame))
     media_type = media_type_of(path, demuxer, "video" if video else "audio")
     return Source(path, demuxer, media_type, video, audio, origin, duration)
 

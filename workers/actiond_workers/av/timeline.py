@@ -90,8 +90,8 @@ class Timeline:
         shown = (packet.pts if packet.pts is not None else packet.dts or 0) * tick
         # An encoder's warm-up is hidden too, and is the only hidden part that copies well.
         hidden = packet.is_discard and not (sound and track.packets < 3)
-        starts_blind = not (track.packets or sound or packet.is_keyframe)
-        if packet.pts is None or hidden or starts_blind:
+        lacks_key_frame = not (track.packets or sound or packet.is_keyframe)
+        if packet.pts is None or hidden or lacks_key_frame:
             track.regular = False
         if not packet.is_discard:
             track.start = min(track.start, shown)

@@ -86,8 +86,16 @@ def _process(
 ) -> VideoObject | AudioObject:
     formats = formats_for(source, asked)
     with event.emit_event(f"making {' and '.join(each.label for each in formats)}") as step:
-        meter = _ProgressReporter(source, event, step)
-        renditions, stills = convert(source, formats, ctx.scratch, meter.report)
+        share = 0.0
+
+        def report(seconds: float) -> None:
+            """Report the share of the recording that is done, which never goes back."""
+            nonlocal share
+            share = min(1, max(share, seconds / source.duration))
+            step.progress(round(100 * share, 1))
+            event.progress(round(_PROBED + (_CONVERTED - _PROBED) * share, 1))
+
+        renditions, stills = convert(source, formats, ctx.scratch, report)
         step.progress(100)
     event.progress(_CONVERTED)
 
@@ -115,20 +123,6 @@ def _process(
             for path in stills.taken
         ],
     }
-
-
-class _ProgressReporter:
-    """Reports the share of the recording that is done, which never goes back."""
-
-    def __init__(self, source: Source, whole: ProgressEvent, step: ProgressEvent) -> None:
-        self._duration = source.duration
-        self._whole, self._step = whole, step
-        self._share = 0.0
-
-    def report(self, seconds: float) -> None:
-        self._share = min(1, max(self._share, seconds / self._duration))
-        self._step.progress(round(100 * self._share, 1))
-        self._whole.progress(round(_PROBED + (_CONVERTED - _PROBED) * self._share, 1))
 
 
 def iso_duration(seconds: float) -> str:

@@ -16,20 +16,12 @@ _SYSTEM = (
     *("/etc/fonts", "/etc/libreoffice", "/etc/ld.so.cache", "/etc/passwd", "/var/cache/fontconfig"),
     *("/var/lib/libreoffice", "/var/spool/libreoffice", "/dev/null", "/dev/urandom"),
 )
-_SETTINGS = {
-    "BlockUntrustedRefererLinks": "true",
-    "DisableActiveContent": "true",
-    "DisableMacrosExecution": "true",
-}
-_PROFILE = (
-    '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
-    '<item oor:path="/org.openoffice.Office.Common/Security/Scripting">'
-    + "".join(
-        f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop>'
-        for name, value in _SETTINGS.items()
-    )
-    + "</item></oor:items>"
-)
+_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Security/Scripting">
+<prop oor:name="BlockUntrustedRefererLinks" oor:op="fuse"><value>true</value></prop>
+<prop oor:name="DisableActiveContent" oor:op="fuse"><value>true</value></prop>
+<prop oor:name="DisableMacrosExecution" oor:op="fuse"><value>true</value></prop>
+</item></oor:items>"""
 
 
 def as_docx(path: Path, kind: Format, ctx: Context) -> Path:

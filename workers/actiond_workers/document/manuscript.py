@@ -32,6 +32,8 @@ from lxml.html import HtmlElement
 
 MAX_WARNINGS = 200
 
+Node = dict[str, Any]  # A node is a schema.org object of the result, while it is being read.
+
 
 @dataclass
 class Note:
@@ -46,7 +48,7 @@ class Manuscript:
     notes: dict[str, Note]
     # This returns the package's XML parts whose names match a glob, such as `customXml/item*.xml`.
     xml_parts: Callable[[str], list[_Element]]
-    article: dict[str, Any] = field(default_factory=dict)  # the properties found so far
+    article: Node = field(default_factory=dict)  # the properties found so far
     warnings: list[dict[str, str]] = field(default_factory=list)
 
     @property
@@ -62,6 +64,11 @@ class Manuscript:
             self.warnings.append({"name": "MoreWarnings", "description": more})
         if len(self.warnings) < MAX_WARNINGS and warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def node(kind: str, **properties: Any) -> Node:
+    """Return an object of that type, with only the properties that are not empty."""
+    return {"@type": kind} | {name: value for name, value in properties.items() if value}
 
 
 def text_of(element: HtmlElement) -> str:

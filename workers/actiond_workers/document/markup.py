@@ -38,6 +38,19 @@ def prepend(parent: HtmlElement, child: HtmlElement) -> None:
     parent.insert(0, child)
 
 
+def wrap_text(node: HtmlElement, side: str, parts: list[tuple[int, int, HtmlElement]]) -> None:
+    """Move each part of the node's `text` or `tail`, from start to end, into its wrapper."""
+    text = getattr(node, side)
+    for start, end, wrapper in reversed(parts):
+        text, wrapper.text, wrapper.tail = text[:start], text[start:end], text[end:]
+        if side == "text":
+            node.insert(0, wrapper)
+        else:
+            node.tail = None
+            node.addnext(wrapper)
+    setattr(node, side, text)
+
+
 def is_blank(block: HtmlElement) -> bool:
     shown = block.xpath("boolean(.//img | .//math | .//a[@data-note])")
     return not shown and not block.text_content().strip()

@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pyvips
@@ -25,33 +26,32 @@ _PSD_HEADER_BYTES = 26
 _MAX_PROFILE_BYTES = 4 * 2**20
 
 
-def _with_pillow(
+def _convert(
     open_header: Callable[[Path], Image.Image],
-    correct: Callable[[Image.Image, Path], Image.Image] = lambda image, path: image,
-) -> Callable[[Path, Context], Source]:
-    def convert(path: Path, ctx: Context) -> Source:
-        Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6  # Pillow's own limit is lower.
-        try:
-            with _opened(open_header, path) as opened:
-                check_size(*opened.size)
-                tags = _tags(opened)
-                opened.load()  # Loading also turns the image upright.
-                image = correct(opened, path)
-        except (Abort, MemoryError):
-            raise
-        except Exception as error:  # Pillow raises all sorts, from SyntaxError to struct.error.
-            raise UnreadableError(" ".join(str(error).split())) from None
-        if tags.get(Tag.ORIENTATION) in (5, 6, 7, 8):
-            x, y = Tag.X_RESOLUTION, Tag.Y_RESOLUTION
-            tags[x], tags[y] = tags.get(y), tags.get(x)
-        source = Source(ctx.scratch / "decoded.tif", tags, _COLOR_TYPES.get(image.mode))
-        profile = image.info.get("icc_profile")
-        if source.color_type:
-            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-        image.save(source.path, compression="raw", icc_profile=profile)
-        return source
-
-    return convert
+    correct: Callable[[Image.Image, Path], Image.Image],
+    path: Path,
+    ctx: Context,
+) -> Source:
+    Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6  # Pillow's own limit is lower.
+    try:
+        with _opened(open_header, path) as opened:
+            check_size(*opened.size)
+            tags = _tags(opened)
+            opened.load()  # Loading also turns the image upright.
+            image = correct(opened, path)
+    except (Abort, MemoryError):
+        raise
+    except Exception as error:  # Pillow raises all sorts, from SyntaxError to struct.error.
+        raise UnreadableError(" ".join(str(error).split())) from None
+    if tags.get(Tag.ORIENTATION) in (5, 6, 7, 8):
+        x, y = Tag.X_RESOLUTION, Tag.Y_RESOLUTION
+        tags[x], tags[y] = tags.get(y), tags.get(x)
+    source = Source(ctx.scratch / "decoded.tif", tags, _COLOR_TYPES.get(image.mode))
+    profile = image.info.get("icc_profile")
+    if source.color_type:
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.save(source.path, compression="raw", icc_profile=profile)
+    return source
 
 
 def _tags(image: Image.Image) -> Tags:
@@ -145,7 +145,7 @@ def _correct_jp2(image: Image.Image, path: Path) -> Image.Image:
     return image
 
 
-convert_bmp = _with_pillow(BmpImageFile, _correct_bmp)
-convert_jp2 = _with_pillow(Jpeg2KImageFile, _correct_jp2)
-convert_psd = _with_pillow(_open_psd, _correct_psd)
-convert_heic = _with_pillow(_open_heic, _correct_heic)
+convert_bmp = partial(_convert, BmpImageFile, _correct_bmp)
+convert_jp2 = partial(_convert, Jpeg2KImageFile, _correct_jp2)
+convert_psd = partial(_convert, _open_psd, _correct_psd)
+convert_heic = partial(_convert, _open_heic, _correct_heic)

@@ -1,7 +1,7 @@
 """Converts EMF and WMF to SVG with Inkscape, to be drawn within the same limits as any SVG."""
 
 import shutil
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from actiond import Context
@@ -10,21 +10,18 @@ from actiond_workers.image.limits import PROGRAM_SECONDS
 from actiond_workers.programs import run_program
 
 
-def _with_inkscape(suffix: str, *options: str) -> Callable[[Path, Context], Source]:
-    def convert(path: Path, ctx: Context) -> Source:
-        # Inkscape tells a format by the file's name.
-        named = shutil.copyfile(path, ctx.scratch / f"drawing.{suffix}")
-        drawn = named.with_suffix(".svg")
-        arguments = [*options, "--export-plain-svg", f"--export-filename={drawn.name}", named.name]
-        purpose = f"read the {suffix.upper()} file"
-        run_program(ctx, ["inkscape"], arguments, purpose=purpose, timeout=PROGRAM_SECONDS)
-        if not drawn.exists():  # Inkscape exits with 0 even when it fails.
-            raise UnreadableError("Inkscape could not open it")
-        return Source(drawn, tags={})
-
-    return convert
+def _convert(suffix: str, options: list[str], path: Path, ctx: Context) -> Source:
+    # Inkscape tells a format by the file's name.
+    named = shutil.copyfile(path, ctx.scratch / f"drawing.{suffix}")
+    drawn = named.with_suffix(".svg")
+    arguments = [*options, "--export-plain-svg", f"--export-filename={drawn.name}", named.name]
+    purpose = f"read the {suffix.upper()} file"
+    run_program(ctx, ["inkscape"], arguments, purpose=purpose, timeout=PROGRAM_SECONDS)
+    if not drawn.exists():  # Inkscape exits with 0 even when it fails.
+        raise UnreadableError("Inkscape could not open it")
+    return Source(drawn, tags={})
 
 
-convert_emf = _with_inkscape("emf")
+convert_emf = partial(_convert, "emf", [])
 # Inkscape may draw a WMF larger than the page that it gives it.
-convert_wmf = _with_inkscape("wmf", "--export-area-drawing")
+convert_wmf = partial(_convert, "wmf", ["--export-area-drawing"])

@@ -50,8 +50,7 @@ def trimmed(
     if scale <= overview.width / picture.width:
         return overview.crop(*found), box
     # The margins were so wide that what is left of the overview would have to be enlarged.
-    content = picture.decode(box, min(1, scale * _HEADROOM), step)
-    return content, box
+    return picture.decode(box, min(1, scale * _HEADROOM), step), box
 
 
 def write_thumbnails(

@@ -4,7 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lxml.html import Element, HtmlElement
+from lxml.html import HtmlElement
+from lxml.html.builder import E
+
+from ..markup import wrap_text
 
 UNLINKABLE = {"a", "code", "math", "pre"}
 
@@ -26,17 +29,12 @@ def add_links(element: HtmlElement, links: list[Link]) -> None:
         if not (text and linkable):
             continue
         within = links[bisect_right(ends, start) : bisect_right(ends, offset) + 1]
-        rest = len(text)
-        for link in reversed([link for link in within if link.start < offset]):
-            first, last = max(link.start - start, 0), min(link.end - start, rest)
-            anchor = Element("a", {"class": "citation", "href": link.target})
-            anchor.text, anchor.tail, rest = text[first:last], text[last:rest], first
-            if side == "text":
-                node.insert(0, anchor)
-            else:
-                node.tail = None
-                node.addnext(anchor)
-        setattr(node, side, text[:rest])
+        parts = [
+            (max(first - start, 0), last - start, E.a({"class": "citation", "href": target}))
+            for first, last, target in within
+            if first < offset
+        ]
+        wrap_text(node, side, parts)
 
 
 def _texts(element: HtmlElement, linkable: bool = True) -> Iterator[tuple[HtmlElement, str, bool]]:

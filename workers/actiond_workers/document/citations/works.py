@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, cast
 
+from ..manuscript import node
 from .types import Citation, CitedParty
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -26,7 +27,7 @@ def describe(
     kind: str, *, container: str, publisher: str, pages: str, number: str, **properties: Any
 ) -> Citation:
     """Build a work with no empty properties. `number` is its ISBN, ISSN or the like."""
-    work = {"@type": kind, **properties, "pagination": pages}
+    work = {**properties, "pagination": pages}
     if container:
         holders = {"ScholarlyArticle": "Periodical", "Article": "Periodical", "Chapter": "Book"}
         work["isPartOf"] = {"@type": holders.get(kind, "CreativeWork"), "name": container}
@@ -45,7 +46,7 @@ def describe(
         work["identifier"] = number
     work["doi"] = find_address(DOI, f"{work.get('doi', '')} {number}")
     work["url"] = find_address(URL, work.get("url", ""))
-    return cast(Citation, {name: value for name, value in work.items() if value})
+    return cast(Citation, node(kind, **work))
 
 
 def find_address(pattern: re.Pattern[str], text: str) -> str:
@@ -56,13 +57,8 @@ def find_address(pattern: re.Pattern[str], text: str) -> str:
 
 
 def person(family: str, given: str) -> CitedParty:
-    party = {
-        "@type": "Person",
-        "name": f"{given} {family}".strip(),
-        "familyName": family,
-        "givenName": given,
-    }
-    return cast(CitedParty, {name: value for name, value in party.items() if value})
+    name = f"{given} {family}".strip()
+    return cast(CitedParty, node("Person", name=name, familyName=family, givenName=given))
 
 
 def organization(name: str) -> CitedParty:

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from actiond_workers.document.ds3.passage import BLOCKS
 from actiond_workers.document.manuscript import Manuscript, text_of
-from actiond_workers.document.markup import element
+from actiond_workers.document.markup import element, wrap_text
 
 LEFT_ALONE = {"pre", "code", "math", "abbr"}
 APART = BLOCKS | {"pre", "sup"}
@@ -18,8 +18,8 @@ class Stretch(NamedTuple):
     """The text between two tags."""
 
     text: str
-    parent: HtmlElement | None = None  # This is None where nothing may be marked.
-    previous: HtmlElement | None = None
+    node: HtmlElement | None = None  # This is None where nothing may be marked.
+    side: str = "text"  # The stretch is the node's `text` or its `tail`.
 
 
 def mark_abbreviations(manuscript: Manuscript) -> None:
@@ -28,7 +28,7 @@ def mark_abbreviations(manuscript: Manuscript) -> None:
         return
     keys = "|".join(map(re.escape, sorted(expansions, key=len, reverse=True)))
     use = re.compile(rf"(?<![\w/.-])(?:{keys})(?![\w/.-])")
-    for root in (manuscript.body, *(note.content for note in manuscript.notes.values())):
+    for root in manuscript.roots:
         _mark(root, use, expansions)
 
 
@@ -55,26 +55,19 @@ def _stretches(parent: HtmlElement, is_open: bool = True) -> Iterator[Stretch]:
         is_apart = child.tag in APART or child.get("data-field", "").startswith("REF ")
         gap = [Stretch(" ")] if is_apart else []
         yield from (*gap, *_stretches(child, is_open), *gap)
-        yield Stretch(child.tail or "", parent if is_open else None, child)
+        yield Stretch(child.tail or "", child if is_open else None, "tail")
 
 
 def _mark(root: HtmlElement, use: re.Pattern[str], expansions: dict[str, str]) -> None:
     stretches = [stretch for stretch in _stretches(root) if stretch.text]
     # Formatting may change inside a word, so each stretch is read with the letters beside it.
     beside = [" ", *(stretch.text for stretch in stretches), " "]
-    for index, (text, parent, previous) in enumerate(stretches):
+    for index, (text, node, side) in enumerate(stretches):
         padded = beside[index][-1] + text + beside[index + 2][0]
-        uses = [match for match in use.finditer(padded, 1) if match.end() < len(padded)]
-        if parent is None or not uses:
-            continue
-        opening = padded[1 : uses[0].start()]
-        if previous is None:
-            parent.text = opening
-        else:
-            previous.tail = opening
-        position = 0 if previous is None else parent.index(previous) + 1
-        for match, end in zip(uses, [*(later.start() for later in uses[1:]), -1], strict=True):
-            abbreviation = element("abbr", {"title": expansions[match[0]]}, match[0])
-            abbreviation.tail = padded[match.end() : end]
-            parent.insert(position, abbreviation)
-            position += 1
+        parts = [
+            (match.start() - 1, match.end() - 1, element("abbr", {"title": expansions[match[0]]}))
+            for match in use.finditer(padded, 1)
+            if match.end() < len(padded)
+        ]
+        if node is not None and parts:
+            wrap_text(node, side, parts)

@@ -4,8 +4,7 @@ import re
 from urllib.parse import unquote
 
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.types import Node, node
-from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.manuscript import Manuscript, Node, node
 
 LABEL = re.compile(r"(?:^|\. )(?P<label>[^\W\d_][\w -]{0,30}):(?!//)")
 WITH_CONTEXT = re.compile(r"(?P<value>.*\S) \((?P<context>_+)\)")

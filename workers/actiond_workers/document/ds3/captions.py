@@ -8,7 +8,7 @@ from actiond_workers.document.ds3.directory import Directory, pointer_to
 from actiond_workers.document.ds3.parties import PERSON, read_party, read_role
 from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.ds3.statements import add_copyright, add_keywords, add_license
-from actiond_workers.document.ds3.types import Node, node
+from actiond_workers.document.manuscript import Node, node
 
 TYPE_OF_WORD = {
     r"data(sets?)?": "Dataset",

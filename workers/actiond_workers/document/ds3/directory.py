@@ -3,8 +3,7 @@
 from typing import Any
 
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.types import Node
-from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.manuscript import Manuscript, Node
 
 # A cross-reference does not copy a person's contributions and funding, which belong to one place.
 ROLE_PROPERTIES = {

@@ -10,8 +10,7 @@ from lxml.html import HtmlElement
 from actiond_workers.document.ds3.directory import Directory, pointer_to
 from actiond_workers.document.ds3.parties import name_and_acronym, read_party
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.types import Node, node
-from actiond_workers.document.manuscript import text_of
+from actiond_workers.document.manuscript import Node, node, text_of
 from actiond_workers.document.markup import is_blank
 
 AWARD = re.compile(r'(?P<number>[^“",]*)(?:[“"](?P<name>_*)[”"])?[ ,]*(?P<description>.*)')

@@ -8,8 +8,7 @@ from actiond_workers.document.ds3.parties import read_organization, read_role
 from actiond_workers.document.ds3.passage import Passage
 from actiond_workers.document.ds3.sections import REFERENCES, Section, sections_of, title_of
 from actiond_workers.document.ds3.statements import add_copyright, add_keywords, add_license
-from actiond_workers.document.ds3.types import node
-from actiond_workers.document.manuscript import Manuscript, text_of
+from actiond_workers.document.manuscript import Manuscript, node, text_of
 
 LISTS = {
     r"authors?": "author",

@@ -6,7 +6,7 @@ from itertools import pairwise
 from actiond_workers.document.ds3.author_notes import add_author_notes
 from actiond_workers.document.ds3.directory import Directory
 from actiond_workers.document.ds3.passage import NOTE, Passage
-from actiond_workers.document.ds3.types import Node, node
+from actiond_workers.document.manuscript import Node, node
 
 AFFILIATIONS = rf"[ {NOTE}]*(?:\((?P<affiliations>_*)\))?[ ,.;{NOTE}]*"
 PERSON = re.compile(

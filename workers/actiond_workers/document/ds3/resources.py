@@ -7,8 +7,7 @@ from actiond_workers.document.ds3.directory import Directory
 from actiond_workers.document.ds3.funding import read_funding
 from actiond_workers.document.ds3.pairing import LINK, Caption, pair_captions
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.types import Node, node
-from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.manuscript import Manuscript, Node, node
 
 
 def find_resources(manuscript: Manuscript) -> None:

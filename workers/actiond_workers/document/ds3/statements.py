@@ -7,8 +7,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 from actiond_workers.document.ds3.directory import Directory
 from actiond_workers.document.ds3.parties import read_party
 from actiond_workers.document.ds3.passage import Passage
-from actiond_workers.document.ds3.types import Node, node
-from actiond_workers.document.manuscript import Manuscript
+from actiond_workers.document.manuscript import Manuscript, Node, node
 
 COPYRIGHT = re.compile(
     r"(?:(?:©|\(c\)|copyright|copr\.) ?)+(?P<year>\d{4})(?: ?[-\u2013] ?\d{4})?\b[ ,]*(?:by )?"

@@ -1,10 +1,8 @@
 """The properties that a manuscript's front matter, back matter and captions give its article."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from typing_extensions import TypedDict
-
-Node = dict[str, Any]  # A node is one of the shapes below, while it is being read.
 
 _Typed = TypedDict("_Typed", {"@type": str})
 _Named = TypedDict("_Named", {"@id": str, "name": str, "alternateName": str}, total=False)
@@ -156,8 +154,3 @@ class Ds3Properties(_Work, total=False):
     detailedDescription: list[Summary]
     sourceOrganization: list[Party]
     hasPart: list[Resource]
-
-
-def node(kind: str, **properties: Any) -> Node:
-    """Return an object of that type, with only the properties that are not empty."""
-    return {"@type": kind} | {name: value for name, value in properties.items() if value}

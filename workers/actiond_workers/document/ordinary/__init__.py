@@ -56,8 +56,7 @@ def find_ordinary_matter(manuscript: Manuscript) -> None:
 
 
 def _is_front_matter(block: HtmlElement) -> bool:
-    text = text_of(block)
-    return not (abstract_label(block) is not None or is_section_name(text))
+    return abstract_label(block) is None and not is_section_name(text_of(block))
 
 
 def _find_title_and_authors(

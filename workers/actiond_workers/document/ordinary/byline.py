@@ -1,12 +1,11 @@
 """Find the authors under the title, and match them to their affiliations."""
 
 import re
-from typing import Any
 
 from lxml.html import HtmlElement
 
 from ..citations.landmarks import HEADINGS
-from ..manuscript import Manuscript, text_of
+from ..manuscript import Manuscript, Node, node, text_of
 from .author_tables import layouts
 from .groups import opens_as_group
 from .looks import is_prose, style_of
@@ -160,7 +159,7 @@ class Byline:
                 author.places += places
         self._group, self._unmarked = [], []
 
-    def people(self, manuscript: Manuscript) -> list[dict[str, Any]]:
+    def people(self, manuscript: Manuscript) -> list[Node]:
         places = dict(self.places)
         for key, note in manuscript.notes.items():
             found = read_places(text_of(note.content))
@@ -168,12 +167,10 @@ class Byline:
                 places[note_mark(key)] = found[0][1]
         people = []
         for author in self.authors:
-            kind = "Organization" if author.is_group else "Person"
-            person: dict[str, Any] = {"@type": kind, "name": author.name}
             names = [places[mark] for mark in author.marks if mark in places] or author.places
-            if names and not author.is_group:
-                person["affiliation"] = [
-                    {"@type": "Organization", "name": name} for name in dict.fromkeys(names)
-                ]
-            people.append(person)
+            affiliation = [{"@type": "Organization", "name": name} for name in dict.fromkeys(names)]
+            if author.is_group:
+                people.append(node("Organization", name=author.name))
+            else:
+                people.append(node("Person", name=author.name, affiliation=affiliation))
         return people

@@ -1,7 +1,7 @@
 """Turn paragraphs that only look like headings into headings, and settle their levels."""
 
 import re
-from collections import Counter
+from statistics import mode
 
 from lxml.etree import strip_tags
 from lxml.html import HtmlElement
@@ -89,7 +89,7 @@ def find_headings(blocks: list[HtmlElement], body: Look) -> None:
         if looks_like_heading(block, body) and not (is_claimed(block) or _is_aside(text_of(block)))
     }
     top = [look for block, look in found.items() if is_section_name(text_of(block))]
-    main = next((look for look, _ in Counter(top).most_common(1)), None)
+    main = mode(top) if top else None
     looks = sorted({look for block, look in found.items() if not _depth(block)}, reverse=True)
     lesser = [look for look in looks if main is None or look < main]
     styled: int | None = None  # This is the level of the last heading that had a heading style.

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from lxml.html import HtmlElement
 
@@ -99,7 +100,7 @@ def _link_numbers(paragraphs: list[HtmlElement], targets: dict[int, str]) -> Non
     """A manuscript cites in one way, so only the way that reaches most entries is linked."""
     styles = [
         {block: _number_links(groups(block), targets) for block in paragraphs}
-        for groups in (_square_groups, _raised_groups, _round_groups)
+        for groups in (partial(_bracketed, SQUARE), _raised_groups, partial(_bracketed, ROUND))
     ]
     best = max(styles, key=lambda style: len({k.target for ks in style.values() for k in ks}))
     for block, links in best.items():
@@ -115,15 +116,8 @@ def _number_links(groups: Iterator[tuple[int, str]], targets: dict[int, str]) ->
     return links
 
 
-def _square_groups(block: HtmlElement) -> Iterator[tuple[int, str]]:
-    return _bracketed(SQUARE, block.text_content())
-
-
-def _round_groups(block: HtmlElement) -> Iterator[tuple[int, str]]:
-    return _bracketed(ROUND, block.text_content())
-
-
-def _bracketed(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
+def _bracketed(pattern: re.Pattern[str], block: HtmlElement) -> Iterator[tuple[int, str]]:
+    text = block.text_content()
     for group in pattern.finditer(text):
         if not NUMBERED_THING.search(text[max(group.start() - 12, 0) : group.start()]):
             yield group.start(1), group[1]

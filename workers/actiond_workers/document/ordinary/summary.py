@@ -41,8 +41,10 @@ def abstract_label(block: HtmlElement) -> int | None:
             return len(text)
         return None if re.fullmatch(r"\d+(?: words)?\.?", text[label.end() :]) else label.end()
     lead = _lead(block)
-    if ABSTRACT.fullmatch(lead.lower()) or text.startswith("ABSTRACT "):
-        return len(lead if ABSTRACT.fullmatch(lead.lower()) else "ABSTRACT")
+    if ABSTRACT.fullmatch(lead.lower()):
+        return len(lead)
+    if text.startswith("ABSTRACT "):
+        return len("ABSTRACT")
     return 0 if style_of(block).endswith("abstract") else None
 
 

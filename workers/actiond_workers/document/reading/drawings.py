@@ -6,6 +6,7 @@ import re
 
 from lxml.etree import _Element
 from lxml.html import HtmlElement
+from lxml.html.builder import E
 
 from actiond_workers.document.markup import element
 from actiond_workers.document.reading.ooxml import A, R, W, integer, name_of
@@ -89,11 +90,7 @@ def _smartart(part: str, source: Source) -> HtmlElement:
     for point in points:
         for blip in pictures.get(point.get("modelId"), ()):
             target = related.get(blip.get(R + "embed", ""))
-            stored = target and not target.external and target.target in source.package
-            art.append(element("span"))
-            art[-1].append(
-                _picture(target.target if target and stored else None, source, {"alt": ""})
-            )
+            art.append(E.span(_picture(target.part if target else None, source, {"alt": ""})))
         if text := " ".join(_words(line) for line in point.iter(A + "p")).strip():
             art.append(element("span", text=text))
             art[-1].tail = " "

@@ -1,7 +1,6 @@
 """A Word field, which opens, gives its instruction, shows its result and closes."""
 
 import base64
-import binascii
 import re
 from dataclasses import dataclass
 
@@ -25,7 +24,7 @@ class Field:
     def opened_by(cls, start: _Element) -> "Field":
         try:
             data = base64.b64decode(start.findtext(W + "fldData") or "")
-        except (binascii.Error, ValueError):
+        except ValueError:
             data = b""
         text = printable(data.decode(errors="replace"))
         return cls(start, start.get(W + "instr", ""), text, showing=start.tag == W + "fldSimple")

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from lxml.etree import _Element
 from lxml.html import HtmlElement
+from lxml.html.builder import E
 
-from actiond_workers.document.markup import element
 from actiond_workers.document.reading.ooxml import M, W, is_on, name_of, value
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|\s+|.", re.DOTALL)
@@ -25,21 +25,11 @@ _WEIGHTS = {"b": "BOLD", "bi": "BOLD ITALIC"}
 
 
 def to_mathml(equation: _Element) -> HtmlElement:
-    math = _node("math", *_sequence(equation))
+    math = E.math(*_sequence(equation))
     parent = equation.getparent()
     if parent is not None and parent.tag == M + "oMathPara":
         math.set("display", "block")
     return math
-
-
-def _node(tag: str, *children: HtmlElement, **attributes: str) -> HtmlElement:
-    node = element(tag, attributes)
-    node.extend(children)
-    return node
-
-
-def _operator(text: str, **attributes: str) -> HtmlElement:
-    return element("mo", attributes, text)
 
 
 def _sequence(parent: _Element) -> list[HtmlElement]:
@@ -57,7 +47,7 @@ def _sequence(parent: _Element) -> list[HtmlElement]:
 
 def _part(parent: _Element, name: str) -> HtmlElement:
     found = parent.find(M + name)
-    return _node("mrow", *([] if found is None else _sequence(found)))
+    return E.mrow(*([] if found is None else _sequence(found)))
 
 
 def _setting(parent: _Element, name: str, default: str = "") -> str:
@@ -72,23 +62,23 @@ def _flag(parent: _Element, name: str) -> bool:
 def _tokens(run: _Element) -> list[HtmlElement]:
     text = "".join(each.text or "" for each in run.iter(M + "t", W + "t"))
     if run.tag == W + "r" or _flag(run, "nor"):
-        return [element("mtext", text=text.replace(" ", "\u00a0"))] if text else []
+        return [E.mtext(text.replace(" ", "\u00a0"))] if text else []
     style, script = _setting(run, "sty", "i"), _setting(run, "scr", "roman")
-    if any(True for _ in run.iterancestors(M + "eqArr")):
+    if list(run.iterancestors(M + "eqArr")):
         text = text.replace("&", "")  # An ampersand only marks where rows align.
     tokens = []
     for token in (_WORD_TOKEN if style == "p" else _TOKEN).findall(text):
         if token.isspace():
-            tokens.append(element("mtext", text="\u00a0"))
+            tokens.append(E.mtext("\u00a0"))
         elif token[0].isdigit():
-            tokens.append(element("mn", text=token))
+            tokens.append(E.mn(token))
         elif token.isalpha() or token in "∞∅":
             upright = {"mathvariant": "normal"} if style in ("p", "b") else {}
             letters = "".join(_styled(letter, style, script) for letter in token)
-            tokens.append(element("mi", upright, letters))
+            tokens.append(E.mi(letters, upright))
         else:
             # Brackets that grow are a structure of their own.
-            tokens.append(_operator(token.replace("-", "\u2212"), stretchy="false"))
+            tokens.append(E.mo(token.replace("-", "\u2212"), stretchy="false"))
     return tokens
 
 
@@ -108,19 +98,19 @@ def _styled(letter: str, style: str, script: str) -> str:
 
 
 def _of(tag: str, *parts: str) -> Callable[[_Element], HtmlElement]:
-    return lambda source: _node(tag, *(_part(source, part) for part in parts))
+    return lambda source: E(tag, *(_part(source, part) for part in parts))
 
 
 def _fraction(source: _Element) -> HtmlElement:
     kind, above, below = _setting(source, "type"), _part(source, "num"), _part(source, "den")
     if kind in ("lin", "skw"):
-        return _node("mrow", above, _operator("/"), below)
-    return _node("mfrac", above, below, **({"linethickness": "0"} if kind == "noBar" else {}))
+        return E.mrow(above, E.mo("/"), below)
+    return E.mfrac(above, below, {"linethickness": "0"} if kind == "noBar" else {})
 
 
 def _radical(source: _Element) -> HtmlElement:
     base, degree = _part(source, "e"), _part(source, "deg")
-    return _node("mroot", base, degree) if len(degree) else _node("msqrt", base)
+    return E.mroot(base, degree) if len(degree) else E.msqrt(base)
 
 
 def _large_operator(source: _Element) -> HtmlElement:
@@ -129,46 +119,46 @@ def _large_operator(source: _Element) -> HtmlElement:
     low, high = _part(source, "sub"), _part(source, "sup")
     names = ("sub", "sup") if beside else ("under", "over")
     limits = {name: limit for name, limit in zip(names, (low, high), strict=True) if len(limit)}
-    operator = _operator(sign, largeop="true")
+    operator = E.mo(sign, largeop="true")
     if limits:
-        operator = _node("m" + "".join(limits), operator, *limits.values())
-    return _node("mrow", operator, _part(source, "e"))
+        operator = E("m" + "".join(limits), operator, *limits.values())
+    return E.mrow(operator, _part(source, "e"))
 
 
 def _delimited(source: _Element) -> HtmlElement:
-    row = _node("mrow", _operator(_setting(source, "begChr", "(")))
+    row = E.mrow(E.mo(_setting(source, "begChr", "(")))
     for index, item in enumerate(source.findall(M + "e")):
         if index:
-            row.append(_operator(_setting(source, "sepChr", "|")))
-        row.append(_node("mrow", *_sequence(item)))
-    row.append(_operator(_setting(source, "endChr", ")")))
+            row.append(E.mo(_setting(source, "sepChr", "|")))
+        row.append(E.mrow(*_sequence(item)))
+    row.append(E.mo(_setting(source, "endChr", ")")))
     return row
 
 
 def _table(rows: list[list[_Element]]) -> HtmlElement:
-    cells = ([_node("mtd", *_sequence(cell)) for cell in row] for row in rows)
-    return _node("mtable", *(_node("mtr", *row) for row in cells))
+    cells = ([E.mtd(*_sequence(cell)) for cell in row] for row in rows)
+    return E.mtable(*(E.mtr(*row) for row in cells))
 
 
 def _marked(source: _Element, mark: str, position: str) -> HtmlElement:
-    sign, base = _operator(_ACCENTS.get(mark, mark), stretchy="true"), _part(source, "e")
+    sign, base = E.mo(_ACCENTS.get(mark, mark), stretchy="true"), _part(source, "e")
     if position == "top":
-        return _node("mover", base, sign, accent="true")
-    return _node("munder", base, sign, accentunder="true")
+        return E.mover(base, sign, accent="true")
+    return E.munder(base, sign, accentunder="true")
 
 
 def _prescripts(source: _Element) -> HtmlElement:
     scripts = _part(source, "sub"), _part(source, "sup")
-    return _node("mmultiscripts", _part(source, "e"), element("mprescripts"), *scripts)
+    return E.mmultiscripts(_part(source, "e"), E.mprescripts(), *scripts)
 
 
 def _function(source: _Element) -> HtmlElement:
-    gap = element("mspace", {"width": "0.17em"})
-    return _node("mrow", _part(source, "fName"), gap, _part(source, "e"))
+    gap = E.mspace(width="0.17em")
+    return E.mrow(_part(source, "fName"), gap, _part(source, "e"))
 
 
 def _phantom(source: _Element) -> HtmlElement:
-    return _node("mrow" if is_on(_setting(source, "show")) else "mphantom", _part(source, "e"))
+    return E("mrow" if is_on(_setting(source, "show")) else "mphantom", _part(source, "e"))
 
 
 _STRUCTURES: dict[str, Callable[[_Element], HtmlElement]] = {
@@ -184,7 +174,7 @@ _STRUCTURES: dict[str, Callable[[_Element], HtmlElement]] = {
     "d": _delimited,
     "func": _function,
     "phant": _phantom,
-    "borderBox": lambda box: _node("mrow", _part(box, "e"), **{"class": "boxed"}),
+    "borderBox": lambda box: E.mrow(_part(box, "e"), {"class": "boxed"}),
     "m": lambda matrix: _table([row.findall(M + "e") for row in matrix.findall(M + "mr")]),
     "eqArr": lambda array: _table([[row] for row in array.findall(M + "e")]),
     "acc": lambda accent: _marked(accent, _setting(accent, "chr", "^"), "top"),

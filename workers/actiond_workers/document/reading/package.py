@@ -27,7 +27,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 class Relationship(NamedTuple):
     kind: str
     target: str  # a part's name, or if external an address that is never opened
-    external: bool
+    part: str | None  # the target, if it is a part that the package holds
 
 
 def damaged(cause: str) -> Abort:
@@ -102,14 +102,15 @@ class Package:
                 target = posixpath.normpath(posixpath.join("/", folder, target)).lstrip("/")
                 target = target if target in self else unquote(target)
             kind = entry.get("Type", "").rpartition("/")[2]
-            found[entry.get("Id", "")] = Relationship(kind, target, external)
+            is_held = not external and target in self
+            found[entry.get("Id", "")] = Relationship(kind, target, target if is_held else None)
         return found
 
     def related(self, part: str, kind: str, usual: str) -> str | None:
         """Return the name of the part of that kind, if there is one."""
         listed = self.relationships(part).values()
-        names = [each.target for each in listed if each.kind == kind and not each.external]
-        return next((name for name in [*names, usual] if name in self), None)
+        found = next((each.part for each in listed if each.kind == kind and each.part), None)
+        return found or (usual if usual in self else None)
 
     def main_part(self) -> str | None:
         return self.related("", "officeDocument", "word/document.xml")

@@ -28,8 +28,7 @@ class Source:
     def part(self, relationship_id: str | None) -> str | None:
         """Return the name of a part inside the package. Nothing outside it is ever opened."""
         found = self.relationships.get(relationship_id or "")
-        inside = found and not found.external and found.target in self.package
-        return found.target if found and inside else None
+        return found.part if found else None
 
     def count_copy(self, size: int) -> None:
         """Count repeats, as a small file can show one large picture or field many times."""

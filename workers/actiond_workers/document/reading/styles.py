@@ -1,4 +1,4 @@
-"""How a paragraph or a run looks, once its styles have had their say."""
+"""How a paragraph or a run looks, with the settings of its styles applied."""
 
 import re
 from collections import Counter

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from lxml.etree import _Element
 from lxml.html import HtmlElement
+from lxml.html.builder import E
 
 from actiond_workers.document.markup import element, is_blank
 from actiond_workers.document.reading.ooxml import NS, W, integer, is_on, value
@@ -34,8 +35,7 @@ def read_table(source: _Element, fill: Callable[[_Element, HtmlElement], None]) 
     table = element("table")
     for tag, group in (("thead", rows[:head]), ("tbody", rows[head:foot]), ("tfoot", rows[foot:])):
         if group:
-            table.append(element(tag))
-            table[-1].extend(group)
+            table.append(E(tag, *group))
     return table
 
 
