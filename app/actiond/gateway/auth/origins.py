@@ -41,7 +41,8 @@ class OriginGuard:
             return
         # A browser sends no Origin for an image or a link, so the Referer is used.
         referrer = _ORIGIN_OF_URL.match(headers.get(b"referer", b""))
-        if not self._admits(headers.get(b"origin") or (referrer[0] if referrer else b"")):
+        origin = headers.get(b"origin") or (referrer[0] if referrer else b"")
+        if origin not in self._admitted:
             detail = f"another site made this request (Sec-Fetch-Site): {_NO_KEYS}. {_ADMIT}"
             raise RequestError(403, detail)
 
@@ -56,11 +57,8 @@ class OriginGuard:
         origin = headers.get(b"origin")
         if origin is None or origin.lower().partition(b"://")[2] == host.lower():
             return
-        if not self._admits(origin):
+        if origin not in self._admitted:
             raise RequestError(403, f"the Origin header names another site: {_NO_KEYS}. {_ADMIT}")
-
-    def _admits(self, origin: bytes) -> bool:
-        return origin in self._admitted
 
 
 @lru_cache(maxsize=16)

@@ -52,10 +52,14 @@ def without_clashes(schema: Document) -> Document:
     return without(schema, clashing) if clashing else schema
 
 
+def with_nothing_required(schema: Document) -> Document:
+    return {keyword: value for keyword, value in schema.items() if keyword != "required"}
+
+
 def without(schema: Document, names: Container[str]) -> Document:
     properties = {k: v for k, v in schema.get("properties", {}).items() if k not in names}
     required = [name for name in schema.get("required", ()) if name not in names]
-    rest = {keyword: value for keyword, value in schema.items() if keyword != "required"}
+    rest = with_nothing_required(schema)
     return rest | {"properties": properties} | ({"required": required} if required else {})
 
 

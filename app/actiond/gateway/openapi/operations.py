@@ -7,6 +7,7 @@ from actiond.gateway.openapi.components import (
     pascal_case,
     rewritten,
     unique_name,
+    with_nothing_required,
     without,
 )
 from actiond.gateway.routes.common import (
@@ -93,7 +94,7 @@ class TypeOperations:
         convert = self._components.adopt(self._type.result_schema, f"{self._base_name}Result")
         result = convert(self._type.result_schema)
         if "result" in self._type.template:  # A waiting action then has a partial result.
-            result = rewritten(result, _with_nothing_required)
+            result = rewritten(result, with_nothing_required)
         if result.get("type") == "object":
             result = self._components.add(f"{self._base_name}Result", result)
         return action | {"properties": action["properties"] | {"result": result}}
@@ -155,10 +156,6 @@ def _responses(action: Document) -> Document:
     responses = action_responses(action)
     responses["200"]["content"] |= stream_of("", ref("EventData"))["content"]
     return {str(status): each for status, each in (responses | PROBLEMS).items()}
-
-
-def _with_nothing_required(schema: Document) -> Document:
-    return {keyword: value for keyword, value in schema.items() if keyword != "required"}
 
 
 def _without_null(schema: Document) -> Document:

@@ -1,18 +1,15 @@
 """The route that describes the service to programs that read schema.org."""
 
-import re
-
 from fastapi import Response
 
 from actiond.gateway.http.responses import linked_data
 from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.json.codec import Document, dumps
 from actiond.model.json.ld import as_list, single
+from actiond.model.routing.target import OTHER_SCHEME
 from actiond.model.templates.action_type import ActionType
 
 router = new_router("service")
-
-_APP_LINK = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
 
 @router.get("/", responses={200: json_of("The service.", ref("WebAPI"), linked=True)})
@@ -42,6 +39,7 @@ def _advertised(action_type: ActionType) -> Document:
         }
         targets.append({name: value for name, value in target.items() if value})
     for listed in as_list(action_type.template["target"]):
-        if _APP_LINK.match(str(listed.get("urlTemplate") if isinstance(listed, dict) else listed)):
+        url = listed.get("urlTemplate") if isinstance(listed, dict) else listed
+        if OTHER_SCHEME.match(str(url)):
             targets.append(listed)
     return action_type.template | {"target": single(targets)}

@@ -145,9 +145,7 @@ class Submitter:
             raise Invalid(
                 FieldError("", f"an action is a JSON object{hint if index is None else ''}")
             )
-        if self._entry_point is not None:
-            return self._submission(document, action_id, index)
-        target = cancel_object(self._with_form(document))
+        target = cancel_object(self._with_form(document)) if self._entry_point is None else None
         if target is None:
             return self._submission(document, action_id, index)
         try:

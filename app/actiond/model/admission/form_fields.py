@@ -1,6 +1,7 @@
 """Puts URL variables, form fields and uploads into an action, converted to the right types."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
@@ -24,16 +25,14 @@ _NOT_A_LIST = (
 )
 
 
+@dataclass
 class Fields:
     """Fills one action, and adds to `faults` whatever does not fit."""
 
-    def __init__(
-        self, action: Document, action_type: ActionType, limits: Limits, faults: list[FieldError]
-    ) -> None:
-        self._action = action
-        self._type = action_type
-        self._limits = limits
-        self._faults = faults
+    action: Document
+    action_type: ActionType
+    limits: Limits
+    faults: list[FieldError]
 
     def add_variables(self, entry_point: EntryPoint, variables: Mapping[str, Value]) -> None:
         if not _is_utf8(variables):
@@ -42,7 +41,7 @@ class Fields:
             if parameter.variable not in variables:
                 continue
             path, given = parameter.path, variables[parameter.variable]
-            if isinstance(given, dict) and self._type.shape.at(path).is_list:
+            if isinstance(given, dict) and self.action_type.shape.at(path).is_list:
                 continue  # These are unrelated query parameters, not items of the list.
             if (other := self._fill(path, given)) is not None and not _is_expansion(
                 bare(other), entry_point, variables
@@ -51,13 +50,13 @@ class Fields:
 
     def add_texts(self, texts: Mapping[str, list[str]]) -> None:
         # Sorting fills `object` before `object.name`, whichever was sent first.
-        for path, given in sorted((self._type.path_of(name), texts[name]) for name in texts):
+        for path, given in sorted((self.action_type.path_of(name), texts[name]) for name in texts):
             if given and (other := self._fill(path, given)) is not None:
                 self._fault(path, f"is given twice: as {quoted(other)} and {quoted(single(given))}")
 
     def add_files(self, files: Mapping[str, list[Document]]) -> None:
         for name, uploads in files.items():
-            path = self._type.path_of(name)
+            path = self.action_type.path_of(name)
             if not uploads or (parent := self._parent(path)) is None:
                 continue
             described = single(parent.get(path[-1]))
@@ -66,13 +65,15 @@ class Fields:
                 uploads = [uploads[0] | described | measured]
             elif described is not None:
                 self._fault(path, f"is given twice: as a file, and as {quoted(described)}")
-            parent[path[-1]] = uploads if self._type.shape.at(path).is_list else single(uploads)
+            parent[path[-1]] = (
+                uploads if self.action_type.shape.at(path).is_list else single(uploads)
+            )
 
     def _fill(self, path: Path, given: Value) -> Any:
         """Set a property. If the action has another value for it, return that instead."""
         if (parent := self._parent(path)) is None:
             return None
-        shape = self._type.shape.at(path)
+        shape = self.action_type.shape.at(path)
         if single(given) == "" and not shape.is_free_text:
             return None  # A blank form field counts as absent.
         try:
@@ -91,13 +92,13 @@ class Fields:
         return None
 
     def _is_node(self, path: Path, shape: Shape) -> bool:
-        described = self._type.inputs.at(path)
+        described = self.action_type.inputs.at(path)
         return bool(described and described.children) or "@id" in shape.names
 
     def _parent(self, path: Path) -> Document | None:
-        if len(path) > self._limits.max_depth:
-            raise depth_error(self._limits)
-        node = self._action
+        if len(path) > self.limits.max_depth:
+            raise depth_error(self.limits)
+        node = self.action
         for depth, name in enumerate(path[:-1], 1):
             if node.get(name) is None:
                 node[name] = {}
@@ -148,14 +149,14 @@ class Fields:
 
     def _parsed(self, text: str) -> Any:
         try:
-            return parse_body(text.encode(errors="surrogatepass"), self._limits)
+            return parse_body(text.encode(errors="surrogatepass"), self.limits)
         except RequestError as refusal:
             if refusal.status == 400 and (advice := advice_for(text)):
                 raise RequestError(400, f"{refusal.detail}. {advice}") from None
             raise
 
     def _fault(self, path: Path, detail: str) -> None:
-        self._faults.append(FieldError(pointer(*path), detail))
+        self.faults.append(FieldError(pointer(*path), detail))
 
 
 def _is_utf8(value: Value | Mapping[str, Value]) -> bool:

@@ -22,8 +22,10 @@ _EXACT_DIGITS = 15  # A float keeps any number that has no more digits than this
 
 _fast_encode = msgspec.json.Encoder().encode
 _fast_decode = msgspec.json.Decoder().decode
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
-_encode_sorted = json.JSONEncoder(
+
+dumps = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+# This encodes with sorted names. Stored digests depend on its text, so it must never change.
+canonical = json.JSONEncoder(
     separators=(",", ":"), allow_nan=False, sort_keys=True, check_circular=False
 ).encode
 
@@ -35,15 +37,6 @@ class RoundedFloat(float):
 
 
 _encode_as_sent = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.text)).encode
-
-
-def dumps(value: Any) -> str:
-    return _encode(value)
-
-
-def canonical(value: Any) -> str:
-    """Encode with sorted names. Stored digests depend on this text, so it must never change."""
-    return _encode_sorted(value)
 
 
 def loads(text: str) -> Any:
@@ -88,7 +81,7 @@ def read_float(text: str) -> float:
 
 def escaped(text: str) -> Escaped:
     """Escape `text` as inside a JSON string, which is safe in any column or message."""
-    return Escaped(_encode(text)[1:-1])
+    return Escaped(dumps(text)[1:-1])
 
 
 def unescaped(text: Escaped) -> str:

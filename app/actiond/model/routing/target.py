@@ -9,6 +9,8 @@ from actiond.model.json.ld import Spelling, as_list, bare
 
 FORM = "application/x-www-form-urlencoded"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+# A target with a scheme other than HTTP is advertised, but not served.
+OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _METHOD_AND_URL = re.compile(r"(?:([A-Za-z]+)\s+)?(.*)", re.DOTALL)
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_]+")
 

@@ -22,7 +22,7 @@ from actiond.model.json.ld import (
     open_template,
 )
 from actiond.model.routing.reserved_paths import shadowing_route
-from actiond.model.routing.target import FORM, METHODS, default_target, read_target
+from actiond.model.routing.target import FORM, METHODS, OTHER_SCHEME, default_target, read_target
 from actiond.model.routing.url_template import UrlTemplate, Value
 from actiond.model.schedule import timing_faults
 from actiond.model.schema.marks import DECIMAL_MARK, EXTRA_MARK
@@ -33,7 +33,6 @@ from actiond.model.templates.properties import INPUT, OUTPUT, Path, Property, pa
 from actiond.model.text import clipped, has_surrogate, quoted
 
 _MAX_DEPTH = 100
-_OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 # These describe the template itself, so they are not copied into its actions.
 _NOT_INHERITED = ("@context", "@id", "@type", "description", "target", *OWNED)
 _COMMON_PROPERTIES: Document = {
@@ -194,8 +193,8 @@ class EntryPoint:
         action_type: ActionType,
         method: str,
         url: UrlTemplate,
-        encoding_type: str | None = None,
-        content_type: str | None = None,
+        encoding_type: str | None,
+        content_type: str | None,
     ) -> None:
         if method not in METHODS:
             raise SetupError(f"httpMethod {method!r} is not served; {suggest(method, METHODS)}")
@@ -268,7 +267,7 @@ def _parse_targets(action_type: ActionType, targets: Any, spelling: Spelling) ->
         stated = read_target(target, spelling)
         if stated is None:
             raise SetupError(f"the target {quoted(target)} needs a urlTemplate such as '/reviews'")
-        if _OTHER_SCHEME.match(stated.url):
+        if OTHER_SCHEME.match(stated.url):
             continue
         url = UrlTemplate(stated.url)
         is_search_link = not isinstance(target, dict) and url.query_parts

@@ -32,7 +32,11 @@ def example_of(schema: Any, definitions: Document, depth: int = 0) -> Any:
     kind = schema.get("type", "object" if "properties" in schema else "string")
     match kind[0] if isinstance(kind, list) else kind:
         case "object":
-            return _object_example(schema, definitions, depth)
+            properties = schema.get("properties", {})
+            return {
+                name: example_of(properties.get(name), definitions, depth + 1)
+                for name in schema.get("required", ())
+            }
         case "array":
             return [example_of(schema.get("items"), definitions, depth + 1)]
         case "integer" | "number":
@@ -41,11 +45,3 @@ def example_of(schema: Any, definitions: Document, depth: int = 0) -> Any:
         case "boolean":
             return True
     return TEXT_BY_FORMAT.get(schema.get("format", ""), "text")
-
-
-def _object_example(schema: Document, definitions: Document, depth: int) -> Document:
-    properties = schema.get("properties", {})
-    return {
-        name: example_of(properties.get(name), definitions, depth + 1)
-        for name in schema.get("required", ())
-    }

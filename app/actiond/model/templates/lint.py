@@ -43,10 +43,8 @@ def lint_template(action_type: ActionType) -> None:
 def _refuse_unknown(where: str, path: tuple[str, ...], action_type: ActionType) -> None:
     """Refuse a path that no action can have, or that is a typo for a declared one."""
     for depth, name in enumerate(path):
-        shape, described = (
-            action_type.shape.at(path[:depth]).one,
-            action_type.inputs.at(path[:depth]),
-        )
+        shape = action_type.shape.at(path[:depth]).one
+        described = action_type.inputs.at(path[:depth])
         known = shape.names | set(described.children if described else ())
         if name in known or name.startswith("@") or ":" in name:
             continue

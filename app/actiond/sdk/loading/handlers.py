@@ -4,7 +4,6 @@ import contextlib
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from inspect import iscoroutinefunction
 from typing import Any
 
@@ -15,7 +14,7 @@ from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.lint import lint_template
 from actiond.model.templates.policy import POLICY_OPTIONS, Policy, make_policy
-from actiond.sdk.context import AsyncContext, BaseContext, Context
+from actiond.sdk.context import AsyncContext, Context
 from actiond.sdk.decorator import Declaration, declaration_of
 from actiond.sdk.loading.signature import Signature
 from actiond.sdk.worker import BaseWorker, overrides
@@ -24,17 +23,31 @@ _ASYNC_CONCURRENCY = 10
 _TARGET = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(\S+)\s*")
 
 
-@dataclass(frozen=True)
 class Handler:
-    label: str  # the name that error messages use
-    definition: Definition
-    action_type: ActionType
-    function: Callable[..., Any]
-    is_async: bool
-    context: type[BaseContext]
-    signature: Signature | None  # None for `handle_action`
-    owner: type[BaseWorker] | None = None
-    attribute: str = ""  # the method's name in its owner
+    """A function or a method, with the action type that it serves."""
+
+    def __init__(
+        self,
+        label: str,  # the name that error messages use
+        definition: Definition,
+        function: Callable[..., Any],
+        signature: Signature | None,  # None for `handle_action`
+        owner: type[BaseWorker] | None,
+        attribute: str,  # the method's name in its owner
+    ) -> None:
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise SetupError("a handler cannot yield: return its result, or stream with ctx.output")
+        self.label = label
+        self.definition = definition
+        self.function = function
+        self.signature = signature
+        self.owner = owner
+        self.attribute = attribute
+        self.action_type = ActionType(definition)
+        lint_template(self.action_type)
+        self.is_async = iscoroutinefunction(function)
+        # A decorator may differ in being async, so the innermost function decides the context.
+        self.context = AsyncContext if iscoroutinefunction(inspect.unwrap(function)) else Context
 
 
 def function_handler(function: Callable[..., Any]) -> Handler:
@@ -88,7 +101,7 @@ def _decorated(
             result_schema=dumps(signature.result_schema) if signature.result_schema else None,
             policy=_policy(function, owner, declaration.policy),
         )
-        return _handler(label, definition, function, signature, owner, attribute)
+        return Handler(label, definition, function, signature, owner, attribute)
 
 
 def _templated(owner: type[BaseWorker]) -> Handler:
@@ -104,27 +117,7 @@ def _templated(owner: type[BaseWorker]) -> Handler:
             raise SetupError(f"its template is not JSON: {error}") from None
         function = owner.handle_action  # type: ignore[attr-defined]
         definition = Definition(queue_name(template), text, policy=_policy(function, owner, {}))
-        return _handler(owner.__name__, definition, function, None, owner, "handle_action")
-
-
-def _handler(
-    label: str,
-    definition: Definition,
-    function: Callable[..., Any],
-    signature: Signature | None,
-    owner: type[BaseWorker] | None,
-    attribute: str,
-) -> Handler:
-    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-        raise SetupError("a handler cannot yield: return its result, or stream with ctx.output")
-    action_type = ActionType(definition)
-    lint_template(action_type)
-    is_async = iscoroutinefunction(function)
-    # A decorator may differ in being async, so the innermost function decides the context's type.
-    context = AsyncContext if iscoroutinefunction(inspect.unwrap(function)) else Context
-    return Handler(
-        label, definition, action_type, function, is_async, context, signature, owner, attribute
-    )
+        return Handler(owner.__name__, definition, function, None, owner, "handle_action")
 
 
 def _template_for(function: Callable[..., Any], declaration: Declaration) -> Document:

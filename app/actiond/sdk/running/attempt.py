@@ -228,13 +228,12 @@ class AttemptRunner:
             document["stack"] = stack_of(raised)  # This traceback shows every error of the group.
         document = redacted(document, self._secrets)
         tracing.note_failure(document)
-        if isinstance(error, errors.Abort):
+        if is_abort := isinstance(error, errors.Abort):
             name, reason = document["name"], document["description"]
             log_error("attempt aborted", None, logging.WARNING, error=name, reason=reason)
         else:
             log_error("attempt failed", raised, attempt=self._assign.attempt)
         await self._run_on_failed(error)
-        is_abort = isinstance(error, errors.Abort)
         return self._outcome("aborted" if is_abort else "failed", error=dumps(document))
 
     async def _finish_stopped(self, error: BaseException) -> Ended:

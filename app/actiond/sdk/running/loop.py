@@ -20,9 +20,8 @@ class Loop:
 
     def __init__(self, executor: type[ThreadPoolExecutor] = ThreadPoolExecutor) -> None:
         self._executor = executor
-        self.max_concurrent_attempts = (
-            1  # Each attempt may occupy a thread to fetch or save a file.
-        )
+        # Each attempt may occupy a thread to fetch or save a file.
+        self.max_concurrent_attempts = 1
         self._lock = threading.Lock()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._closing = False
@@ -93,6 +92,6 @@ class Invoker:
 
     def finish(self, coroutine: Coroutine[Any, Any, T]) -> T:
         """Run the coroutine and return its result. Do not call this on the loop's thread."""
-        return (
-            self.loop.submit(coroutine).result() if self.is_async else run_without_loop(coroutine)
-        )
+        if self.is_async:
+            return self.loop.submit(coroutine).result()
+        return run_without_loop(coroutine)

@@ -25,6 +25,9 @@ def uses_curve(url: str) -> bool:
 def check_url(url: str, *, secured: bool) -> None:
     """Refuse a malformed URL, or one beyond loopback without CURVE, which anyone could use."""
     if url.startswith("ipc://"):
+        limit = zmq.IPC_PATH_MAX_LEN
+        if len(os.fsencode(url.removeprefix("ipc://"))) > limit:
+            raise SetupError(f"{url} is too long: a socket's path may have {limit} bytes at most")
         return
     if not url.startswith("tcp://"):
         raise SetupError(f"{url} is not a ZeroMQ address: write tcp://127.0.0.1:5570 or ipc://PATH")
@@ -46,12 +49,6 @@ def is_open_to_local_users(url: str, *, secured: bool) -> bool:
 def local_url(bound: str) -> str:
     """Return the URL at which this machine reaches a socket, even one bound to all interfaces."""
     return bound.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-
-
-def check_ipc_length(url: str) -> None:
-    limit = zmq.IPC_PATH_MAX_LEN
-    if url.startswith("ipc://") and len(os.fsencode(url.removeprefix("ipc://"))) > limit:
-        raise SetupError(f"{url} is too long: a socket's path may have {limit} bytes at most")
 
 
 def check_ipc_free(url: str) -> None:

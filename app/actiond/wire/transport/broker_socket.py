@@ -8,7 +8,7 @@ import zmq
 from zmq.utils.monitor import recv_monitor_message
 
 from actiond.model.errors import SetupError
-from actiond.wire.transport.addresses import check_ipc_length, check_url, uses_curve
+from actiond.wire.transport.addresses import check_url, uses_curve
 from actiond.wire.transport.curve import CurveKeys
 from actiond.wire.transport.tcp import drop_when_dead, watch
 
@@ -35,7 +35,6 @@ class BrokerSocket:
 
     def __init__(self, url: str, keys: CurveKeys | None) -> None:
         check_url(url, secured=keys is not None)
-        check_ipc_length(url)
         self.url = url
         self.handshake_error: str | None = None
         self._keys = keys if uses_curve(url) else None

@@ -9,7 +9,7 @@ from zmq.utils import z85
 from zmq.utils.monitor import recv_monitor_message
 
 from actiond.model.errors import SetupError
-from actiond.wire.transport.addresses import check_ipc_free, check_ipc_length, check_url, uses_curve
+from actiond.wire.transport.addresses import check_ipc_free, check_url, uses_curve
 from actiond.wire.transport.curve import CurveKeys, read_keys
 from actiond.wire.transport.tcp import drop_when_dead, watch
 
@@ -28,7 +28,6 @@ class Listener:
     def __init__(self, kind: int, url: str, curve: str | None, **settings: int) -> None:
         keys = read_keys(curve) if curve else None
         check_url(url, secured=keys is not None)
-        check_ipc_length(url)
         check_ipc_free(url)
         if keys and keys.peers is None:
             raise SetupError(f"{curve} is a peer's key file: a broker takes FOLDER/broker.key")
