@@ -9,7 +9,7 @@ from actiond.service import Pool
 from actiond.wire.work import Demand
 from tests.support.service import wait_until
 
-TASKS = Path(__file__).with_name("lifecycle_tasks.py")
+TASKS = Path(__file__).parents[1] / "lifecycle_tasks.py"
 
 
 def test_a_pool_grows_under_load_and_shrinks_when_idle(start_cluster, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from actiond.sdk.running.cancellation import Cancellation
 from tests.pool.talk import status
 from tests.support.service import wait_until
 
-TASKS = Path(__file__).with_name("lifecycle_tasks.py")
+TASKS = Path(__file__).parents[1] / "lifecycle_tasks.py"
 
 
 @pytest.fixture(scope="module")
