@@ -15,7 +15,7 @@ x-peer-environment: &peer-environment
   ACTIOND_BROKER: tcp://broker-1:5570,tcp://broker-2:5570
   ACTIOND_CURVE: /keys/peer.key
 
-x-part: &part
+x-component: &component
   image: actiond
   pull_policy: never
   init: true
@@ -26,7 +26,7 @@ x-part: &part
     postgres: { condition: service_healthy }
 
 x-broker: &broker
-  <<: *part
+  <<: *component
   command: [broker, --bind, "tcp://0.0.0.0:5570"]
   environment:
     <<: *s3-client
@@ -41,7 +41,7 @@ x-broker: &broker
     test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 5570), 3)"]
 
 x-gateway: &gateway
-  <<: *part
+  <<: *component
   command: [gateway]
   environment:
     <<: *peer-environment
@@ -106,7 +106,7 @@ services:
   gateway-2: *gateway
 
   pool:
-    <<: *part
+    <<: *component
     command: [pool, --drain, "60"]
     stop_grace_period: 75s
     environment: *peer-environment

@@ -1,4 +1,4 @@
-# The variables that every part gets. Put limits here, so that the parts agree on them.
+# The variables that every component gets. Put limits here, so that the components agree on them.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -35,7 +35,7 @@ def test_reload_replaces_the_pools_alone_and_outlasts_broken_code(serve, tmp_pat
 
     (tmp_path / "release").touch()
     assert http.finished(slow)["result"] == [1, "hi"]
-    assert service.log.count("SyntaxError") == 1 and "restarting a part" not in service.log
+    assert service.log.count("SyntaxError") == 1 and "restarting a component" not in service.log
     assert [service.part("broker"), service.part("gateway")] == parts
     assert "watchfiles" not in service.log
     assert service.stop() == 0

@@ -30,7 +30,7 @@ def test_a_component_is_started_once_descriptors_are_free_again(serve, tmp_path,
 
     def has_failed_twice():
         assert service.process.poll() is None, service.log
-        return service.log.count("cannot start a part") >= 2
+        return service.log.count("cannot start a component") >= 2
 
     wait_until(has_failed_twice)
     process.rlimit(psutil.RLIMIT_NOFILE, limits)

@@ -73,14 +73,18 @@ class ManagedProcess:
                 self._backoff.fail()
             else:
                 self._backoff.reset()
-            log.warning("restarting a part", part=self.name, exit_code=self.process.returncode)
+            log.warning(
+                "restarting a component", component=self.name, exit_code=self.process.returncode
+            )
         if self._backoff.is_due:
             self.close()
             try:
                 self._start(fork=False)
             except OSError as error:
                 wait = self._backoff.fail()
-                log.error("cannot start a part", part=self.name, cause=str(error), retry_in=wait)
+                log.error(
+                    "cannot start a component", component=self.name, cause=str(error), retry_in=wait
+                )
 
     def close(self) -> None:
         self.process.kill()

@@ -77,7 +77,7 @@ class ProcessSupervisor(ParentExitStack):
             try:
                 self._start_pool(self._pools[child], fork=False)
             except OSError as error:  # The old pool is restarted instead, once it has drained.
-                log.error("cannot start a part", part=child.name, cause=str(error))
+                log.error("cannot start a component", component=child.name, cause=str(error))
                 continue
             del self._pools[child]
             self._children.remove(child)
