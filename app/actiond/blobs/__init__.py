@@ -12,8 +12,8 @@ __all__ = [
     "BlobStore",
     "BlobWriter",
     "BlobsUnavailable",
-    "join_blobs",
     "open_blobs",
+    "open_broker_blobs",
 ]
 
 log = structlog.get_logger()

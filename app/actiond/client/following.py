@@ -99,9 +99,8 @@ class BaseHandle:
 
     def _poll(self, deadline: float) -> Plan[None]:
         left = max(deadline - time.monotonic(), 0)
-        wait = int(
-            min(left, _LONG_POLL_SECONDS)
-        )  # `wait` takes whole seconds; polling covers the rest.
+        # `wait` takes whole seconds; polling covers the rest.
+        wait = int(min(left, _LONG_POLL_SECONDS))
         read_timeout = min(left + _SLACK_SECONDS, 2 * _LONG_POLL_SECONDS)
         request = self._endpoint.request(
             "GET", self._path, {"prefer": f"wait={wait}"}, read_timeout

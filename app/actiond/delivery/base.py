@@ -1,13 +1,16 @@
 """The base class and the errors of the delivery workers."""
 
 import asyncio
+from typing import Any
 
 import httpx
 
 from actiond.delivery.settings import inherited_settings
+from actiond.model.errors import RequestError
 from actiond.model.json.codec import Document
 from actiond.model.templates.built_in import DELIVERY_POLICY
-from actiond.outbound.client import Outbound
+from actiond.outbound.client import Outbound, read_body_start
+from actiond.sdk.errors import Abort
 from actiond.sdk.worker import AsyncWorker
 
 _DOWN = (502, 503, 504)  # A proxy answers with these when its host is down.
@@ -28,6 +31,14 @@ class DeliveryWorker(AsyncWorker):
     async def setup(self) -> None:
         self.settings = inherited_settings()
         self.outbound = Outbound(self.settings.allow_host)
+
+    async def send(self, method: str, url: str, **options: Any) -> tuple[httpx.Response, bytes]:
+        """Return the response and the start of its body. Abort if a retry cannot help."""
+        try:
+            async with self.outbound.request(method, url, **options) as response:
+                return response, await read_body_start(response)
+        except RequestError as refusal:
+            raise Abort(refusal.detail) from None
 
     async def on_failed(self, error: BaseException, action: Document) -> None:
         # Holding the slot slows the retries to a dead host, which would otherwise use a whole core.

@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from standardwebhooks import Webhook
 
 from actiond.delivery.base import DeliveryWorker, retryable_error
-from actiond.model.errors import RequestError
 from actiond.model.json.codec import Document, dumps
 from actiond.model.templates.built_in import CALLBACK_QUEUE
-from actiond.outbound.client import answered, read_body_start
+from actiond.outbound.client import answered
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
 from actiond.wire import calls
@@ -35,17 +34,10 @@ class PostCallback(DeliveryWorker):
         del final["execution"]["callback"]
         body = dumps(final).encode()
         headers = await self._headers(f"msg_{final['execution']['id']}", body)
-        try:
-            async with self.outbound.request(
-                "POST",
-                final["dispatch"]["callback"],
-                seconds=_TIMEOUT_SECONDS,
-                headers=headers,
-                content=body,
-            ) as response:
-                await read_body_start(response)
-        except RequestError as refusal:
-            raise Abort(refusal.detail) from None
+        url = final["dispatch"]["callback"]
+        response, _ = await self.send(
+            "POST", url, seconds=_TIMEOUT_SECONDS, headers=headers, content=body
+        )
         if not response.is_success:
             reason = answered(response)
             raise (

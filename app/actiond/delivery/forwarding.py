@@ -10,14 +10,13 @@ import httpx
 
 from actiond.delivery.base import DeliveryWorker, retryable_error
 from actiond.model.action.forwarding import RemoteTarget, as_text, remote_target
-from actiond.model.errors import RequestError
 from actiond.model.hosts import host_and_port, shown
 from actiond.model.json.codec import Document, dumps
 from actiond.model.json.ld import OWNED, as_list, bare
 from actiond.model.routing.target import FORM
 from actiond.model.templates.built_in import FORWARD_QUEUE
 from actiond.model.text import clipped
-from actiond.outbound.client import answered, is_retryable, read_body_start
+from actiond.outbound.client import answered, is_retryable
 from actiond.sdk.context import AsyncContext
 from actiond.sdk.errors import Abort
 from actiond.telemetry.tracing import trace_headers
@@ -43,18 +42,14 @@ class Forward(DeliveryWorker):
         }
         if content := _body(target, sent):
             headers["Content-Type"] = target.encoding_type
-        try:
-            async with self.outbound.request(
-                target.method,
-                target.url,
-                seconds=_TIMEOUT_SECONDS,
-                headers=headers,
-                content=content,
-                api_key=api_key,
-            ) as response:
-                answer = await read_body_start(response)
-        except RequestError as refusal:
-            raise Abort(refusal.detail) from None
+        response, answer = await self.send(
+            target.method,
+            target.url,
+            seconds=_TIMEOUT_SECONDS,
+            headers=headers,
+            content=content,
+            api_key=api_key,
+        )
         if not response.is_success:
             reason = answered(response) + _detail(answer, api_key)
             raise retryable_error(response, reason) if is_retryable(response) else Abort(reason)

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 import msgspec
 import structlog
@@ -26,12 +26,12 @@ SETUP_FAILED = os.EX_CONFIG
 OptionsT = TypeVar("OptionsT")
 
 
-class ComponentSpec(msgspec.Struct):
+class ComponentSpec(msgspec.Struct, Generic[OptionsT]):
     """What `serve` tells a component, as one line on its standard input."""
 
-    options: msgspec.Raw
+    options: OptionsT
     log_format: str
-    private_folder: str | None
+    private_folder: str | None = None
     listener: int | None = None
 
 
@@ -81,7 +81,7 @@ def _run_under_serve(command: str) -> None:
     # so that no thread holds the lock of sys.stdin when the process exits.
     parent_pipe = os.fdopen(os.dup(0), "rb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    spec = msgspec.json.decode(parent_pipe.readline(), type=ComponentSpec)
+    spec = msgspec.json.decode(parent_pipe.readline(), type=ComponentSpec[msgspec.Raw])
     configure_logging(spec.log_format)
 
     def end_with_serve() -> None:

@@ -41,9 +41,7 @@ class DeliveryPool:
         options = PoolOptions(
             _TARGET, settings.broker, 1, limits, _DRAIN_SECONDS, log_format, curve=curve
         )
-        spec = ComponentSpec(
-            msgspec.Raw(msgspec.json.encode(options)), log_format, private_folder=None
-        )
+        spec = ComponentSpec(options, log_format)
         child = ManagedProcess(["delivery"], spec, settings.as_environment())
         self._monitor = threading.Thread(target=self._keep_alive, args=[child], daemon=True)
         self._monitor.start()

@@ -128,8 +128,7 @@ class Pool(AbstractContextManager["Pool"]):
     def listen(self) -> Self:
         """Start the pool. Return once a worker is ready, or at once if no broker answers yet."""
         if self._child is None:
-            encoded = msgspec.Raw(msgspec.json.encode(self._options, enc_hook=str))
-            spec = ComponentSpec(encoded, self._options.log_format, private_folder=None)
+            spec = ComponentSpec(self._options, self._options.log_format)
             self._child = ManagedProcess(["pool", self._options.target], spec)
             client = BlockingBrokerClient(self._options.broker, self._options.curve)
             with closing(client) as broker, suppress(RequestError):

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from typing import Any
 
 import msgspec
 import structlog
@@ -21,7 +22,7 @@ class ManagedProcess:
     def __init__(
         self,
         words: list[str],
-        spec: ComponentSpec,
+        spec: ComponentSpec[Any],
         variables: dict[str, str] | None = None,
         *,
         fork: bool = False,
@@ -57,7 +58,7 @@ class ManagedProcess:
         self._started_at = time.monotonic()
         self._awaits_restart = False
         with contextlib.suppress(BrokenPipeError):
-            self._pipe.write(msgspec.json.encode(self._spec) + b"\n")
+            self._pipe.write(msgspec.json.encode(self._spec, enc_hook=str) + b"\n")
 
     @property
     def running(self) -> bool:

@@ -4,6 +4,7 @@ import json
 import math
 import shlex
 import time
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 import structlog
@@ -23,26 +24,22 @@ _EXPLAIN_AFTER_SECONDS = 3.0
 log = structlog.get_logger()
 
 
+@dataclass
 class ReadinessReporter:
-    def __init__(
-        self,
-        broker: BlockingBrokerClient,
-        gateway: GatewayOptions,
-        pools: tuple[str, ...],
-        address: str,
-    ) -> None:
-        self._broker = broker
-        self._gateway = gateway
-        self._pools = pools
-        self._address = address
+    broker: BlockingBrokerClient
+    gateway: GatewayOptions
+    pools: tuple[str, ...]
+    address: str
+
+    def __post_init__(self) -> None:
         self._explain_at = time.monotonic() + _EXPLAIN_AFTER_SECONDS
 
     def announce(self) -> bool:
         """Print the banner if every pool is ready, and return whether it was printed."""
-        broker, gateway = self._broker, self._gateway
+        broker, gateway = self.broker, self.gateway
         try:
             health = broker.call(calls.CheckHealth(), calls.Health, timeout=0.5)
-            if late := [pool for pool in self._pools if pool not in health.pools]:
+            if late := [pool for pool in self.pools if pool not in health.pools]:
                 self._explain(late)
                 return False
             queues = broker.call(calls.GetQueues(), calls.Queues).queues
@@ -51,13 +48,13 @@ class ReadinessReporter:
         served = {queue.name for queue in queues if queue.workers}
         definitions = [each for each in broker.registry.definitions if each.name in served]
         locked = broker.registry.locked or bool(gateway.api_key) or not is_loopback(gateway.host)
-        print(banner(self._address, definitions, locked), flush=True)
+        print(banner(self.address, definitions, locked), flush=True)
         return True
 
     def _explain(self, late: list[str]) -> None:
         if time.monotonic() >= self._explain_at:
             self._explain_at = math.inf
-            log.info("waiting for imports and setup", pools=",".join(late), url=self._address)
+            log.info("waiting for imports and setup", pools=",".join(late), url=self.address)
 
 
 _SAMPLE_FILES = {"AudioVideoProcessingAction": "clip.mov", "DocumentProcessingAction": "paper.docx"}

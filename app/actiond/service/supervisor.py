@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import structlog
 
 from actiond.pool.options import PoolOptions
@@ -43,8 +42,7 @@ class ProcessSupervisor(ParentExitStack):
     def start(
         self, words: list[str], options: object, listener: int | None = None, *, fork: bool
     ) -> ManagedProcess:
-        encoded = msgspec.Raw(msgspec.json.encode(options, enc_hook=str))
-        spec = ComponentSpec(encoded, self._log_format, self.private_folder, listener)
+        spec = ComponentSpec(options, self._log_format, self.private_folder, listener)
         child = ManagedProcess(words, spec, fork=fork)
         self._children.append(self.enter_context(closing(child)))
         return child

@@ -42,10 +42,9 @@ from actiond.wire.transport.leader_connection import LeaderConnection
 log = structlog.get_logger()
 
 _HEARTBEAT_SECONDS = 1.0
-_DEMAND_SECONDS = 0.2  # A pool that could grow beats faster, as the reply gives the demand.
-_EXIT_ACK_TIMEOUT_SECONDS = (
-    2.0  # A stopping pool waits this long for the broker to acknowledge exits.
-)
+_DEMAND_SECONDS = 0.2  # A pool that could grow asks this often for the demand.
+# A stopping pool waits this long for the broker to acknowledge exits.
+_EXIT_ACK_TIMEOUT_SECONDS = 2.0
 _REVOKE_RETRY_SECONDS = 0.002
 
 
