@@ -16,6 +16,7 @@ class Limits:
     max_progress_events: int = 10_000
     max_output_size: int = 16 * MIB
     max_waiting: int = 5_000_000
+    max_children: int = 100_000
     max_streams: int = 10_000
     max_wait: int = 300
     min_free: int = 128 * MIB
