@@ -18,6 +18,7 @@ from actiond.wire import codec
 from actiond.wire.session import PING_SECONDS, Greeting, Message, Ping, Rejection
 from actiond.wire.transport.broker_socket import BrokerSocket
 from actiond.wire.transport.curve import read_keys
+from actiond.wire.transport.frames import frames_of
 
 # Plain integers: arithmetic on pyzmq's enums costs more than the calls that take them.
 _EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
@@ -65,7 +66,8 @@ class LeaderConnection:
         )
 
     def send(self, messages: Sequence[Message]) -> None:
-        self._leader.send(codec.encode(messages))
+        for frame in frames_of(messages):
+            self._leader.send(frame)
 
     def ping(self) -> None:
         """Ping every broker, if a ping is due."""
