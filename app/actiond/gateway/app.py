@@ -43,7 +43,13 @@ class GatewayApp(FastAPI):
             telemetry={"tracing": False, "metrics": False, "logs": False},
         )
         self.add_api_route("/openapi.json", _openapi_document)
-        for kind in (RequestError, RequestValidationError, HTTPException, Exception):
+        for kind in (
+            RequestError,
+            RequestValidationError,
+            HTTPException,
+            ClientDisconnect,
+            Exception,
+        ):
             self.add_exception_handler(kind, _on_route_error)
         self._gateway = gateway
         self._public = _Paths(PUBLIC_ROUTES)
@@ -62,12 +68,16 @@ class GatewayApp(FastAPI):
         except Exception:
             log.exception("request failed", method=scope["method"])
             respond = problem(_FAILURE)
+        finally:  # A submit has its answer by now, though its stream may go on for hours.
+            self._gateway.bodies.release(receive)
         try:
             await respond(scope, receive, send)
         except RequestError as error:  # A stream may fail before it sends its first byte.
             await error_response(error, context, scope)(scope, receive, send)
         except ClientDisconnect:
             return
+        finally:  # The other routes read their bodies as they respond.
+            self._gateway.bodies.release(receive)
 
     async def _route(self, context: RequestContext, scope: Scope) -> ASGIApp:
         gateway = self._gateway
@@ -153,6 +163,8 @@ async def _on_route_error(request: Request, error: Exception) -> Response:
             for each in error.errors()
         )
         return problem(Invalid(*faults))
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=400)  # No one is left to read this.
     if isinstance(error, HTTPException):
         return problem(RequestError(error.status_code, error.detail))
     if isinstance(error, RequestError):

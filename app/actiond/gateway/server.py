@@ -80,6 +80,7 @@ class _Server(uvicorn.Server):
         self._gateway = gateway
 
     async def on_tick(self, counter: int) -> bool:
+        self._gateway.bodies.refuse_silent()
         return await super().on_tick(counter) or self._gateway.rejection is not None
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

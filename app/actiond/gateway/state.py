@@ -6,7 +6,9 @@ from actiond.blobs import BlobBucket, BlobFolder, open_broker_blobs
 from actiond.gateway.auth.keys import Access
 from actiond.gateway.auth.principal import OPERATOR
 from actiond.gateway.broker_client import BrokerClient, BrokerUnavailable
+from actiond.gateway.http.bodies import Bodies
 from actiond.gateway.options import GatewayOptions
+from actiond.gateway.sse.counts import StreamCounts
 from actiond.gateway.sse.queue_stats import QueueFeed
 from actiond.gateway.sse.subscriptions import Topics
 from actiond.model.keys import Key, digest_of, new_secret
@@ -26,7 +28,9 @@ class Gateway:
         self.broker = BrokerClient(options.broker, options.curve, self._on_push)
         self.topics = Topics(self.broker)
         self.queue_feed = QueueFeed(self.broker)
-        self.open_streams = 0
+        self.streams = StreamCounts(self.limits)
+        self.bodies = Bodies(self.limits)
+        self.parsing_large_body = asyncio.Lock()
         self.registered = False
         self.closing = False
         self.rejection: str | None = None

@@ -1,17 +1,22 @@
 """Bodies as people save them and as their clients send them."""
 
+import asyncio
 import gzip
 import json
 import tracemalloc
 
 import pytest
 
-from actiond.gateway.submit.body import json_document
+from actiond.gateway.submit.batch import parse_actions, split_batch
 from actiond.model.errors import RequestError
 from actiond.model.limits import Limits
 from tests.gateway.checks import problem
 
 LIMITS = Limits(max_action_size=10_000, max_batch=20)
+
+
+def read_batch(body):
+    return list(parse_actions(asyncio.run(split_batch(body, LIMITS)), LIMITS))
 
 
 def post_part(http, path, headers, content=b"abc"):
@@ -87,7 +92,7 @@ def test_a_batch_past_a_limit_is_refused_before_it_is_parsed(batch, option, enco
     tracemalloc.start()
     try:
         with pytest.raises(RequestError) as refusal:
-            json_document(body, LIMITS, None)
+            read_batch(body)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -98,11 +103,11 @@ def test_a_batch_past_a_limit_is_refused_before_it_is_parsed(batch, option, enco
 def test_a_dense_batch_within_the_limits_is_read_or_its_fault_is_placed():
     batch = [{"a": [[]] * 1_000, "b": '"],'}] * 20
     text = json.dumps(batch)
-    assert json_document(text.encode(), LIMITS, None) == batch
+    assert read_batch(text.encode()) == batch
     with pytest.raises(RequestError, match=r"not JSON.*char 7"):
-        json_document(text.replace("[[]", "?[]", 1).encode(), LIMITS, None)
+        read_batch(text.replace("[[]", "?[]", 1).encode())
 
 
 def test_indentation_does_not_count_against_an_action_of_a_dense_batch():
     batch = [{"v": [1] * (LIMITS.max_action_size // 3)}] * 3
-    assert json_document(json.dumps(batch, indent=2).encode(), LIMITS, None) == batch
+    assert read_batch(json.dumps(batch, indent=2).encode()) == batch

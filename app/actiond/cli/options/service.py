@@ -74,6 +74,13 @@ class LimitGroup:
     max_batch_size: Annotated[int, _size("Largest batch.", Limits.max_batch_size)] = (
         Limits.max_batch_size
     )
+    max_values: Annotated[int, option("Most JSON values in a body.", min=1)] = Limits.max_values
+    max_body_memory: Annotated[
+        int, _size("Most bytes in all unanswered bodies on a gateway.", Limits.max_body_memory)
+    ] = Limits.max_body_memory
+    body_timeout: Annotated[
+        int, option("Longest silence in a request's body, in seconds.", min=1)
+    ] = Limits.body_timeout
     max_upload: Annotated[int, _size("Largest upload.", Limits.max_upload)] = Limits.max_upload
     max_progress_events: Annotated[
         int, option("Progress events stored for one action; later ones are live only.", min=0)
@@ -81,8 +88,11 @@ class LimitGroup:
     max_output_size: Annotated[
         int, _size("Most streamed output of one action.", Limits.max_output_size)
     ] = Limits.max_output_size
-    max_waiting: Annotated[int, option("Most waiting actions in a queue.", min=1)] = (
+    max_waiting: Annotated[int, option("Most waiting actions of one owner in a queue.", min=1)] = (
         Limits.max_waiting
+    )
+    max_children: Annotated[int, option("Most next actions or children of one action.", min=1)] = (
+        Limits.max_children
     )
     max_streams: Annotated[int, option("Most open streams on a gateway.", min=1)] = (
         Limits.max_streams

@@ -1,5 +1,6 @@
 """Gives access to one HTTP request: its principal, its headers and its body."""
 
+import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable
@@ -10,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope
 
 from actiond.gateway.auth.principal import Principal, redacted
+from actiond.gateway.http.bodies import SMALL_BODY
 from actiond.gateway.state import Gateway
 from actiond.model.action.rendering import with_execution
 from actiond.model.errors import RequestError
@@ -26,6 +28,7 @@ _QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
 # Only known compressions are refused, because some Java clients send a charset as Content-Encoding.
 _COMPRESSION = re.compile(rb"gzip|deflate|compress|zstd|\bbr\b", re.IGNORECASE)
 _JSON_PREFIX_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # whitespace and byte order marks
+_BATCH = re.compile(b"[%b]*+\\[" % _JSON_PREFIX_BYTES)
 
 AnswerT = TypeVar("AnswerT", bound=Message)
 
@@ -59,6 +62,28 @@ class RequestContext:
 
     def ask(self, call: calls.Call, expected: type[AnswerT]) -> Awaitable[AnswerT]:
         return self.gateway.broker.ask(call, self.principal, expected)
+
+    async def wait_for_action(self, action: str, seconds: float) -> calls.ActionView:
+        """A token's wait counts as one of its streams, until it ends or the client leaves."""
+        broker, streams, principal = self.gateway.broker, self.gateway.streams, self.principal
+        if not (seconds and principal.action):
+            return await broker.wait_for_action(action, principal, seconds)
+        streams.check_token(principal)
+        with streams.counting_for_token(principal):
+            waiting = asyncio.create_task(broker.wait_for_action(action, principal, seconds))
+            leaving = asyncio.create_task(self._until_disconnected())
+            try:
+                await asyncio.wait((waiting, leaving), return_when=asyncio.FIRST_COMPLETED)
+                if not waiting.done():
+                    raise ClientDisconnect
+                return waiting.result()
+            finally:
+                waiting.cancel()
+                leaving.cancel()
+
+    async def _until_disconnected(self) -> None:
+        while (await self.receive())["type"] == "http.request":
+            pass
 
     def is_still_allowed(self) -> bool:
         """Return False if the API key has been revoked since the request began."""
@@ -110,11 +135,14 @@ class RequestContext:
         body = bytearray()
         while not self._has_read_body:
             body += (chunk := await self._read_chunk())
+            size = len(body)
             if may_be_batch and (first := chunk.lstrip(_JSON_PREFIX_BYTES)[:1]):
                 may_be_batch = False
                 if first != b"[":
                     what, limit = "the action", "max_action_size"
-            self.check_size(max(declared, len(body)), what, limit)
+            self.check_size(max(declared, size), what, limit)
+            if size > SMALL_BODY or not self._has_read_body:
+                self.gateway.bodies.hold(self.receive, size, max(declared, size))
         return bytes(body)
 
     async def chunks(self) -> AsyncIterator[bytes]:
@@ -126,11 +154,15 @@ class RequestContext:
         if encoding and (found := _COMPRESSION.search(encoding)):
             detail = f"the body has Content-Encoding: {found[0].decode()}; send it uncompressed"
             raise RequestError(415, detail)
-        message = await self.receive()
+        message = await self.gateway.bodies.read(self.receive)
         if message["type"] != "http.request":
             raise ClientDisconnect
         self._has_read_body = not message["more_body"]
         return cast(bytes, message["body"])
+
+
+def is_batch(body: bytes) -> bool:
+    return _BATCH.match(body) is not None
 
 
 @lru_cache(maxsize=64)

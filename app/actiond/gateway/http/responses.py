@@ -18,6 +18,7 @@ PROBLEM = "application/problem+json"
 
 _HEADERS_BY_STATUS = {
     401: (b"www-authenticate", b"Bearer"),
+    408: (b"connection", b"close"),
     429: (b"retry-after", b"1"),
     503: (b"retry-after", b"1"),
 }
@@ -101,7 +102,7 @@ async def _wait_for_end(context: RequestContext, view: ActionView, seconds: floa
     if view.finished:
         return view
     try:
-        later = await context.gateway.broker.wait_for_action(view.id, context.principal, seconds)
+        later = await context.wait_for_action(view.id, seconds)
     except RequestError:
         return view  # The action is stored, and an error would suggest that it is not.
     later.duplicate = view.duplicate

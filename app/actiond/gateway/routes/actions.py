@@ -99,9 +99,7 @@ async def list_actions(context: CurrentContext, page: Annotated[Page, Query()]) 
 )
 async def get_action(context: CurrentContext, action: ActionId) -> Response:
     """One action, as it is now."""
-    view = await context.gateway.broker.wait_for_action(
-        action, context.principal, context.wait_seconds()
-    )
+    view = await context.wait_for_action(action, context.wait_seconds())
     if not context.is_still_allowed():
         raise RequestError(401, "this API key has been revoked")
     return linked_data(context, context.render_action(view))

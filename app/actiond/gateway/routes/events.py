@@ -16,7 +16,7 @@ from actiond.gateway.routes.common import (
     ref,
     stream_of,
 )
-from actiond.gateway.sse.streams import EventStream, check_stream_limit, parse_event_id
+from actiond.gateway.sse.streams import EventStream, parse_event_id
 from actiond.wire import calls
 
 router = new_router("events")
@@ -51,6 +51,6 @@ async def watch_actions(
 
 
 def _stream(context: RequestContext, wanted: calls.Filter, after: str) -> Response:
-    check_stream_limit(context.gateway)
+    context.gateway.streams.check(context.principal)
     position = context.header(b"last-event-id") or after
     return EventStream(context, wanted, parse_event_id(position) if position else None)

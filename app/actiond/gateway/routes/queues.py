@@ -18,7 +18,7 @@ from actiond.gateway.routes.common import (
     stream_of,
 )
 from actiond.gateway.sse.queue_stats import stats_json
-from actiond.gateway.sse.streams import Stream, check_stream_limit
+from actiond.gateway.sse.streams import Stream
 from actiond.model.errors import FieldError, Invalid, RequestError, SetupError, suggest
 from actiond.model.json.body import parse_body
 from actiond.model.json.codec import dumps
@@ -51,10 +51,10 @@ async def get_queue(context: CurrentContext, name: Segment) -> Response:
 async def watch_queues(context: CurrentContext) -> Response:
     """The stats of every queue: at once, and on each change, at most 10 times a second."""
     gateway = context.gateway
-    check_stream_limit(gateway)
+    gateway.streams.check(context.principal)
     if gateway.broker.unavailable:
         raise BrokerUnavailable
-    return Stream(gateway, gateway.queue_feed.frames(context.is_still_allowed))
+    return Stream(context, gateway.queue_feed.frames(context.is_still_allowed))
 
 
 @router.post("/queues/{name}/pause", dependencies=only_query(), responses=_QUEUE_RESPONSE)
@@ -116,6 +116,6 @@ async def get_metrics(context: CurrentContext) -> Response:
     from actiond.gateway.metrics import exposition
 
     text = exposition(
-        await context.ask(calls.GetMetrics(), calls.Metrics), context.gateway.open_streams
+        await context.ask(calls.GetMetrics(), calls.Metrics), context.gateway.streams.total
     )
     return Response(text, media_type="text/plain; version=0.0.4")

@@ -16,8 +16,7 @@ gets a `reset` event. Live-only events have no id and are not stored, so only th
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Mapping
 
 from sse_starlette import EventSourceResponse
 from starlette.responses import Response
@@ -25,7 +24,6 @@ from starlette.types import Receive, Scope, Send
 
 from actiond.gateway.http.request import EVENT_STREAM, RequestContext
 from actiond.gateway.sse.subscriptions import Frame, Subscription, frame_of
-from actiond.gateway.state import Gateway
 from actiond.model.errors import RequestError
 from actiond.model.json.codec import dumps
 from actiond.wire import calls
@@ -40,31 +38,17 @@ def parse_event_id(text: str) -> int:
     return int(text) if text.isascii() and text.isdigit() and len(text) <= 18 else _UNKNOWN
 
 
-def check_stream_limit(gateway: Gateway) -> None:
-    if gateway.open_streams >= gateway.limits.max_streams:
-        limit = gateway.limits.describe("max_streams")
-        raise RequestError(503, f"this gateway is at its limit of open streams, {limit}")
-
-
-@contextmanager
-def counted_as_stream(gateway: Gateway) -> Iterator[None]:
-    gateway.open_streams += 1
-    try:
-        yield
-    finally:
-        gateway.open_streams -= 1
-
-
 class Stream(Response):
     """Sends frames as Server-Sent Events, and counts toward the limit while it does."""
 
-    def __init__(self, gateway: Gateway, frames: AsyncIterator[bytes]) -> None:
+    def __init__(self, context: RequestContext, frames: AsyncIterator[bytes]) -> None:
         super().__init__()
-        self._gateway = gateway
+        self._context = context
+        self._gateway = context.gateway
         self._frames = frames
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with counted_as_stream(self._gateway):
+        with self._gateway.streams.counting(self._context.principal):
             await self._respond(scope, receive, send)
 
     async def _respond(
@@ -90,8 +74,7 @@ class EventStream(Stream):
         position: int | None,
         submitted_at: str | None = None,
     ) -> None:
-        super().__init__(context.gateway, self._all_frames())
-        self._context = context
+        super().__init__(context, self._all_frames())
         self._filter = wanted
         self._cursor = position or 0
         self._from_now = position is None and wanted.action is None

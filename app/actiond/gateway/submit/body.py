@@ -12,16 +12,11 @@ from actiond.model.templates.action_type import EntryPoint
 
 MAX_FIELDS = 1_000
 
-_ITEM_SEPARATOR = re.compile(r"\s*[\[,]\s*")
-_MAX_LITERAL_LENGTH = len("-Infinity")
 _JSON_LINES = re.compile(rb"\{.*\}\s*\n\{")
 _FORM_FIELD = re.compile(rb"[\w.@%-]+=")
-_read_value = json.JSONDecoder().raw_decode
 
 
 def json_document(body: bytes, limits: Limits, entry_point: EntryPoint | None) -> Any:
-    if len(body) > limits.max_action_size:
-        _check_batch_limits(body, limits)
     try:
         return parse_body(body, limits)
     except RequestError as error:
@@ -39,51 +34,6 @@ def _advice(body: bytes, entry_point: EntryPoint | None) -> str | None:
     if entry_point and b"{" not in body[:16] and (files := entry_point.action_type.file_properties):
         return f"Send a file as multipart/form-data, as `curl -F {next(iter(files))}=@FILE` does"
     return advice_for(body.decode(json.detect_encoding(body), "replace"))
-
-
-def batch_too_long(limits: Limits) -> RequestError:
-    return RequestError(
-        413, f"the batch is over the limit in actions of {limits.describe('max_batch')}"
-    )
-
-
-def _check_batch_limits(body: bytes, limits: Limits) -> None:
-    """Check the count and size of the actions before a full parse takes 30 times their memory."""
-    max_size = limits.max_action_size
-    if sum(map(body.count, b",[{")) <= max_size // 2:  # Even one action may have this many values.
-        return
-    text, position = body.decode(json.detect_encoding(body), "replace"), 0
-    for index in range(limits.max_batch + 1):
-        if not (gap := _ITEM_SEPARATOR.match(text, position)):
-            return
-        try:
-            end = _end_of_action(text, gap.end(), max_size)
-        except (ValueError, RecursionError):
-            return  # The full parse fails here too, and reports the error.
-        if end is None:
-            limit = limits.describe("max_action_size")
-            raise RequestError(413, f"/{index}: the action is over the limit in bytes of {limit}")
-        position = end
-    raise batch_too_long(limits)
-
-
-def _end_of_action(text: str, start: int, max_size: int) -> int | None:
-    """Return the index at which the action ends, or None if it is certainly over `max_size`.
-
-    Indentation does not count toward the limit, so only commas and opening brackets are counted.
-    """
-    size = max_size
-    while True:
-        window = text[start : start + size]
-        try:
-            return start + _read_value(window)[1]
-        except json.JSONDecodeError as error:
-            ran_out = error.pos > size - _MAX_LITERAL_LENGTH or error.msg.startswith("Unterminated")
-            if not ran_out or len(window) < size:
-                raise
-        if sum(map(window.count, ",[{")) >= max_size:
-            return None
-        size *= 2
 
 
 def form_fields(body: bytes) -> dict[str, list[str]]:

@@ -1,20 +1,16 @@
 """Handles submits. Every action takes this path, so it is plain ASGI and makes no task or timer."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from typing import Any
 from urllib.parse import parse_qs
 
 from starlette.responses import Response
 
-from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext
+from actiond.gateway.http.request import EVENT_STREAM, JSON, JSON_LD, RequestContext, is_batch
 from actiond.gateway.http.responses import action_response, batch_response, location_of
-from actiond.gateway.sse.streams import (
-    EventStream,
-    check_stream_limit,
-    counted_as_stream,
-    resume_submit,
-)
-from actiond.gateway.submit.body import batch_too_long, form_fields, json_document
+from actiond.gateway.sse.streams import EventStream, resume_submit
+from actiond.gateway.submit.batch import Slices, batch_too_long, parse_actions, split_batch
+from actiond.gateway.submit.body import form_fields, json_document
 from actiond.gateway.submit.multipart import Upload, is_multipart
 from actiond.model.action.ids import new_id
 from actiond.model.action.submission import Submission
@@ -26,8 +22,10 @@ from actiond.model.routing.url_template import Value
 from actiond.model.templates.action_type import EntryPoint
 from actiond.telemetry import tracing
 from actiond.wire import calls
+from actiond.wire.transport.frames import FRAME_SIZE, encoded_size
 
 GET_WAIT_SECONDS = 30.0
+_LARGE_BODY = 256 * 1024
 
 Admitted = Submission | calls.CancelOrSubmit
 
@@ -62,9 +60,9 @@ class Submitter:
         context = self._context
         if context.accepted != EVENT_STREAM:
             return await self._submit(streamed=False)
-        check_stream_limit(context.gateway)
+        context.gateway.streams.check(context.principal)
         # Count the stream now, because it cannot be refused once the action is stored.
-        with counted_as_stream(context.gateway):
+        with context.gateway.streams.counting(context.principal):
             if last_event_id := context.header(b"last-event-id"):
                 return await resume_submit(context, last_event_id)
             return await self._submit(streamed=True)
@@ -74,14 +72,19 @@ class Submitter:
         if is_multipart(context):
             view = await self._submit_parts()
         else:
-            document = self._read(await context.body(may_be_batch=entry_point is None))
-            if entry_point is None and isinstance(document, list):
-                if streamed:
-                    raise RequestError(
-                        406, "a batch has no one stream: follow /events or each action"
-                    )
-                return await batch_response(context, await self._submit_batch(document))
-            call = _call_for([self._admit(document, new_id())])
+            body = await context.body(may_be_batch=entry_point is None)
+            as_batch = entry_point is None and is_batch(body)
+            if as_batch and streamed:
+                raise RequestError(406, "a batch has no one stream: follow /events or each action")
+            if len(body) > _LARGE_BODY:
+                call = await self._admit_large(body, as_batch=as_batch)
+            elif as_batch:
+                call = await self._admit_small_batch(body)
+            else:
+                call = _call_for([self._admit(self._read(body), new_id())])
+            del body  # The answer may be minutes away.
+            if as_batch:
+                return await batch_response(context, await self._submit_batch(call))
             view = (await context.ask(call, calls.Actions)).actions[0]
 
         if streamed:
@@ -118,24 +121,51 @@ class Submitter:
             await upload.discard()
         return view
 
-    async def _submit_batch(self, documents: list[Any]) -> list[calls.ActionView]:
+    async def _admit_large(self, body: bytes, *, as_batch: bool) -> calls.Submit:
+        """Large bodies take turns, so that neither their pauses nor their parsed forms add up."""
+        gateway = self._context.gateway
+        async with gateway.parsing_large_body:
+            if as_batch:
+                actions = await split_batch(body, gateway.limits)
+                return await self._admit_batch(parse_actions(actions, gateway.limits))
+            slices = Slices()
+            try:
+                return _call_for([self._admit(self._read(body), new_id())])
+            finally:
+                await slices.pause_if_due()
+
+    async def _admit_small_batch(self, body: bytes) -> calls.Submit:
         limits = self._context.gateway.limits
+        documents = self._read(body)
         if len(documents) > limits.max_batch:
             raise batch_too_long(limits)
+        return await self._admit_batch(documents)
+
+    async def _admit_batch(self, documents: Iterable[Any]) -> calls.Submit:
+        room = self._context.gateway.limits.max_frame_size - FRAME_SIZE
         admitted: list[Admitted] = []
         faults: list[FieldError] = []
+        size, slices = 0, Slices()
         for index, document in enumerate(documents):
+            await slices.pause_if_due()
             try:
                 admitted.append(self._admit(document, new_id(), index))
+                size += encoded_size(admitted[-1])
             except RequestError as error:
                 if error.status == 413:
                     raise RequestError(413, f"/{index}: {error.detail}") from None
                 faults += faults_at(index, error)
+            if size > room:
+                detail = f"with its defaults filled in, the batch is over {room} bytes; divide it"
+                raise RequestError(413, detail)
+            await slices.pause_if_due()
         if faults:
             raise Invalid(*faults)
-        if not admitted:
+        return _call_for(admitted)
+
+    async def _submit_batch(self, call: calls.Submit) -> list[calls.ActionView]:
+        if not call.items and not call.cancels:
             return []
-        call = _call_for(admitted)
         call.batch = True
         return (await self._context.ask(call, calls.Actions)).actions
 

@@ -139,6 +139,8 @@ class Upload:
             self._context.check_size(received - overhead, "the upload", "max_upload")
             gateway.blobs.check_room(gateway.limits, len(chunk))
             await self._in_thread(write, chunk)
+            if self._text_bytes:  # Files go to the blob store, but text stays in memory.
+                gateway.bodies.hold(self._context.receive, self._text_bytes, self._text_bytes)
 
     def _parser(self, boundary: bytes) -> MultipartParser:
         headers = self._headers

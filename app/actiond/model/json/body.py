@@ -14,6 +14,18 @@ from actiond.model.limits import Limits
 from actiond.model.text import clipped
 
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def count_values(raw: bytes) -> int:
+    """Count the commas and opening brackets outside strings. One comes before each value."""
+    return sum(map(_STRING.sub(b"", raw).count, b",[{"))
+
+
+def check_values(count: int, limits: Limits) -> None:
+    if count > limits.max_values:
+        limit = limits.describe("max_values")
+        raise RequestError(413, f"the body is over the limit in JSON values of {limit}")
 
 
 def too_deep(value: Any, max_depth: int) -> bool:
@@ -44,6 +56,8 @@ def depth_error(limits: Limits) -> RequestError:
 
 def parse_body(raw: bytes, limits: Limits) -> Any:
     """Parse a request's body. An empty body is an empty action."""
+    if len(raw) > limits.max_values:
+        check_values(count_values(raw), limits)
     try:
         value = _decode_strictly(text := raw.decode())
     except (ValueError, msgspec.DecodeError, RecursionError, RequestError):
