@@ -26,7 +26,8 @@ def can_mount():
 @contextlib.contextmanager
 def filled(cluster):
     filler = cluster.folder / ".actiond" / "filler"
-    filler.write_bytes(bytes(shutil.disk_usage(filler.parent).free))
+    with contextlib.suppress(OSError):  # The broker may take some of the space meanwhile.
+        filler.write_bytes(bytes(shutil.disk_usage(filler.parent).free))
     yield
     filler.unlink()
 

@@ -53,6 +53,7 @@ class Engine:
         self._canceller = canceller = Canceller(state, registry, transitions, events)
         self.operations = Operations(
             enqueue=transitions.enqueue,
+            announce=events.emit_status,
             move=transitions.move,
             fail=transitions.fail,
             cancel=canceller.cancel,
@@ -60,6 +61,9 @@ class Engine:
             render=events.render,
             check=intake.check_one,
             submit=intake.submit,
+            replace_input=intake.replace_input,
+            key_slots=rules.key_slots,
+            concerns_changed=rules.match_to_queues,
         )
         rules.set_rules([rule(state, self.operations) for rule in RULES])
         children = Children(state, transitions, intake)
@@ -98,6 +102,7 @@ class Engine:
         self._workers.acknowledge()
         self.stats.push_changes()
         self.events.subscriptions.flush()
+        self.rules.flush()
         state.store.commit()
         return self.sessions.take_pending()
 

@@ -31,11 +31,6 @@ class Queue:
         return self.definition.policy
 
     @property
-    def waiting(self) -> int:
-        counts = self.counts
-        return counts["ready"] + counts["parked"] + counts["delayed"] + counts["blocked"]
-
-    @property
     def held(self) -> int:
         return self.counts["assigned"] + self.counts["active"]
 

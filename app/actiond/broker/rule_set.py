@@ -10,35 +10,39 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
 from actiond.model.json.codec import Escaped
-from actiond.model.templates.policy import Policy
+from actiond.model.templates.policy import MAX_COUNT
+from actiond.store.tables.actions import LimitKey
 
 RuleT = TypeVar("RuleT", bound=Rule)
+
+_HOOKS = [name for name, member in vars(Rule).items() if callable(member) and name[0] != "_"]
 
 
 class RuleSet:
     def __init__(self, state: BrokerState) -> None:
         self._state = state
-        state.queues.on_change.append(self._match_to_queues)
+        state.queues.on_change.append(self.match_to_queues)
 
     def set_rules(self, rules: list[Rule]) -> None:
         """The rules come late, since they are made from the parts of the broker that call here."""
         self.all = {type(rule): rule for rule in rules}
         self._with = {
             hook: [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
-            for hook in ("check", "accepted", "holds", "moved", "available_slots", "tick")
+            for hook in _HOOKS
         }
         self._triggers = attrgetter(*{name for rule in rules for name in rule.record_fields})
         self._no_triggers = self._triggers(Record(0, "", Escaped(""), "", "", 0.0, "ready", 0.0))
-        self._match_to_queues()
+        self.match_to_queues()
 
-    def _match_to_queues(self) -> None:
+    def match_to_queues(self) -> None:
         def concerned(hook: str) -> dict[str, list[Rule]]:
             return {
-                name: [rule for rule in self._with[hook] if _sets_any(queue.policy, rule)]
+                name: [rule for rule in self._with[hook] if rule.concerns(queue)]
                 for name, queue in self._state.queues.by_name.items()
             }
 
         self._limiting, self._holding = concerned("available_slots"), concerned("holds")
+        self._limiting_keys, self._choosing = concerned("key_slots"), concerned("first_ready")
         self._followed = {name for name, rules in concerned("moved").items() if rules}
 
     def get(self, kind: type[RuleT]) -> RuleT:
@@ -76,6 +80,21 @@ class RuleSet:
             wanted = min(wanted, rule.available_slots(queue))
         return max(0, wanted)
 
+    def key_slots(self, key: LimitKey) -> int:
+        queue = self._state.queues.by_name[key[0]]
+        rules = self._limiting_keys[queue.name]
+        return min((rule.key_slots(queue, key) for rule in rules), default=MAX_COUNT)
+
+    def first_ready(self, queue: Queue, owner: str) -> Record | None:
+        for rule in self._choosing[queue.name]:
+            if record := rule.first_ready(queue, owner):
+                return record
+        return None
+
+    def flush(self) -> None:
+        for rule in self._with["flush"]:
+            rule.flush()
+
     def wait_reason(self, queue: Queue | None) -> str:
         """Return the `waitingFor` of this queue's ready actions."""
         if queue and queue.paused:
@@ -91,7 +110,3 @@ class RuleSet:
             if rule.due <= self._state.clock.now:
                 rule.tick()
                 self._state.run_deferred()
-
-
-def _sets_any(policy: Policy, rule: Rule) -> bool:
-    return any(getattr(policy, name) != getattr(Policy(), name) for name in rule.policy_options)

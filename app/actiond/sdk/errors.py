@@ -48,7 +48,8 @@ class Canceled(BaseException):
 class Defer(Exception):
     """Run again after a delay, at a time, or once the actions in `after` have ended.
 
-    The next attempt reads `state` as `ctx.state`. No retry is spent.
+    The next attempt reads `state` as `ctx.state`. No retry is spent. With `queue`, nothing else in
+    this queue, or its group, starts until that time either.
     """
 
     def __init__(
@@ -57,10 +58,14 @@ class Defer(Exception):
         *,
         after: Iterable[str] | None = None,
         state: Any = UNCHANGED,
+        queue: bool = False,
     ) -> None:
         super().__init__()
         if when is None and after is None:
             raise TypeError("Defer needs seconds, a timedelta, a datetime, or after=ids")
+        if queue and when is None:
+            raise TypeError("Defer(queue=True) needs seconds, a timedelta or a datetime")
+        self.queue = bool(queue)
         self.seconds = None if when is None else _seconds_until(when)
         self.after = () if after is None else _ids_in(after)
         self.state = state

@@ -31,6 +31,40 @@ CREATE TABLE counts (
     PRIMARY KEY (queue, phase)
 );
 
+-- The unfinished actions of each owner that has a name.
+CREATE TABLE owner_counts (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    waiting INTEGER NOT NULL,
+    ready INTEGER NOT NULL,
+    held INTEGER NOT NULL,
+    PRIMARY KEY (queue, owner)
+);
+
+-- The first ready action of each concurrency key in a fair queue.
+CREATE TABLE turns (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    limit_key TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    held INTEGER NOT NULL,
+    last_token INTEGER NOT NULL,
+    action INTEGER NOT NULL,
+    PRIMARY KEY (queue, owner, limit_key)
+);
+CREATE INDEX turns_in_order ON turns (queue, owner, priority DESC, held, last_token, action);
+
+-- The starts that count against `rate_per_key`. The oldest stops counting at `due`.
+CREATE TABLE key_starts (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    limit_key TEXT NOT NULL,
+    due REAL NOT NULL,
+    starts TEXT NOT NULL,
+    PRIMARY KEY (queue, owner, limit_key)
+);
+CREATE INDEX key_starts_by_due ON key_starts (due);
+
 -- `record` is the whole state as JSON. The other columns repeat what queries select by.
 CREATE TABLE actions (
     seq INTEGER PRIMARY KEY, -- the order of acceptance
@@ -52,7 +86,7 @@ CREATE TABLE actions (
         (ended_at IS NOT NULL) = (phase = 'completed' OR phase = 'failed' OR phase = 'canceled')
     )
 );
-CREATE INDEX actions_to_claim ON actions (queue, priority DESC, seq) WHERE phase = 'ready';
+CREATE INDEX actions_to_claim ON actions (queue, owner, priority DESC, seq) WHERE phase = 'ready';
 CREATE INDEX actions_delayed ON actions (ready_at) WHERE phase = 'delayed';
 CREATE INDEX actions_expiring ON actions (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX actions_by_dedup_key ON actions (queue, owner, dedup_key, seq)

@@ -6,10 +6,12 @@ from actiond.model.action.record import Record
 from actiond.store.database import Database
 from actiond.store.migrations import mask_stored_secrets
 from actiond.store.tables.actions import ActionTable
+from actiond.store.tables.concurrency_keys import KeyStartTable, TurnTable
 from actiond.store.tables.dependencies import DependencyTable
 from actiond.store.tables.events import EventTable
 from actiond.store.tables.files import FileTable
 from actiond.store.tables.keys import KeyTable
+from actiond.store.tables.owners import OwnerCounts
 from actiond.store.tables.queues import Counts, QueueTable
 from actiond.store.tables.schedules import ScheduleTable
 from actiond.store.tables.settings import SettingTable
@@ -46,6 +48,9 @@ class Store(Tables):
         super().__init__(database)
         self.queues = QueueTable(database)
         self.counts = Counts(database)
+        self.owners = OwnerCounts(database, self.counts)
+        self.turns = TurnTable(database)
+        self.key_starts = KeyStartTable(database)
         self.dependencies = DependencyTable(database, self.actions)
         self.schedules = ScheduleTable(database)
         self.keys = KeyTable(database)
@@ -78,6 +83,7 @@ class Store(Tables):
         self.actions.flush()
         self.events.flush()
         self.counts.flush()
+        self.owners.flush()
         counters = (self.last_seq, self.last_event, self.last_token, self.forgotten_event)
         if counters != self._stored_counters:
             self._stored_counters = counters

@@ -21,3 +21,43 @@ DROP TABLE token_secret;
 ALTER TABLE documents ADD COLUMN secrets TEXT;
 -- SQL cannot find them, so this asks `migrations.mask_stored_secrets` to.
 INSERT INTO settings VALUES ('secrets', 'unmasked');
+
+DROP INDEX actions_to_claim;
+CREATE INDEX actions_to_claim ON actions (queue, owner, priority DESC, seq) WHERE phase = 'ready';
+
+CREATE TABLE owner_counts (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    waiting INTEGER NOT NULL,
+    ready INTEGER NOT NULL,
+    held INTEGER NOT NULL,
+    PRIMARY KEY (queue, owner)
+);
+INSERT INTO owner_counts
+    SELECT queue, owner,
+        count(*) FILTER (WHERE phase NOT IN ('assigned', 'active')),
+        count(*) FILTER (WHERE phase = 'ready'),
+        count(*) FILTER (WHERE phase IN ('assigned', 'active'))
+    FROM actions WHERE owner <> '' AND ended_at IS NULL GROUP BY queue, owner;
+
+CREATE TABLE turns (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    limit_key TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    held INTEGER NOT NULL,
+    last_token INTEGER NOT NULL,
+    action INTEGER NOT NULL,
+    PRIMARY KEY (queue, owner, limit_key)
+);
+CREATE INDEX turns_in_order ON turns (queue, owner, priority DESC, held, last_token, action);
+
+CREATE TABLE key_starts (
+    queue TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    limit_key TEXT NOT NULL,
+    due REAL NOT NULL,
+    starts TEXT NOT NULL,
+    PRIMARY KEY (queue, owner, limit_key)
+);
+CREATE INDEX key_starts_by_due ON key_starts (due);

@@ -182,6 +182,7 @@ class Ended(Report):
     # Next actions get this trace, or if None, the action's own.
     trace: dict[str, str] | None = None
     secrets: tuple[str, ...] = ()  # These texts are masked in any next action that is refused.
+    holds_queue: bool = False  # deferred: nothing else in its queue or group starts for `delay`
 
 
 # To a worker

@@ -27,6 +27,8 @@ def change_dispatch(
     if record.phase not in WAITING:
         where = "has ended" if record.ended_at is not None else "is with a worker"
         raise RequestError(409, f"only a waiting action can be changed, and this one {where}")
+    for name in changes.keys() & {"debounce", "maxDelay"}:
+        raise Invalid(FieldError(f"/dispatch/{name}", "can be changed only by another submit"))
     policy = state.policy(record)
     merged = (json.loads(record.dispatch.sent) if record.dispatch else {}) | changes
     parse_dispatch(changes, policy)  # This refuses an unknown key even when its value is null.

@@ -1,5 +1,7 @@
 """Stores admitted actions. A batch is checked whole first, so all of it is stored or none."""
 
+import json
+
 from msgspec import Struct
 
 from actiond.broker.actions.batch import Batch, Entry, Sender
@@ -12,6 +14,7 @@ from actiond.model.action.ids import iri_for
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
 from actiond.model.errors import Invalid
+from actiond.model.json.codec import dumps, unescaped
 
 
 class Accepted(Struct, gc=False):
@@ -118,11 +121,23 @@ class Intake:
             trace=sender.trace,
             callback_of=sender.callback_of,
         )
-        for blob in sender.uploads:
-            store.files.add(blob, sender.owner, now)
-        for blob_id in submission.blobs:
-            store.files.use(blob_id, record.seq)
+        self._keep_files(sender, submission, record)
         self._transitions.add(record, submission.body)
         if submission.secrets:
             store.actions.set_secrets(record, submission.secrets)
         return record
+
+    def replace_input(self, sender: Sender, record: Record, submission: Submission) -> None:
+        """The action keeps its ids and its `dispatch`."""
+        for name in ("type", "agent", "has_start_time", "has_end_time", "given", "key"):
+            setattr(record, name, getattr(submission, name))
+        body = json.loads(submission.body) | {"@id": unescaped(record.iri)}
+        self._store.actions.set_body(record, dumps(body))
+        self._store.actions.set_secrets(record, submission.secrets)
+        self._keep_files(sender, submission, record)
+
+    def _keep_files(self, sender: Sender, submission: Submission, record: Record) -> None:
+        for blob in sender.uploads:
+            self._store.files.add(blob, sender.owner, self._state.clock.now)
+        for blob_id in submission.blobs:
+            self._store.files.use(blob_id, record.seq)

@@ -153,15 +153,17 @@ class ManualRetry:
         if (dispatch := record.dispatch) is None:
             return None
         sent: Document = json.loads(dispatch.sent)
-        sent.pop("delay", None)
+        for name in ("delay", "debounce", "maxDelay"):
+            sent.pop(name, None)
         if dispatch.expires is not None and dispatch.expires <= self._state.clock.now:
             del sent["expires"]
         if dispatch.after:
             found = [self._store.find(iri, sender.owner, sender.operator) for iri in dispatch.after]
-            sent["after"] = [
+            latest = [
                 unescaped(self._latest_copy(need).iri if need else iri)
                 for iri, need in zip(dispatch.after, found, strict=True)
             ]
+            sent["after"] = list(dict.fromkeys(latest))
         return sent
 
     def _latest_copy(self, record: Record) -> Record:

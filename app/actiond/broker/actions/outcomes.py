@@ -11,6 +11,7 @@ from actiond.broker.actions.transitions import Transitions, count_attempt
 from actiond.broker.peers.registry import LiveAttempt, WorkerRegistry
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.dependencies import Dependencies
+from actiond.broker.rules.queue_backoff import QueueBackoff
 from actiond.broker.state import BrokerState
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
@@ -61,6 +62,8 @@ class OutcomeHandler:
         elif ended.outcome == "stopped":
             self._redeliver(record, "was stopped", crashed=False)
         elif ended.outcome == "deferred":
+            if ended.holds_queue:
+                self._hold_queue(record, ended.delay or 0.0)
             self._defer(record, ended)
         else:
             error = ended.error or error_json("Error", "the worker gave no reason")
@@ -114,6 +117,11 @@ class OutcomeHandler:
         else:
             record.ready_at, record.delayed_for = self._state.clock.now + wait, "retry"
             self._wait_again(record, error)
+
+    def _hold_queue(self, record: Record, seconds: float) -> None:
+        queues, backoff = self._state.queues.by_name, self._rules.get(QueueBackoff)
+        backoff.hold(queues[record.queue], self._state.clock.now + min(seconds, MAX_SECONDS))
+        self._registry.revoke_unbegun({name for name in queues if backoff.concerns(queues[name])})
 
     def _defer(self, record: Record, ended: Ended) -> None:
         store, now = self._state.store, self._state.clock.now

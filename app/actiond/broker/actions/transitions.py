@@ -52,6 +52,7 @@ class Transitions:
 
     def _moved(self, record: Record, previous: Phase | None) -> None:
         self._store.counts.move(record.queue, previous, record.phase)
+        self._store.owners.move(record.queue, record.owner, previous, record.phase)
         if record.phase == "ready":
             self._state.ready_queues.add(record.queue)
         self._rules.moved(record, previous)

@@ -40,13 +40,8 @@ def pause(context: CallContext, call: calls.Pause) -> calls.Json:
     queue = context.state.queues.get(call.queue)
     queue.paused = call.paused
     context.store.queues.set_paused(queue.name, call.paused)
-    for attempt in context.services.registry.attempts.values():
-        if (
-            call.paused
-            and attempt.record.queue == queue.name
-            and attempt.record.phase == "assigned"
-        ):
-            attempt.revoke()
+    if call.paused:
+        context.services.registry.revoke_unbegun({queue.name})
     return _stats_of(context, queue.name)
 
 

@@ -1,6 +1,7 @@
 """The pools and workers that the broker knows of, and the attempts that they hold."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -139,6 +140,11 @@ class WorkerRegistry:
             for pool in self.pools.values()
             if not pool.draining and (pool.hello is None or queue in pool.definitions)
         ]
+
+    def revoke_unbegun(self, queues: Container[str]) -> None:
+        for attempt in self.attempts.values():
+            if attempt.record.phase == "assigned" and attempt.record.queue in queues:
+                attempt.revoke()
 
     def hold(self, record: Record, state: AttemptState, worker: RemoteWorker) -> None:
         attempt = LiveAttempt(record, state, worker, self._clock.uptime)

@@ -11,6 +11,7 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import Phase
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
+from actiond.store.tables.actions import LimitKey
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Operations:
     """A rule changes an action's phase, and emits events, only through these."""
 
     enqueue: Callable[[Record], None]  # Put it in the phase that the rules now give it.
+    announce: Callable[[Record], object]  # Emit its status.
     move: Callable[[Record, Phase], None]
     fail: Callable[[Record, str, str], None]  # This takes the error's name and description.
     cancel: Callable[[Record], None]
@@ -25,13 +27,16 @@ class Operations:
     render: Callable[[Record], str]  # Return the action as clients see it.
     check: Callable[[Sender, Submission], object]  # Raise RequestError if `submit` would.
     submit: Callable[[Sender, Submission], Record]
+    replace_input: Callable[[Sender, Record, Submission], None]
+    key_slots: Callable[[LimitKey], int]  # Return the least of all the rules' `key_slots`.
+    concerns_changed: Callable[[], None]  # Have `concerns` asked again.
 
 
 class Rule:
     due = math.inf  # `tick` is next called at this time.
     # Most actions use no rule, and must not pay for any. So `moved` is called only for an action
-    # that has one of some rule's `record_fields` set, or whose policy sets one of its
-    # `policy_options`. `available_slots` is called only in the second case.
+    # that has one of some rule's `record_fields` set, or whose queue that rule `concerns`.
+    # `available_slots` and `key_slots` are called only in the second case.
     record_fields: ClassVar[tuple[str, ...]] = ()
     policy_options: ClassVar[tuple[str, ...]] = ()
 
@@ -39,9 +44,10 @@ class Rule:
         triggers = {
             "moved": cls.record_fields + cls.policy_options,
             "available_slots": cls.policy_options,
+            "key_slots": cls.policy_options,
         }
         for hook, declared in triggers.items():
-            if hook in vars(cls) and not declared:
+            if hook in vars(cls) and not (declared or "concerns" in vars(cls)):
                 raise TypeError(
                     f"{cls.__name__}.{hook} would never be called: declare what it concerns"
                 )
@@ -55,6 +61,10 @@ class Rule:
 
     def start(self) -> None:
         """Load what the rule keeps in memory. The broker calls this whenever it begins to lead."""
+
+    def concerns(self, queue: Queue) -> bool:
+        """Whether the rule applies to the queue: by default, if it sets a `policy_options`."""
+        return any(getattr(queue.policy, name) for name in self.policy_options)
 
     def check(self, batch: Batch) -> None:
         """Add faults to a batch, or raise RequestError. This must not change the store."""
@@ -72,6 +82,17 @@ class Rule:
     def available_slots(self, queue: Queue) -> int:
         """Return how many more of the queue's actions may start now."""
         raise NotImplementedError
+
+    def key_slots(self, queue: Queue, key: LimitKey) -> int:
+        """Return how many more of the key's actions may be ready. Below zero, some are parked."""
+        raise NotImplementedError
+
+    def first_ready(self, queue: Queue, owner: str) -> Record | None:
+        """Choose the owner's next action, in place of the oldest of the highest priority."""
+        return None
+
+    def flush(self) -> None:
+        """Write what the rule has kept in memory, as the turn is about to commit."""
 
     def tick(self) -> None:
         """Do a small amount of timed work, and set `due`."""

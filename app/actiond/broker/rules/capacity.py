@@ -1,4 +1,6 @@
-"""Refuses a client's new actions while their queue or the disk is full."""
+"""Refuses a client's new actions while the disk is full, or too many of its own wait."""
+
+from collections import Counter
 
 from actiond.broker.actions.batch import Batch
 from actiond.broker.io.disk_space import DiskSpace
@@ -16,8 +18,7 @@ class Capacity(Rule):
             return
         self._disk.check_room_for_submit()
         limits = self.state.options.limits
-        for name in dict.fromkeys(adding):
-            queue = self.state.queues.by_name.get(name)
-            if queue and queue.waiting + adding.count(name) > limits.max_waiting:
+        for name, count in Counter(adding).items():
+            if self.store.owners.of[name][batch.sender.owner].waiting + count > limits.max_waiting:
                 limit = limits.describe("max_waiting")
-                raise RequestError(429, f"{name} is at its limit of waiting actions, {limit}")
+                raise RequestError(429, f"{name} is at its limit of your waiting actions, {limit}")

@@ -13,7 +13,7 @@ class Deduplication(Rule):
         first: dict[tuple[str, str], Entry] = {}
         for entry in batch.entries:
             queue, dispatch = entry.submission.queue, entry.submission.dispatch
-            if dispatch and dispatch.dedup_key and entry.is_new:
+            if dispatch and dispatch.dedup_key and dispatch.debounce is None and entry.is_new:
                 entry.same_as = first.get((queue, dispatch.dedup_key))
                 if entry.same_as is None:
                     first[queue, dispatch.dedup_key] = entry

@@ -1,6 +1,7 @@
 """Assigns ready actions to workers, at the end of each turn. Queues take turns, as do workers."""
 
-from collections import defaultdict, deque
+import math
+from collections import deque
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from actiond.broker.peers.registry import QUIET_SECONDS, RemoteWorker, WorkerReg
 from actiond.broker.queues import Queue
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.scheduling.prefetch import room_for_prefetch
+from actiond.broker.scheduling.ready_actions import ReadyActions
 from actiond.broker.state import BrokerState
 from actiond.model.action.record import AttemptState, Record
 from actiond.model.action.rendering import without_stack
@@ -20,8 +22,6 @@ from actiond.wire.work import Assign
 # A queue of low concurrency needs a nearly empty process. After it has waited this long, other
 # queues stop filling one of the processes.
 STARVATION_SECONDS = 1.0
-_READ_BATCH_SIZE = 64
-_MAX_SKIPPED = 256
 
 
 class Scheduler:
@@ -38,17 +38,13 @@ class Scheduler:
         self._rules = rules
         self._transitions = transitions
         self._events = events
-        self._ready: dict[Queue, deque[Record]] = {}  # the next ready actions, as read this turn
-        # No free worker takes these ready actions, because its handler lacks one of their inputs.
-        self._skipped: defaultdict[Queue, list[Record]] = defaultdict(list)
+        self._ready = ReadyActions(state, rules)
 
     def assign(self) -> None:
         if self._state.ready_queues and self._registry.candidates:
             self._fill_free_slots()
             self._prefetch()
-            self._ready.clear()
-            if self._skipped:
-                self._fail_those_that_no_pool_takes()
+            self._fail_those_that_no_pool_takes(self._ready.end_turn())
         self._registry.changed_this_turn.clear()
 
     def available_slots(self, queue: Queue) -> int:
@@ -81,13 +77,11 @@ class Scheduler:
             queue = queues.popleft()
             worker = max(able[queue], key=room.__getitem__, default=None)
             if worker and room[worker] > 0 and queue.counts["ready"]:
-                if not self._ready.get(queue):
-                    self._read_ready(queue, sum(max(0, room[each]) for each in able[queue]))
-                record = self._next_for(queue, [worker])
+                record = self._next_for(queue, [worker], room[worker] * len(able[queue]))
                 if record is None or record.crashes:  # After a crash, an action runs alone.
                     return
                 room[worker] -= 1
-                self._send(queue, worker, worker.concurrency[queue.name], prefetched=True)
+                self._send(record, worker, worker.concurrency[queue.name], prefetched=True)
                 queues.append(queue)
 
     def _startable_queues(self) -> deque[Queue]:
@@ -104,16 +98,15 @@ class Scheduler:
             return False
         # The sort is stable, so among equally busy workers the least recently used comes first.
         able.sort(key=lambda worker: len(worker.attempts))
-        if not self._ready.get(queue):
-            self._read_ready(queue, sum(worker.concurrency[queue.name] for worker in able))
-        if (record := self._next_for(queue, able)) is None:
+        room = sum(worker.concurrency[queue.name] for worker in able)
+        if (record := self._next_for(queue, able, room)) is None:
             return False
         able = [worker for worker in able if not worker.pool.drops_input_of(record)]
         for worker in able:
             # An action whose worker died runs alone, so that it takes no other with it again.
             concurrency = 1 if record.crashes else worker.concurrency[queue.name]
             if worker.has_room(concurrency):
-                self._send(queue, worker, concurrency)
+                self._send(record, worker, concurrency)
                 workers.remove(worker)
                 if worker.has_room(concurrency):
                     workers.append(worker)
@@ -125,44 +118,34 @@ class Scheduler:
             workers.remove(able[0])
         return False
 
-    def _read_ready(self, queue: Queue, wanted: int) -> None:
-        limit = min(wanted, self.available_slots(queue), _READ_BATCH_SIZE)
-        skipped = len(self._skipped.get(queue, ()))
-        actions = self._state.store.actions
-        ready = actions.next_ready(queue.name, skipped + limit, queue.counts["ready"])
-        self._ready[queue] = deque(ready[skipped:])
+    def _next_for(self, queue: Queue, workers: list[RemoteWorker], room: int) -> Record | None:
+        """Return the first action that has not expired, and that one of the workers takes."""
 
-    def _next_for(self, queue: Queue, workers: list[RemoteWorker]) -> Record | None:
-        """Return the first action that one of the workers takes, unless it has expired."""
-        while ready := self._ready[queue]:
-            record = ready[0]
-            if not all(worker.pool.drops_input_of(record) for worker in workers):
-                expires_at = record.expires_at
-                return record if expires_at is None or expires_at > self._state.clock.now else None
-            self._skipped[queue].append(ready.popleft())
-            if not ready and len(self._skipped[queue]) < _MAX_SKIPPED:
-                self._read_ready(queue, _READ_BATCH_SIZE)
-        return None
+        def may_start(record: Record) -> bool:
+            if (record.expires_at or math.inf) <= self._state.clock.now:
+                return False
+            return not (record.given and all(w.pool.drops_input_of(record) for w in workers))
 
-    def _fail_those_that_no_pool_takes(self) -> None:
-        skipped, self._skipped = self._skipped, defaultdict(list)
+        return self._ready.first(queue, room, may_start)
+
+    def _fail_those_that_no_pool_takes(self, skipped: list[Record]) -> None:
         if self._state.clock.uptime < QUIET_SECONDS:
             return  # The broker has just started, and other pools may be about to reconnect.
-        for queue, records in skipped.items():
-            pools = self._registry.pools_that_may_serve(queue.name)
-            for record in records:
-                reasons = [pool.drops_input_of(record) for pool in pools]
-                if reasons and all(reasons) and record.phase == "ready":
-                    self._transitions.fail(record, "InvalidInput", reasons[-1] or "")
-                    self._state.run_deferred()
+        for record in skipped:
+            pools = self._registry.pools_that_may_serve(record.queue)
+            reasons = [pool.drops_input_of(record) for pool in pools]
+            if reasons and all(reasons) and record.phase == "ready":
+                self._transitions.fail(record, "InvalidInput", reasons[-1] or "")
+                self._state.run_deferred()
 
     def _send(
-        self, queue: Queue, worker: RemoteWorker, concurrency: int, prefetched: bool = False
+        self, record: Record, worker: RemoteWorker, concurrency: int, prefetched: bool = False
     ) -> None:
         store, registry, now = self._state.store, self._registry, self._state.clock.now
-        record = self._ready[queue].popleft()
+        queue = self._state.queues.by_name[record.queue]
         store.last_token += 1
         queue.last_token = token = store.last_token
+        store.owners.of[queue.name][record.owner].last_token = token
         queue.starved_since = None
         self._state.disk_slots -= 1
         state = AttemptState(token, worker.pool.id, worker.id, now, concurrency, prefetched)

@@ -1,6 +1,7 @@
 """The options that a client sets on one action, under `dispatch`."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
@@ -24,6 +25,7 @@ from actiond.model.limits import Limits
 from actiond.model.templates.policy import MAX_COUNT, MAX_SECONDS, Policy
 from actiond.model.text import pointer, quoted
 
+MAX_AFTER = 1000
 _MAX_PRIORITY = 2**63 - 1
 _MAX_TIME = 32_503_680_000  # the year 3000
 _WEEKS = re.compile(r"P([0-9]{1,9})W")
@@ -45,6 +47,8 @@ class Dispatch(Struct, frozen=True, omit_defaults=True):
     timeout: float | None = None
     after: tuple[Escaped, ...] = ()
     callback: Escaped | None = None
+    debounce: float | None = None
+    max_delay: float | None = None
 
     def start_after(self, submitted_at: float) -> float:
         return max(submitted_at + (self.delay or 0), self.not_before or 0)
@@ -75,6 +79,9 @@ def parse_dispatch(value: Any, policy: Policy) -> Dispatch:
         if maximum is not None and fields.get(key, 0) > maximum:
             detail = f"may lower this type's {key} of {maximum}, but not raise it"
             faults.append(FieldError(f"/dispatch/{key}", detail))
+    for key, needed in (("debounce", "dedupKey"), ("maxDelay", "debounce")):
+        if value.get(key) is not None and value.get(needed) is None:
+            faults.append(FieldError(f"/dispatch/{key}", f"needs `{needed}` beside it"))
     if faults:
         raise Invalid(*faults)
     return Dispatch(dumps(value), **fields)
@@ -136,10 +143,15 @@ def _name(value: Any) -> str:
 
 
 def _ids(value: Any) -> tuple[str, ...]:
+    if len(items := as_list(value)) > MAX_AFTER:
+        raise ValueError(f"must list at most {MAX_AFTER} actions")
     try:
-        return tuple(_name(bare(item)) for item in as_list(value))
+        ids = tuple(_name(bare(item)) for item in items)
     except ValueError as error:
         raise ValueError(f"must list the @ids of actions, and each {error}") from None
+    if len(set(ids)) < len(ids):
+        raise ValueError(f"must list {Counter(ids).most_common(1)[0][0][:200]} only once")
+    return ids
 
 
 def _callback(value: Any) -> str:
@@ -150,6 +162,7 @@ def _callback(value: Any) -> str:
 
 _INTEGER = {"type": "integer"}
 _TEXT = {"type": "string"}
+_IDS = {"type": "array", "items": _TEXT, "maxItems": MAX_AFTER, "uniqueItems": True}
 _TIME = {"type": "string", "format": "date-time"}
 _DURATION = {"type": ["number", "string"], "description": "Seconds, or an ISO 8601 duration."}
 
@@ -160,10 +173,12 @@ _OPTIONS: dict[str, tuple[str, Callable[[Any], Any], Document]] = {
     "notBefore": ("not_before", _time, _TIME),
     "expires": ("expires", _time, _TIME),
     "dedupKey": ("dedup_key", _name, _TEXT),
+    "debounce": ("debounce", parse_duration, _DURATION),
+    "maxDelay": ("max_delay", parse_duration, _DURATION),
     "key": ("key", _name, _TEXT),
     "retries": ("retries", lambda n: _integer(n, 0, MAX_COUNT), _INTEGER),
     "timeout": ("timeout", _timeout, _DURATION),
-    "after": ("after", _ids, {"type": "array", "items": _TEXT}),
+    "after": ("after", _ids, _IDS),
     "callback": ("callback", _callback, _TEXT),
 }
 

@@ -13,6 +13,8 @@ from actiond.model.action.given import Given
 from actiond.model.action.lifecycle import WAITING, Phase
 from actiond.model.json.codec import Escaped
 
+NO_KEY = Escaped('"')  # No real key equals this, since a quote in one would be escaped.
+
 
 class AttemptState(Struct, omit_defaults=True, gc=False):
     """The attempt of an action that is assigned to a worker, or running on it."""
@@ -56,6 +58,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     has_result_document: bool = field(default=False, name="has_handled")  # in its final event
     dispatch: Dispatch | None = None
     key: Escaped | None = None  # the concurrency key
+    takes_turns: bool = (
+        False  # It has been in a fair queue, where it counts under NO_KEY if keyless.
+    )
 
     delayed_for: Literal["time", "retry"] = "time"
     dependencies: int = 0
@@ -115,7 +120,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     @property
     def limit_key(self) -> Escaped | None:
         """The concurrency key counts only until the action ends."""
-        return self.key if self.ended_at is None else None
+        if self.ended_at is not None:
+            return None
+        return NO_KEY if self.takes_turns and self.key is None else self.key
 
 
 # Rules find actions by these properties. The store keeps each in an indexed column of its name.

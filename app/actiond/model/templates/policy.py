@@ -34,6 +34,9 @@ class Policy(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     rate: str | None = None
     cron: str | None = None
     timezone: str | None = None
+    fair: bool = False
+    rate_per_key: str | None = None
+    group: str | None = None
 
 
 POLICY_OPTIONS: tuple[str, ...] = Policy.__struct_fields__
@@ -47,19 +50,22 @@ def make_policy(options: Mapping[str, object]) -> Policy:
     policy = Policy(
         **{name: _checked(name, value) for name, value in options.items() if value is not None}
     )
-    if policy.rate is not None:
-        parse_rate(policy.rate)
+    for name in ("rate", "rate_per_key"):
+        if rate := getattr(policy, name):
+            parse_rate(rate, name)
     if policy.key is not None and not _names_properties(policy.key):
         raise SetupError(f"key must name properties as in '{{customer}}', not {policy.key!r}")
     return policy
 
 
 @cache
-def parse_rate(rate: str) -> tuple[int, float]:
+def parse_rate(rate: str, option: str = "rate") -> tuple[int, float]:
     """Return a rate's number of starts and its period in seconds: (10, 60.0) for "10/m"."""
     match = _RATE.fullmatch(rate)
     if not match or not int(match[1]):
-        raise SetupError(f"rate must be like '10/s', '10/m' or '10/h', at least 1, not {rate!r}")
+        raise SetupError(
+            f"{option} must be like '10/s', '10/m' or '10/h', at least 1, not {rate!r}"
+        )
     return int(match[1]), _PERIODS[match[2]]
 
 
@@ -85,6 +91,10 @@ def _checked(name: str, value: object) -> Any:
         if seconds is not None and 0 <= seconds <= MAX_SECONDS and (seconds or may_be_zero):
             return float(seconds)
         wanted = f"a number of seconds, {'from' if may_be_zero else 'above'} 0 up to 100 years"
+    elif name == "fair":
+        if isinstance(value, bool):
+            return value
+        wanted = "True or False"
     elif name == "object_types":
         names = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         names = [names] if isinstance(names, str) else names

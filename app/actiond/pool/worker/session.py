@@ -149,6 +149,8 @@ class WorkerSession(Generic[R]):
                 self.retire(fatal)
             del self.running[ended.token]
             self.outbox.add(ended)
+            while ended.holds_queue and self._waiting:  # They would start before the broker heard.
+                self.outbox.add(work.Ended(0, self._waiting.popleft().token, "stopped"))
             is_brief = hold and ended.seconds < _BRIEF_SECONDS
             self._brief_in_a_row = self._brief_in_a_row + 1 if is_brief else 0
             if not hold:

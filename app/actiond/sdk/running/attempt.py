@@ -137,7 +137,7 @@ class AttemptRunner:
         outcome = self._outcome(
             "deferred", delay=defer.seconds, after=tuple(map(escaped, defer.after))
         )
-        outcome.next_actions = self._next_actions()
+        outcome.next_actions, outcome.holds_queue = self._next_actions(), defer.queue
         if defer.state is not UNCHANGED:
             outcome.state = await self._invoker.blocking(
                 payloads.encode_state, defer.state, self._files, self._limits

@@ -7,7 +7,8 @@ import msgspec
 
 from actiond.model.action.ids import iri_for
 from actiond.model.action.lifecycle import HELD, Phase
-from actiond.model.action.record import RULE_COLUMNS, Record
+from actiond.model.action.record import NO_KEY, RULE_COLUMNS, Record
+from actiond.model.templates.policy import MAX_COUNT
 from actiond.store.database import Database, Row
 
 _encode = msgspec.json.Encoder().encode
@@ -163,8 +164,11 @@ class ActionTable:
         found = [(self._record(seq, text), digest) for seq, text, digest in rows]
         return [(r, digest or r.digest) for r, digest in found if digest or r.iri == iri]
 
-    def in_phase(self, queue: str, phase: Phase) -> list[Record]:
-        return self._select("queue = ? AND phase = ? ORDER BY seq", queue, phase)
+    def in_phase(
+        self, queue: str, phase: Phase, after_seq: int = 0, limit: int = MAX_COUNT
+    ) -> list[Record]:
+        sql = "queue = ? AND phase = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return self._select(sql, queue, phase, after_seq, limit)
 
     def oldest(self, queue: str, phase: Phase) -> Record | None:
         return self._first("queue = ? AND phase = ? ORDER BY seq", queue, phase)
@@ -179,6 +183,10 @@ class ActionTable:
         sql = """queue = ? AND owner = ? AND dedup_key = ?
                  AND (expires_at IS NULL OR expires_at > ?) ORDER BY seq"""
         return self._first(sql, queue, owner, key, now)
+
+    def last_with_dedup_key(self, queue: str, owner: str, key: str) -> Record | None:
+        sql = "queue = ? AND owner = ? AND dedup_key = ? ORDER BY seq DESC"
+        return self._first(sql, queue, owner, key)
 
     def delayed_until(self, time: float, limit: int) -> list[Record]:
         sql = "phase = 'delayed' AND ready_at <= ? ORDER BY ready_at LIMIT ?"
@@ -202,12 +210,12 @@ class ActionTable:
         sql = "ended_at <= ? AND (ended_at, seq) > (?, ?) ORDER BY ended_at, seq LIMIT ?"
         return self._select(sql, time, *after, limit)
 
-    def first_parked(self, key: LimitKey, limit: int) -> list[Record]:
-        sql = f"{_OF_KEY} AND phase = 'parked' ORDER BY priority DESC, seq LIMIT ?"
-        return self._select(sql, *key, limit)
+    def first_of_key(self, key: LimitKey, phase: Phase, limit: int) -> list[Record]:
+        # With a literal phase, the planner would scan the ready actions of every key.
+        sql = f"{_OF_KEY} AND phase = ? ORDER BY priority DESC, seq LIMIT ?"
+        return self._select(sql, *key, phase, limit)
 
     def last_ready(self, key: LimitKey, limit: int) -> list[Record]:
-        # With a literal phase, the planner would scan the ready actions of every key.
         sql = f"{_OF_KEY} AND phase = ? ORDER BY priority, seq DESC LIMIT ?"
         return self._select(sql, *key, "ready", limit)
 
@@ -216,28 +224,33 @@ class ActionTable:
         self.flush()
         return self._database.read(
             """SELECT DISTINCT owner, limit_key FROM actions
-               WHERE queue = ? AND limit_key IS NOT NULL""",
-            (queue,),
+               WHERE queue = ? AND limit_key <> ?""",
+            (queue, NO_KEY),
         )
 
-    def slots_taken(self, key: LimitKey) -> int:
+    def count_of_key(self, key: LimitKey, *phases: Phase) -> int:
         self.flush()
-        sql = f"""SELECT count(*) FROM actions
-                  WHERE {_OF_KEY} AND phase IN ('ready', 'assigned', 'active')"""
-        return int(self._database.read(sql, key)[0][0])
+        marks = ", ".join("?" * len(phases))
+        sql = f"SELECT count(*) FROM actions WHERE {_OF_KEY} AND phase IN ({marks})"
+        return int(self._database.read(sql, (*key, *phases))[0][0])
 
-    def next_ready(self, queue: str, limit: int, ready: int) -> list[Record]:
-        """Return the queue's first ready actions. `ready` is how many it has in all."""
+    def next_ready(self, queue: str, owner: str, limit: int, ready: int) -> list[Record]:
+        """Return the owner's first ready actions in the queue. `ready` is how many it has there."""
         if ready <= len(self._ready_cache):
             # An action that came in this turn is then written only once, already assigned.
-            new = [r for r in self._ready_cache.values() if r.phase == "ready" and r.queue == queue]
+            new = [
+                record
+                for record in self._ready_cache.values()
+                if record.phase == "ready" and record.queue == queue and record.owner == owner
+            ]
             if len(new) == ready:
                 return sorted(new, key=lambda record: -record.priority)[:limit]
         self.flush()
         rows = self._database.read(
             """SELECT seq, record, body FROM actions JOIN documents ON action = seq
-               WHERE queue = ? AND phase = 'ready' ORDER BY priority DESC, seq LIMIT ?""",
-            (queue, limit),
+               WHERE queue = ? AND owner = ? AND phase = 'ready'
+               ORDER BY priority DESC, seq LIMIT ?""",
+            (queue, owner, limit),
         )
         for seq, _, body in rows:
             self._bodies[seq] = body
@@ -258,8 +271,13 @@ class ActionTable:
     def secrets(self, record: Record) -> str | None:
         return self._document(record, "secrets") if record.has_secrets else None
 
-    def set_secrets(self, record: Record, secrets: str) -> None:
-        record.has_secrets = True
+    def set_body(self, record: Record, body: str) -> None:
+        self._set_document(record, "body", body)
+        self._bodies[record.seq] = body
+        self._database.write(_update("type", "agent"), (record.type, record.agent, record.seq))
+
+    def set_secrets(self, record: Record, secrets: str | None) -> None:
+        record.has_secrets = secrets is not None
         self._set_document(record, "secrets", secrets)
 
     def set_state(self, record: Record, state: str) -> None:
@@ -274,7 +292,7 @@ class ActionTable:
         sql = f"SELECT {column} FROM documents WHERE action = ?"
         return str(self._database.read(sql, (record.seq,))[0][0])
 
-    def _set_document(self, record: Record, column: str, text: str) -> None:
+    def _set_document(self, record: Record, column: str, text: str | None) -> None:
         self.flush()
         self.save(record)
         sql = f"UPDATE documents SET {column} = ? WHERE action = ?"

@@ -17,6 +17,9 @@ class Starts(msgspec.Struct, array_like=True):
     last: float
     count: int
 
+    def shifted(self, seconds: float) -> "Starts":
+        return Starts(self.first + seconds, self.last + seconds, self.count)
+
 
 class QueueTable:
     def __init__(self, database: Database) -> None:
