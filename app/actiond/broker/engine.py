@@ -8,6 +8,7 @@ from actiond.broker.actions.cancellation import Canceller
 from actiond.broker.actions.children import Children
 from actiond.broker.actions.events import EventLog
 from actiond.broker.actions.intake import Intake
+from actiond.broker.actions.manual_retry import ManualRetry
 from actiond.broker.actions.outcomes import OutcomeHandler
 from actiond.broker.actions.transitions import Transitions
 from actiond.broker.calls import Services
@@ -69,8 +70,9 @@ class Engine:
         children = Children(state, transitions, intake)
         outcomes = OutcomeHandler(state, registry, rules, transitions, children)
         self._scheduler = Scheduler(state, registry, rules, transitions, events)
+        retries = ManualRetry(state, rules, transitions, intake)
         self._services = Services(
-            state, registry, rules, transitions, events, intake, canceller, stats
+            state, registry, rules, transitions, events, intake, canceller, retries, stats
         )
         self._gateways = GatewayHandler(self._services)
         self._workers = WorkerHandler(
@@ -96,6 +98,7 @@ class Engine:
             self.sessions.receive(address, messages)
         self._check_deadlines()
         self.rules.tick()
+        state.slices.continue_stored(state.run_deferred)
         if state.ready_queues or state.disk_slots <= 0:
             state.disk_slots = self._disk.max_attempts() - len(self.registry.attempts)
         self._scheduler.assign()
@@ -108,6 +111,8 @@ class Engine:
 
     def idle_seconds(self) -> float:
         """Return how long until a turn is due, if no message comes."""
+        if self.state.slices.is_busy:
+            return 0.0
         due = self.rules.next_due - self.state.clock.now
         return max(0.0, min(due, POLL_SECONDS if self.registry.attempts else 0.1))
 

@@ -5,9 +5,11 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from actiond.broker.options import BrokerOptions
 from actiond.broker.queues import Queues
+from actiond.broker.slices import Kind, Slices
 from actiond.model.action.ids import new_id
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
@@ -42,6 +44,9 @@ class BrokerState:
         self.ready_queues = {name for name, counts in store.counts.of.items() if counts["ready"]}
         self.disk_slots = sys.maxsize  # The disk has room for the results of this many more starts.
         self.removed_blobs: list[str] = []  # Their bytes may be deleted once this turn commits.
+        self.slices = Slices(store.sliced_jobs)
+        # These are the owner and @id of each canceled action whose children are being canceled.
+        self.canceling: set[tuple[str, str]] = set()
         self._deferred: deque[Callable[[], None]] = deque()
 
     def policy(self, record: Record) -> Policy:
@@ -55,6 +60,12 @@ class BrokerState:
     def defer(self, step: Callable[[], None]) -> None:
         """Run `step` once the change under way is complete, and in the same commit."""
         self._deferred.append(step)
+
+    def start_job(self, kind: Kind, subject: int) -> None:
+        self.defer(partial(self.slices.run, kind, subject))
+
+    def is_about_to_be_canceled(self, record: Record) -> bool:
+        return (record.owner, record.parent) in self.canceling
 
     def run_deferred(self) -> None:
         while self._deferred:

@@ -5,21 +5,21 @@ import contextlib
 import inspect
 import json
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from actiond.model.action.ids import iri_for, new_id
 from actiond.model.json.codec import Document
 from actiond.sdk.encoding.input_encoder import InputEncoder
-from actiond.sdk.encoding.payloads import encode_chunk, encode_state
-from actiond.sdk.errors import Canceled
+from actiond.sdk.encoding.payloads import check_next_action, encode_chunk, encode_state
+from actiond.sdk.errors import Canceled, TooManyChildren
 from actiond.sdk.files import AttemptFiles, File, MediaObject
 from actiond.sdk.progress import ProgressEvent, ProgressFeed
 from actiond.sdk.running.cancellation import Callback, Cancellation
 from actiond.sdk.running.output import OutputStream
-from actiond.sdk.running.runtime import Reporter, Runtime
-from actiond.wire.work import Assign
+from actiond.sdk.running.runtime import Receipt, Reporter, Runtime
+from actiond.wire.work import Assign, Checkpoint, ReadAfter
 
 
 class BaseContext:
@@ -39,18 +39,29 @@ class BaseContext:
         # Every attempt and retry has the same value, so another service can detect a repeat.
         self.idempotency_key: str = assign.idempotency_key or action["execution"]["id"]
         self.state: Any = None if assign.state is None else json.loads(assign.state)
-        self.after: list[Document] = [json.loads(action) for action in assign.after]
+        self._assign = assign
         self._client_times = assign.client_times
         self._loop = runtime.loop
         self._limits = runtime.limits
         self._reporter = reporter
-        self._output = OutputStream(reporter, runtime.limits)
+        self._output = OutputStream(reporter, assign.token, runtime.limits)
         self._queue: str = self.action["execution"]["queue"]
         self._cancellation = cancellation
         self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
         self._files = files
         self._next_actions: list[str] = []
         self._secrets_sent: list[str] = []
+
+    @cached_property
+    def after(self) -> list[Document]:
+        """The actions that this one waited for. If they are many, the first use fetches them."""
+        actions = list(map(json.loads, self._assign.after))
+        while len(actions) < self._assign.after_count:
+            receipt = self._reporter.send(ReadAfter(0, self._assign.token, len(actions)))
+            if not (page := receipt.result()):
+                raise Canceled  # The broker has given the action to another worker.
+            actions += map(json.loads, page)
+        return actions
 
     def emit_event(self, description: str) -> ProgressEvent:
         """Publish a step of the work."""
@@ -76,7 +87,14 @@ class BaseContext:
         if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
             iri = iri_for(new_id())
         encoder = InputEncoder(self._files)
-        self._next_actions.append(encoder.encode({**action, "@id": iri}))
+        text = encoder.encode({**action, "@id": iri})
+        check_next_action(text, self._limits)
+        # The one past the limit is kept, so that the action fails even if the error is caught.
+        if len(self._next_actions) <= self._limits.max_children:
+            self._next_actions.append(text)
+        if len(self._next_actions) > self._limits.max_children:
+            limit = self._limits.describe("max_children")
+            raise TooManyChildren(f"it has more next actions than {limit}")
         self._secrets_sent += encoder.secrets
         return iri
 
@@ -85,19 +103,19 @@ class BaseContext:
         """A folder for this attempt, removed afterwards."""
         return self._files.scratch
 
-    def _write(self, chunk: Any) -> Future[None] | None:
+    def _write(self, chunk: Any) -> Receipt | None:
         self._cancellation.check()
         return self._output.write(encode_chunk(chunk, self._files, self._limits))
 
     def _encode_state(self, state: Any) -> str:
         return encode_state(state, self._files, self._limits)
 
-    def _report_state(self, text: str) -> Future[None]:
+    def _report_state(self, text: str) -> Receipt:
         """Flush the output before saving the state, as a resumed attempt will not resend it."""
         self._output.check_open()
         self._output.flush()
         self.state = json.loads(text)
-        return self._reporter.checkpoint(text)
+        return self._reporter.send(Checkpoint(0, self._assign.token, text))
 
 
 class Context(BaseContext):

@@ -33,6 +33,14 @@ class OutputTooLarge(Abort):
     """The handler has streamed more than an action may."""
 
 
+class TooManyChildren(Abort):
+    """The handler has asked for more next actions than an action may have."""
+
+
+class ActionTooLarge(Abort):
+    """A next action is larger than the service accepts."""
+
+
 class InvalidResult(Exception):
     """What the handler returned cannot be stored."""
 

@@ -135,9 +135,29 @@ CREATE TABLE dependencies (
     action INTEGER NOT NULL,
     position INTEGER NOT NULL,
     needs INTEGER NOT NULL,
+    pending INTEGER NOT NULL DEFAULT 0, -- 1 until the action has been told that its need has ended
     PRIMARY KEY (action, position)
 );
-CREATE INDEX dependencies_by_need ON dependencies (needs);
+CREATE INDEX dependencies_by_need ON dependencies (needs, pending);
+
+-- An attempt's next actions, `after` and outcome, until all of them have been applied.
+CREATE TABLE staged (
+    token INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (token, kind, position)
+);
+CREATE INDEX staged_next ON staged (token, name) WHERE kind = 'next';
+
+-- Large work that is done over several transactions.
+CREATE TABLE sliced_jobs (
+    kind TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    PRIMARY KEY (kind, subject)
+);
 
 CREATE TABLE blobs (
     id TEXT PRIMARY KEY,

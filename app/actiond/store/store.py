@@ -1,7 +1,9 @@
 """The store's tables over one connection, committed together."""
 
+from collections.abc import Iterable
+
 from actiond.model.action.files import blobs_named_in
-from actiond.model.action.lifecycle import HELD
+from actiond.model.action.lifecycle import HELD, Phase
 from actiond.model.action.record import Record
 from actiond.store.database import Database
 from actiond.store.migrations import mask_stored_secrets
@@ -15,6 +17,8 @@ from actiond.store.tables.owners import OwnerCounts
 from actiond.store.tables.queues import Counts, QueueTable
 from actiond.store.tables.schedules import ScheduleTable
 from actiond.store.tables.settings import SettingTable
+from actiond.store.tables.sliced_jobs import SlicedJobTable
+from actiond.store.tables.staged import StagedTable
 
 
 class Tables:
@@ -51,7 +55,9 @@ class Store(Tables):
         self.owners = OwnerCounts(database, self.counts)
         self.turns = TurnTable(database)
         self.key_starts = KeyStartTable(database)
-        self.dependencies = DependencyTable(database, self.actions)
+        self.dependencies = DependencyTable(database)
+        self.staged = StagedTable(database)
+        self.sliced_jobs = SlicedJobTable(database)
         self.schedules = ScheduleTable(database)
         self.keys = KeyTable(database)
         self.settings = SettingTable(database)
@@ -64,10 +70,17 @@ class Store(Tables):
             self.settings.put("secrets", "masked")
 
     def held_actions(self) -> list[Record]:
-        held = [
-            (q, phase) for q, counts in self.counts.of.items() for phase in HELD if counts[phase]
-        ]
-        return [record for queue, phase in held for record in self.actions.in_phase(queue, phase)]
+        return [record for pair in self._occupied(HELD) for record in self.actions.in_phase(*pair)]
+
+    def children(self, parent: Record, phases: Iterable[Phase], limit: int) -> list[Record]:
+        """Return some of its children that are in these phases, in the order of the phases."""
+        found: list[Record] = []
+        for queue, phase in self._occupied(phases):
+            found += self.actions.children(parent, queue, phase, limit - len(found))
+        return found
+
+    def _occupied(self, phases: Iterable[Phase]) -> list[tuple[str, Phase]]:
+        return [(q, phase) for phase in phases for q, n in self.counts.of.items() if n[phase]]
 
     def set_state(self, record: Record, state: str) -> None:
         self.actions.set_state(record, state)

@@ -61,3 +61,26 @@ CREATE TABLE key_starts (
     PRIMARY KEY (queue, owner, limit_key)
 );
 CREATE INDEX key_starts_by_due ON key_starts (due);
+
+ALTER TABLE dependencies ADD COLUMN pending INTEGER NOT NULL DEFAULT 0;
+UPDATE dependencies SET pending = 1
+    WHERE EXISTS (SELECT 1 FROM actions WHERE seq = needs AND ended_at IS NULL);
+DROP INDEX dependencies_by_need;
+CREATE INDEX dependencies_by_need ON dependencies (needs, pending);
+
+CREATE TABLE staged (
+    token INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (token, kind, position)
+);
+CREATE INDEX staged_next ON staged (token, name) WHERE kind = 'next';
+
+CREATE TABLE sliced_jobs (
+    kind TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    PRIMARY KEY (kind, subject)
+);

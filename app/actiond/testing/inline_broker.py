@@ -74,6 +74,8 @@ class InlineBroker:
         for report in reports:
             report.number = self._reports = self._reports + 1
         self._turn((_WORKER, list(reports)))
+        while self._engine.state.slices.is_busy:
+            self._turn()
 
     def skip_to(self, time: float) -> None:
         """Hand back the assignments that nothing waits for, so that they do not time out."""

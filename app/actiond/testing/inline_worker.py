@@ -1,6 +1,5 @@
 """Stands in for a worker process: it sets up, runs attempts in the test's thread, and exits."""
 
-from concurrent.futures import Future
 from contextlib import AbstractContextManager
 
 from actiond.model.action.files import Blob
@@ -8,7 +7,7 @@ from actiond.sdk.loading.config import Config
 from actiond.sdk.loading.handlers import Handler
 from actiond.sdk.loading.registry import HandlerRegistry
 from actiond.sdk.running.attempt import AttemptRunner
-from actiond.sdk.running.runtime import Runtime
+from actiond.sdk.running.runtime import Receipt, Runtime
 from actiond.sdk.worker import BaseWorker
 from actiond.wire import work
 
@@ -42,8 +41,8 @@ class ReportList:
     def __init__(self, token: int) -> None:
         self._token = token
         self.reports: list[work.Report] = []
-        self._stored: Future[None] = Future()
-        self._stored.set_result(None)
+        self._stored = Receipt()
+        self._stored.set_result(())
 
     def began(self) -> None:
         self.reports.append(work.Began(0, self._token))
@@ -51,12 +50,8 @@ class ReportList:
     def progressed(self, event: str, percent: float | None) -> None:
         self.reports.append(work.Progressed(0, self._token, event, percent))
 
-    def output(self, chunks: str) -> Future[None]:
-        self.reports.append(work.Output(0, self._token, chunks))
-        return self._stored
-
-    def checkpoint(self, state: str) -> Future[None]:
-        self.reports.append(work.Checkpoint(0, self._token, state))
+    def send(self, report: work.Report) -> Receipt:
+        self.reports.append(report)
         return self._stored
 
     def saved(self, blob: Blob) -> None:

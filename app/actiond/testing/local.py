@@ -146,7 +146,7 @@ class _Driver:
         for report in reports:
             if isinstance(report, work.Checkpoint):
                 run.checkpoints.append(json.loads(report.state))
-            elif isinstance(report, work.Ended):
+            elif isinstance(report, work.Staged | work.Ended):
                 run.next_actions += map(json.loads, report.next_actions)
         self.broker.report(reports)
 

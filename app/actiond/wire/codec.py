@@ -28,6 +28,9 @@ ToBroker = (
     | work.Output
     | work.Checkpoint
     | work.Saved
+    | work.Staged
+    | work.ReadAfter
+    | work.Blocked
     | work.Vetoed
     | work.Ended
 )
@@ -45,6 +48,7 @@ FromBroker = (
     | work.Recall
     | work.Forgotten
     | work.Assign
+    | work.Page
     | work.Stop
     | work.Stored
 )

@@ -36,6 +36,7 @@ class PoolHello(Hello):
     pid: int
     definitions: list[Definition]
     returning: bool = False  # The pool has received `Registered` before.
+    drain: float = 0.0  # Before a worker is killed, its other attempts get this many seconds.
 
 
 class Process(Struct):
@@ -121,6 +122,13 @@ class WorkerHello(Hello):
     running: list[int]  # The attempt tokens of the running attempts.
     ended: list[int]  # tokens whose `Ended` is not yet `Stored`
     retiring: bool = False
+    reads_pages: bool = False  # It sends `ReadAfter` for what an `Assign` leaves out.
+
+
+class Blocked(Message):
+    """Says that none of the worker's attempts can run, or that they can again."""
+
+    blocked: bool
 
 
 class Retiring(Message):
@@ -157,6 +165,19 @@ class Saved(Report):
     """A file that the attempt has written and synced."""
 
     blob: Blob
+
+
+class Staged(Report):
+    """A batch of the `next_actions` and `after` that would make the attempt's `Ended` too large."""
+
+    next_actions: tuple[str, ...] = ()
+    after: tuple[Escaped, ...] = ()
+
+
+class ReadAfter(Report):
+    """Asks for a `Page` of the actions that the attempt waited for."""
+
+    start: int
 
 
 class Vetoed(Report):
@@ -198,10 +219,19 @@ class Assign(Message):
     concurrency: int
     client_times: tuple[str, ...] = ()  # which of `startTime` and `endTime` the client gave
     state: str | None = None  # JSON
-    after: tuple[str, ...] = ()  # JSON: the actions that it waited for
+    after: tuple[str, ...] = ()  # JSON: the first of the actions that it waited for
     trace: dict[str, str] | None = None  # the headers `traceparent` and `tracestate`
     idempotency_key: str | None = None  # None means the action's own execution.id.
     given: Given = ()  # the paths of the inputs that the client sent
+    after_count: int = 0
+
+
+class Page(Message):
+    """Answers the report that has this number, ahead of its `Stored`."""
+
+    token: int
+    number: int
+    items: tuple[str, ...]  # JSON
 
 
 class Stop(Message):

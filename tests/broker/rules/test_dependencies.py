@@ -11,7 +11,7 @@ def link(n, *needs):
 
 def test_a_dependant_waits_for_all_and_reads_them_in_its_own_order(harness):
     worker = harness.worker()
-    last, *_ = harness.submit_batch(link(2, 1, 0, 1), link(0), link(1))
+    last, *_ = harness.submit_batch(link(2, 1, 0), link(0), link(1))
     worker.end()
     harness.restart()
     assert harness.waiting_for(last) == "actions"

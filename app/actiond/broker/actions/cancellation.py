@@ -5,20 +5,25 @@ A waiting action is canceled at once. A running one stays Active until its work 
 1. The broker stores the request, sets `kill_at`, and sends the worker `Stop`. A restarted broker
    therefore sends it again.
 2. The worker may answer `Vetoed`, which withdraws the request, or end the attempt and report that.
-3. If the attempt is still held at `kill_at`, the broker has the pool's supervisor kill the process.
+3. If the attempt is still held at `kill_at`, its process gets no new work. Once the other attempts
+   there have ended, or the pool's drain time has passed, the supervisor is told to kill it.
 
 A timeout, too much output and an invalid report stop an attempt in the same way, with no veto.
 `outcomes.py` gives the action its status once the attempt has ended.
 """
 
+import math
+
 from actiond.broker.actions.events import EventLog
 from actiond.broker.actions.transitions import Transitions
-from actiond.broker.peers.registry import LiveAttempt, WorkerRegistry
+from actiond.broker.peers.registry import QUIET_SECONDS, LiveAttempt, RemoteWorker, WorkerRegistry
 from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import STATUS, WAITING
 from actiond.model.action.record import Record
 from actiond.model.errors import RequestError
 from actiond.wire.work import Stop, Vetoed
+
+_FORCED_GRACE_SECONDS = 0.5  # A handler that heeds a stop needs no longer than this.
 
 
 class Canceller:
@@ -37,11 +42,16 @@ class Canceller:
     def check_cancelable(self, record: Record) -> None:
         if record.phase in ("completed", "failed"):
             raise RequestError(409, f"too late to cancel: the action is {STATUS[record.phase]}")
+        if record.finishing and record.finishing.completes:
+            raise RequestError(409, "too late to cancel: its handler has completed")
 
     def cancel(self, record: Record, force: bool = False) -> None:
         if record.phase in WAITING:
             record.cancel_requested = True
             self._transitions.finish(record, "canceled")
+        elif record.finishing and not (record.finishing.completes or record.cancel_requested):
+            record.cancel_requested = True
+            self._events.emit_status(record)
         elif record.attempt_state and (force or not record.cancel_requested):
             if not record.cancel_requested:
                 record.cancel_requested = True
@@ -54,8 +64,10 @@ class Canceller:
         """Ask the attempt to end, and set the time at which its process is killed."""
         record, state = attempt.record, attempt.state
         record.stop_requests += 1
-        grace = 0 if state.forced else self._state.policy(record).cancel_grace
-        kill_at = self._state.clock.now + grace
+        grace = self._state.policy(record).cancel_grace
+        kill_at = self._state.clock.now + (
+            min(grace, _FORCED_GRACE_SECONDS) if state.forced else grace
+        )
         state.kill_at = min(state.kill_at or kill_at, kill_at)
         self._state.store.actions.save(record)
         self.send_stop(attempt)
@@ -80,6 +92,8 @@ class Canceller:
             record.cancel_requested = False
             record.cancel_refused = veto.reason
             state.kill_at = None
+            attempt.worker.overdue.discard(state.token)
+            self._registry.candidates[attempt.worker] = None
             self._events.emit_status(record)
 
     def kill_if_due(self, attempt: LiveAttempt) -> None:
@@ -87,5 +101,20 @@ class Canceller:
         if state.kill_at is None or state.kill_at > self._state.clock.now:
             return
         # Revoking stops a prefetched action. A kill would harm the action running ahead of it.
-        if attempt.record.phase == "active" or not state.prefetched:
-            attempt.worker.kill()
+        if attempt.record.phase == "assigned" and state.prefetched:
+            return
+        worker = attempt.worker
+        if state.token not in worker.overdue:
+            worker.overdue.add(state.token)
+            for each in worker.attempts.values():
+                if each.record.phase == "assigned":
+                    each.revoke()
+        drain = worker.pool.hello.drain if worker.pool.hello else math.inf
+        if self._state.clock.now >= state.kill_at + drain or not self._has_others_running(worker):
+            worker.kill()
+
+    def _has_others_running(self, worker: RemoteWorker) -> bool:
+        """A worker is silent while a handler holds the GIL, and then no other handler runs."""
+        silence = self._state.clock.uptime - (worker.peer.heard_at if worker.peer else 0.0)
+        can_run = silence < QUIET_SECONDS and not worker.blocked
+        return can_run and len(worker.attempts) > len(worker.overdue)

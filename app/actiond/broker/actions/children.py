@@ -43,16 +43,14 @@ class Children:
         self._transitions = transitions
         self._intake = intake
 
-    def queue(self, parent: Record, ended: Ended) -> None:
-        if not ended.next_actions:
-            return
+    def queue(self, parent: Record, next_actions: list[str], ended: Ended) -> None:
         actions = self._state.store.actions
         agent = json.loads(actions.body(parent)).get("agent")
         inherited = {} if agent is None else {"agent": agent}
         trace = ended.trace or parent.trace
         sender = Sender(parent.owner, operator=False, parent=parent.iri, trace=trace, internal=True)
-        next_ids = json.loads(actions.next_ids(parent) or "[]")
-        for text in ended.next_actions:
+        iris = []
+        for text in next_actions:
             try:
                 document = _following(parent, inherited | json.loads(text))
                 submission = self._to_forward(document) or self._state.admit(document)
@@ -67,8 +65,8 @@ class Children:
                 iri = submission.iri
                 if parent.refused_ids:
                     parent.refused_ids.pop(iri, None)
-            next_ids.append(unescaped(iri))
-        actions.set_next_ids(parent, dumps(list(dict.fromkeys(next_ids))))
+            iris.append(iri)
+        actions.add_next_ids(parent, iris)
 
     def _to_forward(self, document: Document) -> Submission | None:
         """Admit the action for forwarding, if no queue here takes it and its target is remote."""

@@ -6,6 +6,7 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.lifecycle import FINAL
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import status_members, with_status
+from actiond.model.json.codec import dumps, loads
 from actiond.store.tables.events import Kind
 from actiond.wire.calls import ActionView, Event
 
@@ -22,7 +23,7 @@ class EventLog:
         self.to_publish: list[tuple[str, str]] = []  # each event for `--publish`, with its agent
 
     def emit_status(self, record: Record) -> str:
-        status = self._status(record)
+        status = self._status_with(record, self._unannounced_next(record))
         self._store_and_publish(record, "status", status)
         return status
 
@@ -42,7 +43,7 @@ class EventLog:
         self._store_and_publish(record, "output", data)
 
     def repeat_status(self, record: Record) -> None:
-        self._publish(record, _LIVE_ONLY, "status", self._status(record))
+        self._publish(record, _LIVE_ONLY, "status", self._status_with(record, None))
 
     def render(self, record: Record, body: str | None = None) -> str:
         """Return the action as clients see it, or with another body."""
@@ -53,11 +54,21 @@ class EventLog:
         body = self._store.latest_body(record)
         return view_of(record, with_status(body, status or self._status(record)))
 
+    def _unannounced_next(self, record: Record) -> str | None:
+        """An event lists each next action once, or a long workflow's events would grow and grow."""
+        if record.next_announced == record.next_count:
+            return None
+        added = loads(self._store.actions.next_ids(record) or "[]")[record.next_announced :]
+        record.next_announced = record.next_count
+        return dumps(added) if added else None
+
     def _status(self, record: Record) -> str:
+        return self._status_with(record, self._store.actions.next_ids(record))
+
+    def _status_with(self, record: Record, next_ids: str | None) -> str:
         wait_reason = "worker"
         if record.phase in ("ready", "parked"):
             wait_reason = self._rules.wait_reason(self._state.queues.by_name.get(record.queue))
-        next_ids = self._store.actions.next_ids(record)
         return status_members(record, wait_reason, next_ids, self._state.options.keep)
 
     def _store_and_publish(

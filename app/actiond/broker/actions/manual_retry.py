@@ -28,6 +28,8 @@ from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.json.codec import Document, canonical, dumps, unescaped
 
 _RETRYABLE = ("failed", "canceled")
+# A request checks this many descendants. A later one that cannot resume is left as it ended.
+_MAX_CHECKED = 2000
 
 
 class ManualRetry:
@@ -39,6 +41,7 @@ class ManualRetry:
         self._rules = rules
         self._transitions = transitions
         self._intake = intake
+        state.slices.register("resume", self._resume_needs)
 
     def retry(
         self, record: Record, copy_id: str, asker: Sender, changes: Document, *, fresh: bool
@@ -70,24 +73,30 @@ class ManualRetry:
         sender = Sender(record.owner, is_operators, retry_of=record.iri)
         copy = self._submit_copy(record, copy_id, sender, changes)
         record.retry_request = request
-        to_resume = [] if fresh else [(record, copy)]
-        while to_resume:
-            to_resume += self._resume(*to_resume.pop())
+        if not fresh:
+            self._resume(record, copy)
+            self._state.run_deferred()
         return Accepted(copy, duplicate=False)
 
-    def _check_resumable(self, record: Record) -> None:
+    def _check_resumable(self, record: Record, most: int = _MAX_CHECKED) -> None:
         """Refuse if a handler would resume without the actions that it waited for."""
         to_check = [record]
-        while to_check:
+        while to_check and most > 0:
             parent = to_check.pop()
-            needs = self._needs_of(parent)
-            if parent.deferred and len(needs) != parent.dependencies:
+            if (
+                parent.deferred
+                and self._store.dependencies.count_needs(parent.seq) != parent.dependencies
+            ):
                 reason = "the actions that it waited for are no longer stored"
                 raise RequestError(409, f"it cannot resume, as {reason}: retry with ?fresh=true")
-            if any(need.cancel_requested and need.ended_at is None for need in needs):
+            needs = self._needs_of(parent, 0, most)
+            if self._state.slices.has("cancel_children", parent.seq) or any(
+                need.cancel_requested and need.ended_at is None for need in needs
+            ):
                 raise RequestError(
                     409, "its children are still stopping: retry once they have ended"
                 )
+            most -= len(needs)
             to_check += [need for need in needs if self._runs_again(need, parent)]
 
     def _submit_copy(
@@ -171,9 +180,11 @@ class ManualRetry:
             record = copy
         return record
 
-    def _needs_of(self, record: Record) -> list[Record]:
+    def _needs_of(self, record: Record, start: int, limit: int) -> list[Record]:
         """Return what its last `Defer(after=…)` named, as far as that is still stored."""
-        seqs = self._store.dependencies.needs_of(record.seq) if record.deferred else []
+        seqs = (
+            self._store.dependencies.needs_of(record.seq, start, limit) if record.deferred else []
+        )
         needs = [need for need in map(self._store.actions.by_seq, seqs) if need]
         return needs if record.checkpointed_since_defer else list(map(self._latest_copy, needs))
 
@@ -186,46 +197,68 @@ class ManualRetry:
             and self._has_queue(need)
         )
 
-    def _resume(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
-        """Return each child that was retried with it, and that child's copy."""
+    def _resume(self, record: Record, copy: Record) -> None:
         store = self._store
         copy.idempotency_key = record.idempotency_key or record.id
         copy.refused_ids = record.refused_ids
         store.actions.save(copy)
         if (state := store.actions.state(record)) is not None:
             store.set_state(copy, state)
-        children = self._wait_for_the_same(record, copy) if record.deferred else []
         is_deferred_by_time = record.attempt > 0 and record.delayed_for == "time"
         if is_deferred_by_time:
             copy.ready_at = max(copy.ready_at, record.ready_at)
-        if record.deferred or (is_deferred_by_time and record.ready_at > self._state.clock.now):
+        if record.deferred:
+            copy.deferred_at, copy.resumed_needs = self._state.clock.now, 0
+            copy.checkpointed_since_defer = record.checkpointed_since_defer
+            self._rules.get(Dependencies).expect(copy, record.dependencies)
+            self._transitions.enqueue(copy)
+            self._state.start_job("resume", copy.seq)
+        elif is_deferred_by_time and record.ready_at > self._state.clock.now:
             self._transitions.enqueue_and_announce(copy)
-        return children
 
-    def _wait_for_the_same(self, record: Record, copy: Record) -> list[tuple[Record, Record]]:
+    def _resume_needs(self, seq: int) -> bool:
+        """Have the copy wait for some more of what the original did, retrying its children."""
+        copy, slices = self._store.actions.by_seq(seq), self._state.slices
+        if copy is None or copy.ended_at is not None:
+            return True
+        assert copy.retry_of and copy.resumed_needs is not None
+        named, start = self._store.actions.named(copy.retry_of), copy.resumed_needs
+        [original] = [record for record, _ in named if record.retried_as == copy.id]
         needs, children = [], []
-        for need in self._needs_of(record):
-            if self._runs_again(need, record):
+        for need in self._needs_of(original, start, slices.room):
+            if self._runs_again(need, original):
                 if (latest := self._latest_copy(need)) is need:  # It may be listed twice.
                     latest = self._retry_child(need, copy)
-                    children += [(need, latest)] if latest is not need else []
+                    children += [latest.iri] if latest is not need else []
                 need = latest
             needs.append(need)
-        if children:
-            next_ids = dumps([unescaped(child.iri) for _, child in children])
-            self._store.actions.set_next_ids(copy, next_ids)
-        copy.deferred_at = self._state.clock.now
-        copy.checkpointed_since_defer = record.checkpointed_since_defer
-        self._rules.get(Dependencies).link(copy, needs)
-        return children
+            slices.spend(1)
+            if slices.budget <= 0:
+                break
+        if not needs:
+            reason = "the actions that it waited for are no longer stored: retry with ?fresh=true"
+            self._transitions.fail(copy, "InvalidDefer", reason)
+            return True
+        self._store.actions.add_next_ids(copy, children)
+        self._rules.get(Dependencies).add_needs(copy, start, needs)
+        copy.resumed_needs = start + len(needs)
+        if copy.resumed_needs < copy.dependencies:
+            return False
+        copy.resumed_needs = None
+        self._transitions.enqueue_and_announce(copy)
+        return True
 
     def _retry_child(self, child: Record, parent: Record) -> Record:
-        """Return the copy, or the child itself if its options are no longer valid."""
+        """Return the copy, or the child itself if that cannot be retried."""
         sender = Sender(child.owner, False, parent=parent.iri, retry_of=child.iri, internal=True)
         try:
-            return self._submit_copy(child, new_id(), sender, {})
+            self._check_resumable(child, 1)
+            copy = self._submit_copy(child, new_id(), sender, {})
         except RequestError:
             return child
+        self._state.slices.spend(2, len(self._store.actions.body(copy)))
+        self._resume(child, copy)
+        return copy
 
 
 def _digest_of_request(changes: Document, fresh: bool) -> str | None:

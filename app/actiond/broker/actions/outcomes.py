@@ -1,22 +1,20 @@
 """Decides what becomes of an action when an attempt ends, however it ends."""
 
-import json
 import random
 
 import structlog
 
-from actiond.broker.actions.batch import Sender
-from actiond.broker.actions.children import Children, as_recorded
+from actiond.broker.actions.children import Children
+from actiond.broker.actions.staging import Staging
 from actiond.broker.actions.transitions import Transitions, count_attempt
 from actiond.broker.peers.registry import LiveAttempt, WorkerRegistry
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.queue_backoff import QueueBackoff
+from actiond.broker.scheduling.suspects import Crash
 from actiond.broker.state import BrokerState
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
-from actiond.model.errors import Invalid
-from actiond.model.json.codec import escaped
 from actiond.model.templates.built_in import BUILT_IN
 from actiond.model.templates.policy import MAX_SECONDS, Policy
 from actiond.wire.work import Ended
@@ -40,7 +38,9 @@ class OutcomeHandler:
         self._registry = registry
         self._rules = rules
         self._transitions = transitions
-        self._children = children
+        self.staging = Staging(
+            state, transitions, rules.get(Dependencies), children, self._conclude
+        )
 
     def reported(self, attempt: LiveAttempt, ended: Ended) -> None:
         record, stop_reason = attempt.record, attempt.state.stop_reason
@@ -49,59 +49,65 @@ class OutcomeHandler:
                 self.requeue(attempt)
                 return
             count_attempt(record, self._state.clock.now)
-        self._registry.release(attempt)
         # A completion wins over a cancel, as it means that the handler never saw the request.
-        if ended.outcome == "completed" and not stop_reason:
-            self._children.queue(record, ended)
-            record.progress = 100
-            self._transitions.finish(record, "completed", None, ended.document)
-        elif record.cancel_requested:
+        succeeds = ended.outcome == "completed" or (
+            ended.outcome == "deferred" and not record.cancel_requested
+        )
+        if succeeds and not stop_reason:
+            self._registry.release(attempt)
+            if ended.holds_queue:
+                self._hold_queue(record, ended.delay or 0.0)
+            self.staging.finish(record, attempt.state, ended)
+            return
+        self._release(attempt)
+        if record.cancel_requested:
             self._transitions.finish(record, "canceled")
         elif stop_reason:
             self._fail_stopped(attempt)
         elif ended.outcome == "stopped":
-            self._redeliver(record, "was stopped", crashed=False)
-        elif ended.outcome == "deferred":
-            if ended.holds_queue:
-                self._hold_queue(record, ended.delay or 0.0)
-            self._defer(record, ended)
+            self._redeliver(record, "was stopped", None)
         else:
             error = ended.error or error_json("Error", "the worker gave no reason")
             self._fail(record, error, ended.document, may_retry=ended.outcome == "failed")
 
+    def _release(self, attempt: LiveAttempt) -> None:
+        self._registry.release(attempt)
+        self.staging.discard(attempt.state)
+
     def requeue(self, attempt: LiveAttempt) -> None:
         """Take back an assignment that is known never to have begun. It counts as no attempt."""
-        self._registry.release(attempt)
+        self._release(attempt)
         if attempt.record.cancel_requested:
             self._transitions.finish(attempt.record, "canceled")
         else:
             self._transitions.enqueue(attempt.record)
 
-    def interrupted(self, attempt: LiveAttempt, cause: str, *, crashed: bool) -> None:
-        """End an attempt whose process is gone. Only a crash spends one of its redeliveries."""
+    def interrupted(self, attempt: LiveAttempt, cause: str, crash: Crash | None) -> None:
+        """End an attempt whose process is gone. `crash` is given if it may be the cause of that."""
         record = attempt.record
         if record.phase == "assigned":
             count_attempt(record, self._state.clock.now)
-        self._registry.release(attempt)
+        self._release(attempt)
         if record.cancel_requested:
             self._transitions.finish(record, "canceled")
         elif attempt.state.stop_reason:
             self._fail_stopped(attempt)
         else:
-            self._redeliver(record, cause, crashed=crashed)
+            self._redeliver(record, cause, crash)
 
-    def _redeliver(self, record: Record, cause: str, *, crashed: bool) -> None:
+    def _redeliver(self, record: Record, cause: str, crash: Crash | None) -> None:
         redeliveries = self._state.policy(record).redeliveries
         error = error_json("WorkerLost", f"the worker of attempt {record.attempt} ended: {cause}")
-        if crashed:
+        if crash:
             log.warning("attempt lost its worker", action=record.id, cause=cause)
-        # After a crash an action runs alone in its process. For a callback, that would let one slow
-        # receiver hold up all the others.
-        record.crashes += crashed and record.queue not in BUILT_IN
-        if redeliveries == 0 or record.crashes > redeliveries:
+            # If callbacks ran apart from each other, one slow receiver could hold up all others.
+            if record.queue not in BUILT_IN:
+                record.crashes += 1
+                record.max_suspects = crash.max_suspects
+        if redeliveries == 0 or (crash and crash.was_alone and record.crashes > redeliveries):
             self._transitions.finish(record, "failed", error)
         else:
-            self._wait_again(record, error if crashed else None)
+            self._wait_again(record, error if crash else None)
 
     def _fail_stopped(self, attempt: LiveAttempt) -> None:
         state = attempt.state
@@ -123,36 +129,25 @@ class OutcomeHandler:
         backoff.hold(queues[record.queue], self._state.clock.now + min(seconds, MAX_SECONDS))
         self._registry.revoke_unbegun({name for name in queues if backoff.concerns(queues[name])})
 
-    def _defer(self, record: Record, ended: Ended) -> None:
-        store, now = self._state.store, self._state.clock.now
-        # Check `after` first, so that a parent that is about to fail queues no children.
-        coming = {escaped(str(json.loads(text).get("@id"))) for text in ended.next_actions}
-        for iri in set(as_recorded(record, ended.after)) - coming:
-            if not store.find(iri, record.owner, any_owner=False):
-                self._refuse_defer(record, f"no action has the @id {iri[:200]}")
-                return
-        self._children.queue(record, ended)
+    def _conclude(self, record: Record, ended: Ended, is_linked: bool) -> None:
+        if ended.outcome == "completed":
+            record.progress = 100
+            self._transitions.finish(record, "completed", None, ended.document)
+            return
         if ended.state is not None:
-            store.set_state(record, ended.state)
-        if ended.after or ended.delay is None:
-            dependencies, sender = self._rules.get(Dependencies), Sender(record.owner, False)
-            try:
-                needs = dependencies.resolve(record, as_recorded(record, ended.after), sender)
-            except Invalid as invalid:
-                self._refuse_defer(record, invalid.faults[0].detail)
-                return
-            record.deferred_at = now if needs else None
-            record.checkpointed_since_defer = False
-            dependencies.link(record, needs)
-        elif ended.state is not None:
+            self._state.store.set_state(record, ended.state)
+        if not is_linked and ended.delay is None:
+            record.deferred_at, record.checkpointed_since_defer = None, False
+            self._rules.get(Dependencies).link(record, [])
+        elif not is_linked and ended.state is not None:
             record.checkpointed_since_defer = record.deferred
-        record.ready_at = now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
+        record.ready_at = self._state.clock.now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
         record.delayed_for = "time"
-        record.crashes = 0
-        self._wait_again(record, None)
-
-    def _refuse_defer(self, record: Record, reason: str) -> None:
-        self._transitions.fail(record, "InvalidDefer", f"Defer(after=…): {reason}")
+        record.crashes = record.max_suspects = 0
+        if record.cancel_requested:  # The request came while its next actions were being queued.
+            self._transitions.finish(record, "canceled")
+        else:
+            self._wait_again(record, None)
 
     def _wait_again(self, record: Record, error: str | None) -> None:
         record.error = error

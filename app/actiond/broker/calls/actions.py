@@ -4,7 +4,6 @@ import re
 
 from actiond.broker.actions import edits
 from actiond.broker.actions.intake import Accepted
-from actiond.broker.actions.manual_retry import ManualRetry
 from actiond.broker.calls.context import LARGEST_ID, CallContext, handles
 from actiond.broker.io.reads import ListRead
 from actiond.broker.peers.validation.fields import InvalidField, parsed
@@ -129,9 +128,8 @@ def retry(context: CallContext, call: calls.Retry) -> calls.Actions:
     if not _UUID.fullmatch(call.copy_id):
         raise InvalidField("copy_id must be a UUID in lower case")
     changes = parsed("changes", call.changes, dict)
-    services = context.services
-    manual = ManualRetry(context.state, services.rules, services.transitions, services.intake)
-    copy = manual.retry(record, call.copy_id, context.sender(), changes, fresh=call.fresh)
+    retries = context.services.retries
+    copy = retries.retry(record, call.copy_id, context.sender(), changes, fresh=call.fresh)
     return calls.Actions([_view(context, copy)])
 
 

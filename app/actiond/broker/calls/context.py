@@ -8,6 +8,7 @@ from actiond.broker.actions.batch import Sender
 from actiond.broker.actions.cancellation import Canceller
 from actiond.broker.actions.events import EventLog
 from actiond.broker.actions.intake import Intake
+from actiond.broker.actions.manual_retry import ManualRetry
 from actiond.broker.actions.transitions import Transitions
 from actiond.broker.io.reads import EventRead, ListRead, PendingRead
 from actiond.broker.peers.registry import WorkerRegistry
@@ -37,6 +38,7 @@ class Services:
     events: EventLog
     intake: Intake
     canceller: Canceller
+    retries: ManualRetry
     stats: StatsReporter
     on_keys_change: list[Callable[[], None]] = field(default_factory=list)
     reads: list[PendingRead] = field(default_factory=list)

@@ -13,6 +13,7 @@ from actiond.broker.peers.validation.hellos import (
 )
 from actiond.broker.peers.workers import WorkerHandler
 from actiond.broker.scheduling.scheduler import Scheduler
+from actiond.broker.scheduling.suspects import crash_of
 from actiond.broker.state import BrokerState
 from actiond.model.errors import SetupError
 from actiond.wire import work
@@ -115,15 +116,19 @@ class PoolHandler:
     def _remove_worker(
         self, worker: RemoteWorker, cause: str, begun_through: int | None, crashed: bool
     ) -> None:
+        begun = [
+            attempt
+            for token, attempt in worker.attempts.items()
+            if attempt.record.phase == "active"
+            or (not attempt.state.prefetched if begun_through is None else token <= begun_through)
+        ]
+        crash, tokens = crash_of(begun), {attempt.state.token for attempt in begun}
         for token, attempt in list(worker.attempts.items()):
-            is_active = attempt.record.phase == "active"
-            if begun_through is None:
-                # With no word from its supervisor, any of them may have begun. Most prefetched
-                # ones have not, so those count an attempt but spend no redelivery.
-                is_suspect = is_active or not attempt.state.prefetched
-                self._outcomes.interrupted(attempt, cause, crashed=crashed and is_suspect)
-            elif is_active or token <= begun_through:
-                self._outcomes.interrupted(attempt, cause, crashed=crashed)
+            # With no word from its supervisor, a prefetched action may have begun too. Most have
+            # not, so those count an attempt but are not suspected.
+            if token in tokens or begun_through is None:
+                is_suspect = crashed and token in crash.suspects
+                self._outcomes.interrupted(attempt, cause, crash if is_suspect else None)
             else:
                 self._outcomes.requeue(attempt)
         self._registry.remove(worker)

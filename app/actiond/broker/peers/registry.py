@@ -65,6 +65,10 @@ class RemoteWorker:
     concurrency: dict[str, int] = field(default_factory=dict)  # for each queue that it serves
     attempts: dict[int, LiveAttempt] = field(default_factory=dict)  # by token, oldest first
     allowing: Counter[int] = field(default_factory=Counter)  # its attempts, by their concurrency
+    suspects: dict[int, int] = field(default_factory=dict)  # each one's token and `max_suspects`
+    overdue: set[int] = field(default_factory=set)  # These attempts did not stop in their grace.
+    blocked: bool = False  # Its event loop is blocked, so none of its attempts can run.
+    reads_pages: bool = False
     retiring: bool = False
     kill_requested: bool = False
     unresponsive: bool = False  # It has sent nothing since assignments were revoked from it.
@@ -121,6 +125,7 @@ class WorkerRegistry:
             worker.peer is not None
             and worker.peer.open
             and not (worker.retiring or worker.kill_requested or worker.unresponsive)
+            and not worker.overdue
             and self.is_present(worker.pool)
         )
 
@@ -151,6 +156,8 @@ class WorkerRegistry:
         record.attempt_state = state
         self.attempts[state.token] = worker.attempts[state.token] = attempt
         worker.allowing[state.concurrency] += 1
+        if record.max_suspects:
+            worker.suspects[state.token] = record.max_suspects
 
     def release(self, attempt: LiveAttempt) -> None:
         state, worker = attempt.state, attempt.worker
@@ -158,5 +165,7 @@ class WorkerRegistry:
         worker.allowing[state.concurrency] -= 1
         if not worker.allowing[state.concurrency]:
             worker.allowing.pop(state.concurrency)
+        worker.suspects.pop(state.token, None)
+        worker.overdue.discard(state.token)
         attempt.record.attempt_state = None
         self.candidates[worker] = None

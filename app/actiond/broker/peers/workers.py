@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from actiond.broker.actions.cancellation import Canceller
 from actiond.broker.actions.events import EventLog
+from actiond.broker.actions.fan_in import waited_for
 from actiond.broker.actions.outcomes import OutcomeHandler
 from actiond.broker.actions.transitions import Transitions, count_attempt
 from actiond.broker.peers.registry import LiveAttempt, RemoteWorker, WorkerRegistry
@@ -57,7 +58,8 @@ class WorkerHandler:
             worker.peer.open = False
         worker.peer = peer
         worker.concurrency = concurrency
-        worker.retiring = hello.retiring
+        worker.retiring, worker.reads_pages = hello.retiring, hello.reads_pages
+        worker.blocked = False
         held = {*hello.running, *hello.ended}
         for token, attempt in list(worker.attempts.items()):
             if token in held:
@@ -79,7 +81,12 @@ class WorkerHandler:
             self._registry.candidates[worker] = None
         if isinstance(message, work.Report):
             self._to_acknowledge[worker] = message.number
-            self._apply_once(worker, message)
+            if type(message) is work.ReadAfter:
+                self._send_page(worker, message)
+            else:
+                self._apply_once(worker, message)
+        elif isinstance(message, work.Blocked):
+            worker.blocked = message.blocked
         elif isinstance(message, work.Retiring):
             worker.retiring = True
             for token, attempt in list(worker.attempts.items()):
@@ -87,6 +94,14 @@ class WorkerHandler:
                     self._outcomes.requeue(attempt)
         else:
             reject_unexpected(worker.send, message, "worker")
+
+    def _send_page(self, worker: RemoteWorker, read: work.ReadAfter) -> None:
+        """A repeat is answered too, since the first answer may have been lost."""
+        if attempt := worker.attempts.get(read.token):
+            attempt.heard_at = self._state.clock.uptime
+            start = min(max(0, read.start), attempt.record.dependencies)
+            page = waited_for(self._state.store, self._events, attempt.record, start)
+            worker.send(work.Page(read.token, read.number, page))
 
     def apply_forwarded(self, worker: RemoteWorker, reports: bytes) -> None:
         """Apply the reports that the supervisor found in the worker's shared state.
@@ -146,6 +161,8 @@ class WorkerHandler:
         elif isinstance(report, work.Checkpoint):
             record.checkpointed_since_defer = record.deferred
             store.set_state(record, report.state)
+        elif isinstance(report, work.Staged):
+            self._outcomes.staging.stage(record, attempt.state, report)
         elif isinstance(report, work.Saved):
             store.files.add(report.blob, record.owner, clock.now)
             store.files.use(report.blob.id, record.seq)

@@ -9,28 +9,37 @@ from graphlib import CycleError, TopologicalSorter
 
 from actiond.broker.actions.batch import Batch, Sender
 from actiond.broker.rules.base import Rule
-from actiond.model.action.lifecycle import FINAL, WAITING, Phase
+from actiond.model.action.lifecycle import FINAL, Phase
 from actiond.model.action.record import Record
-from actiond.model.errors import FieldError, Invalid
+from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.json.codec import Document, Escaped, dumps, unescaped
 from actiond.model.timestamps import timestamp
+
+_MAX_AFTER_IN_A_BATCH = 10_000  # A batch is stored in one turn, which this keeps short.
 
 
 class Dependencies(Rule):
     record_fields = ("dependencies", "has_dependants")
 
+    def start(self) -> None:
+        self.state.slices.register("notify", self._notify_dependants)
+
     def check(self, batch: Batch) -> None:
+        listed = 0
         within: dict[Escaped, list[Escaped]] = {}
         for entry in batch.entries:
             dispatch = entry.submission.dispatch
             if not (dispatch and dispatch.after and entry.is_new):
                 continue
+            if (listed := listed + len(dispatch.after)) > _MAX_AFTER_IN_A_BATCH:
+                detail = f"the batch lists more than {_MAX_AFTER_IN_A_BATCH} ids in `after`"
+                raise RequestError(413, f"{detail}: send it in parts")
             within[entry.submission.iri] = []
             for index, iri in enumerate(dispatch.after):
                 if iri in batch.by_iri:
                     within[entry.submission.iri].append(batch.by_iri[iri].original.submission.iri)
                 elif not self.store.find(iri, batch.sender.owner, batch.sender.operator):
-                    batch.fault(entry, f"/dispatch/after/{index}", _unknown(iri))
+                    batch.fault(entry, f"/dispatch/after/{index}", unknown_action(iri))
         # A stored action cannot wait for a new one, so any cycle lies within the batch.
         if within:
             try:
@@ -49,7 +58,7 @@ class Dependencies(Rule):
     def _found(self, iris: tuple[str, ...], sender: Sender) -> list[Record]:
         found = [self.store.find(iri, sender.owner, sender.operator) for iri in iris]
         if faults := [
-            FieldError(f"/dispatch/after/{index}", _unknown(iris[index]))
+            FieldError(f"/dispatch/after/{index}", unknown_action(iris[index]))
             for index, record in enumerate(found)
             if record is None
         ]:
@@ -59,28 +68,38 @@ class Dependencies(Rule):
     def resolve(self, record: Record, iris: tuple[str, ...], sender: Sender) -> list[Record]:
         """Find the actions that a stored one is to wait for, or raise Invalid."""
         needs = self._found(iris, sender)
-        seen, frontier = set[int](), [need.seq for need in needs]
-        while frontier:
-            if (seq := frontier.pop()) == record.seq:
-                raise Invalid(FieldError("/dispatch/after", "is a cycle: it would wait for itself"))
-            if seq not in seen:
-                seen.add(seq)
-                frontier += self.store.dependencies.needs_of(seq)
+        waiting = (
+            self.store.dependencies.all_dependants(record.seq) if record.has_dependants else ()
+        )
+        if any(need is record or need.seq in waiting for need in needs):
+            raise Invalid(FieldError("/dispatch/after", "is a cycle: it would wait for itself"))
         return needs
 
     def link(self, record: Record, needs: list[Record]) -> None:
         """Replace what the action waits for. The caller must then enqueue it."""
-        self.store.dependencies.replace(record.seq, [need.seq for need in needs])
-        record.dependencies = len(needs)
-        record.blockers = 0
+        self.expect(record, len(needs))
+        self.add_needs(record, 0, needs)
+
+    def expect(self, record: Record, count: int) -> None:
+        """Drop what the action waits for, and block it on so many that `add_needs` will give."""
+        if record.dependencies:
+            self.store.dependencies.remove(record.seq)
+        record.dependencies = record.blockers = count
+
+    def add_needs(self, record: Record, start: int, needs: list[Record]) -> None:
+        rows = []
         for need in needs:
-            need.has_dependants = True
-            self.store.actions.save(need)
-            if need.phase == "completed" or (need.phase in FINAL and record.deferred):
-                continue
-            record.blockers += 1
-            if need.phase in FINAL:
-                self.state.defer(partial(self._need_ended, record, need))
+            if not need.has_dependants:
+                need.has_dependants = True
+                self.store.actions.save(need)
+            is_met = need.phase == "completed" or (need.phase in FINAL and record.deferred)
+            rows.append((need.seq, not is_met))
+            if is_met:
+                record.blockers -= 1
+            elif need.phase in FINAL:
+                self.state.start_job("notify", need.seq)
+        self.store.dependencies.add(record.seq, start, rows)
+        self.store.actions.save(record)
 
     def holds(self, record: Record) -> Phase | None:
         return "blocked" if record.blockers else None
@@ -92,14 +111,22 @@ class Dependencies(Rule):
             return
         # A deferred action that did not complete keeps its list, so that a retry can resume.
         if record.dependencies and not (record.deferred and record.phase != "completed"):
-            self.store.dependencies.replace(record.seq, [])
+            self.store.dependencies.remove(record.seq)
         if record.has_dependants:
-            for dependant in self.store.dependencies.dependants_of(record.seq):
-                # This is deferred, since recursion down a long chain would overflow the stack.
-                self.state.defer(partial(self._need_ended, dependant, record))
+            self.state.start_job("notify", record.seq)
+
+    def _notify_dependants(self, seq: int) -> bool:
+        actions, room = self.store.actions, self.state.slices.room
+        dependants = self.store.dependencies.take_pending(seq, room)
+        for dependant in map(actions.by_seq, dependants):
+            need = actions.by_seq(seq)
+            assert dependant and need, "removing an action removes its dependencies"
+            self._need_ended(dependant, need)
+        self.state.slices.spend(len(dependants))
+        return len(dependants) < room
 
     def _need_ended(self, dependant: Record, need: Record) -> None:
-        if dependant.phase not in WAITING:
+        if dependant.ended_at is not None or self.state.is_about_to_be_canceled(dependant):
             return
         if need.phase != "completed" and not dependant.deferred:
             how = "was canceled" if need.phase == "canceled" else "failed"
@@ -108,6 +135,8 @@ class Dependencies(Rule):
             return
         dependant.blockers -= 1
         self.store.actions.save(dependant)
+        if dependant.finishing:
+            return  # It is still being linked, and is enqueued after that.
         if not dependant.blockers:
             dependant.ready_at = max(dependant.ready_at, self.clock.now)
             self.operations.enqueue(dependant)
@@ -136,5 +165,5 @@ class Dependencies(Rule):
         self.store.actions.save(parent)
 
 
-def _unknown(iri: str) -> str:
+def unknown_action(iri: str) -> str:
     return f"no action has the @id {iri[:200]}"

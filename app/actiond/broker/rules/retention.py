@@ -67,13 +67,25 @@ class Retention(Rule):
             raise RequestError(409, "the action has not finished: cancel it first")
         if record.callback_pending:
             raise RequestError(409, "its callback is still being delivered: see execution.callback")
-        if any(each.ended_at is None for each in self.store.dependencies.dependants_of(record.seq)):
+        if self.store.dependencies.is_needed_by_unfinished(record.seq) or self._is_in_use(record):
             raise RequestError(409, "an unfinished action needs this one")
         self._remove([record])
 
+    def _is_in_use(self, record: Record) -> bool:
+        """Whether its children are still being canceled, or passed to the copy that retries it."""
+        copy = self.store.actions.by_id(record.retried_as) if record.retried_as else None
+        slices = self.state.slices
+        return slices.has("cancel_children", record.seq) or bool(
+            copy and slices.has("resume", copy.seq)
+        )
+
     def _is_needed(self, record: Record) -> bool:
-        return record.callback_pending or (
-            record.has_dependants and self.store.dependencies.is_needed(record.seq)
+        return (
+            record.callback_pending
+            or (record.has_dependants and self.store.dependencies.is_needed(record.seq))
+            # A child may end before its parent has been linked to it.
+            or (record.parent is not None and self.state.slices.has_any("finish"))
+            or (self.state.slices.is_busy and self._is_in_use(record))
         )
 
     def _remove(self, records: list[Record]) -> None:

@@ -36,7 +36,7 @@ def room_for_prefetch(
     if not (served and held and all(_may_prefetch(queue, rules) for queue in served + held)):
         return 0
     oldest = next(iter(worker.attempts.values()))
-    if oldest.state.token <= worker.revoked_through or oldest.record.crashes:
+    if oldest.state.token <= worker.revoked_through or worker.suspects:
         return 0
     seconds = max(1e-6, *(queue.typical_seconds for queue in served + held))
     at_once = oldest.state.concurrency

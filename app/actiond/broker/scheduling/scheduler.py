@@ -6,17 +6,17 @@ from collections import deque
 from msgspec.structs import replace
 
 from actiond.broker.actions.events import EventLog
+from actiond.broker.actions.fan_in import MAX_UNPAGED_BYTES, PAGE_BYTES, waited_for
 from actiond.broker.actions.transitions import Transitions, count_attempt
 from actiond.broker.peers.registry import QUIET_SECONDS, RemoteWorker, WorkerRegistry
 from actiond.broker.queues import Queue
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.scheduling.prefetch import room_for_prefetch
 from actiond.broker.scheduling.ready_actions import ReadyActions
+from actiond.broker.scheduling.suspects import may_share
 from actiond.broker.state import BrokerState
 from actiond.model.action.record import AttemptState, Record
-from actiond.model.action.rendering import without_stack
 from actiond.model.action.secret_inputs import revealed
-from actiond.model.json.codec import dumps, loads
 from actiond.wire.work import Assign
 
 # A queue of low concurrency needs a nearly empty process. After it has waited this long, other
@@ -39,12 +39,16 @@ class Scheduler:
         self._transitions = transitions
         self._events = events
         self._ready = ReadyActions(state, rules)
+        self._suspect_waits = False  # In this turn, no process could take some suspect of a crash.
+        self._has_reserved = False  # In this turn, a process is being emptied for that suspect.
 
     def assign(self) -> None:
         if self._state.ready_queues and self._registry.candidates:
             self._fill_free_slots()
             self._prefetch()
             self._fail_those_that_no_pool_takes(self._ready.end_turn())
+            self._suspect_waits = self._has_reserved = False
+            self._state.run_deferred()
         self._registry.changed_this_turn.clear()
 
     def available_slots(self, queue: Queue) -> int:
@@ -78,7 +82,7 @@ class Scheduler:
             worker = max(able[queue], key=room.__getitem__, default=None)
             if worker and room[worker] > 0 and queue.counts["ready"]:
                 record = self._next_for(queue, [worker], room[worker] * len(able[queue]))
-                if record is None or record.crashes:  # After a crash, an action runs alone.
+                if record is None or record.max_suspects or self._suspect_waits:
                     return
                 room[worker] -= 1
                 self._send(record, worker, worker.concurrency[queue.name], prefetched=True)
@@ -97,14 +101,17 @@ class Scheduler:
             queue.starved_since = None
             return False
         # The sort is stable, so among equally busy workers the least recently used comes first.
-        able.sort(key=lambda worker: len(worker.attempts))
-        room = sum(worker.concurrency[queue.name] for worker in able)
-        if (record := self._next_for(queue, able, room)) is None:
+        able.sort(key=lambda worker: (bool(worker.suspects), len(worker.attempts)))
+        record = self._next_for(queue, able, sum(each.concurrency[queue.name] for each in able))
+        if self._suspect_waits and self._must_reserve():
+            self._has_reserved = True
+            workers.remove(able[0])
+            return True
+        if record is None:
             return False
-        able = [worker for worker in able if not worker.pool.drops_input_of(record)]
+        able = [worker for worker in able if self._takes(worker, record)]
         for worker in able:
-            # An action whose worker died runs alone, so that it takes no other with it again.
-            concurrency = 1 if record.crashes else worker.concurrency[queue.name]
+            concurrency = 1 if record.max_suspects == 1 else worker.concurrency[queue.name]
             if worker.has_room(concurrency):
                 self._send(record, worker, concurrency)
                 workers.remove(worker)
@@ -119,14 +126,29 @@ class Scheduler:
         return False
 
     def _next_for(self, queue: Queue, workers: list[RemoteWorker], room: int) -> Record | None:
-        """Return the first action that has not expired, and that one of the workers takes."""
+        """Return the first action that is not about to end, and that one of the workers takes."""
 
         def may_start(record: Record) -> bool:
             if (record.expires_at or math.inf) <= self._state.clock.now:
                 return False
-            return not (record.given and all(w.pool.drops_input_of(record) for w in workers))
+            if self._state.canceling and self._state.is_about_to_be_canceled(record):
+                return False
+            for worker in workers:
+                if self._takes(worker, record):
+                    return True
+            if record.max_suspects and not workers[0].pool.drops_input_of(record):
+                self._suspect_waits = True
+            return False
 
         return self._ready.first(queue, room, may_start)
+
+    def _takes(self, worker: RemoteWorker, record: Record) -> bool:
+        return may_share(self._state, worker, record) and not worker.pool.drops_input_of(record)
+
+    def _must_reserve(self) -> bool:
+        """New work would keep every process too busy for a suspect, unless one is set aside."""
+        workers = self._registry.workers.values()
+        return not (self._has_reserved or any(worker.suspects for worker in workers))
 
     def _fail_those_that_no_pool_takes(self, skipped: list[Record]) -> None:
         if self._state.clock.uptime < QUIET_SECONDS:
@@ -136,13 +158,22 @@ class Scheduler:
             reasons = [pool.drops_input_of(record) for pool in pools]
             if reasons and all(reasons) and record.phase == "ready":
                 self._transitions.fail(record, "InvalidInput", reasons[-1] or "")
-                self._state.run_deferred()
 
     def _send(
         self, record: Record, worker: RemoteWorker, concurrency: int, prefetched: bool = False
     ) -> None:
         store, registry, now = self._state.store, self._registry, self._state.clock.now
         queue = self._state.queues.by_name[record.queue]
+        after: tuple[str, ...] = ()
+        if record.dependencies:
+            max_bytes = PAGE_BYTES if worker.reads_pages else MAX_UNPAGED_BYTES
+            after = waited_for(store, self._events, record, 0, max_bytes)
+            if len(after) < record.dependencies and not worker.reads_pages:
+                reason = f"the actions that it waited for have over {max_bytes} bytes"
+                self._transitions.fail(
+                    record, "FanInTooLarge", f"{reason}: its pool must read pages"
+                )
+                return
         store.last_token += 1
         queue.last_token = token = store.last_token
         store.owners.of[queue.name][record.owner].last_token = token
@@ -165,19 +196,10 @@ class Scheduler:
                 concurrency,
                 ("startTime",) * record.has_start_time + ("endTime",) * record.has_end_time,
                 store.actions.state(record),
-                self._waited_for(record) if record.dependencies else (),
+                after,
                 record.trace,
                 record.idempotency_key,
                 record.given,
+                record.dependencies,
             )
         )
-
-    def _waited_for(self, record: Record) -> tuple[str, ...]:
-        store = self._state.store
-        needs = map(store.actions.by_seq, store.dependencies.needs_of(record.seq))
-        return tuple(self._events.render(_without_traceback(need)) for need in needs if need)
-
-
-def _without_traceback(record: Record) -> Record:
-    error = record.error and dumps(without_stack(loads(record.error)))
-    return replace(record, error=error)

@@ -32,6 +32,17 @@ class AttemptState(Struct, omit_defaults=True, gc=False):
     stop_error: str | None = field(default=None, name="fault")
     kill_at: float | None = None
     forced: bool = False
+    staged_next: int = 0  # These two count the next actions and `after` that the worker has sent.
+    staged_after: int = 0
+
+
+class Finishing(Struct, gc=False):
+    """How far the broker has come in applying an ended attempt's next actions and `after`."""
+
+    attempt: AttemptState
+    completes: bool
+    stage: Literal["check", "queue", "link"] = "check"
+    position: int = 0
 
 
 class Record(Struct, omit_defaults=True, gc=False):
@@ -55,6 +66,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     has_secrets: bool = False
     has_state: bool = False
     has_next: bool = False
+    next_count: int = 0
+    next_announced: int = 0  # Its status events have listed this many of its next actions.
     has_result_document: bool = field(default=False, name="has_handled")  # in its final event
     dispatch: Dispatch | None = None
     key: Escaped | None = None  # the concurrency key
@@ -74,6 +87,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     attempt: int = 0
     failures: int = 0
     crashes: int = field(default=0, name="losses")  # attempts whose worker died
+    # After a crash, it shares a process with fewer than this many other suspects. 0 is no suspect.
+    max_suspects: int = 0
+    finishing: Finishing | None = None
     attempt_state: AttemptState | None = field(default=None, name="holder")
     started_at: float | None = None
     ended_at: float | None = None
@@ -89,6 +105,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     retry_of: Escaped | None = None  # the original's @id
     retried_as: str | None = None  # the copy's execution.id
     retry_request: str | None = None  # the digest of that retry's changes, if it had any
+    resumed_needs: int | None = None  # While it resumes, it has this many of the original's needs.
     idempotency_key: str | None = None  # None stands for the action's own id.
     trace: dict[str, str] | None = None
     callback: str | None = None  # JSON: the state of its delivery

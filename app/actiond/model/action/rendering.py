@@ -51,6 +51,8 @@ def status_members(
         rest += f',"parent":"{record.parent}"'
     if next_ids:
         rest += f',"next":{next_ids}'
+    if record.next_count:
+        rest += f',"nextCount":{record.next_count}'
     if record.retry_of:
         rest += f',"retryOf":"{record.retry_of}"'
     if record.retried_as:

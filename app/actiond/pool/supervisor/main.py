@@ -212,6 +212,7 @@ class Supervisor:
                 pid=os.getpid(),
                 definitions=self._definitions,
                 returning=self._registered,
+                drain=self._options.drain,
             )
             draining = [work.Draining()] if self._drain_deadline < math.inf else []
             self._send(hello, *draining, *self._unacknowledged_exits.values())

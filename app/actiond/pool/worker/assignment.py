@@ -1,7 +1,9 @@
 """One attempt in a worker process, joined to the messages that start, stop and report it."""
 
+import asyncio
 import sys
-from concurrent.futures import Future
+import threading
+from concurrent.futures import wait
 
 from actiond.model.action.files import Blob
 from actiond.model.json.codec import escaped
@@ -9,8 +11,10 @@ from actiond.pool.worker.session import WorkerSession
 from actiond.pool.worker.subprocesses import AttemptProcesses, WorkerProcesses, current_processes
 from actiond.sdk.loading.registry import BoundHandler
 from actiond.sdk.running.attempt import AttemptRunner
-from actiond.sdk.running.runtime import Runtime
+from actiond.sdk.running.runtime import Receipt, Runtime
 from actiond.wire import work
+
+_BLOCKED_SECONDS = 3.0
 
 
 class Assignment:
@@ -46,6 +50,19 @@ class Assignment:
         if is_new or not stop.vetoable:
             on_veto = report_veto if stop.vetoable else None
             self._attempt.stopper.stop(timeout_reason=stop.timeout, on_veto=on_veto)
+            if self.bound_handler.handler.is_async and len(self._session.running) > 1:
+                threading.Thread(target=self._report_blocked_loop, daemon=True).start()
+
+    def _report_blocked_loop(self) -> None:
+        """The broker delays a kill for the other attempts, which is useless if they cannot run."""
+        probe = self.bound_handler.invoker.loop.submit(asyncio.sleep(0))
+        running = self._session.running
+        if not wait([probe], _BLOCKED_SECONDS).done and all(
+            each.bound_handler.handler.is_async for each in list(running.values())
+        ):
+            self._session.say(work.Blocked(True))
+            wait([probe])
+            self._session.say(work.Blocked(False))
 
     @property
     def congested(self) -> bool:
@@ -62,11 +79,8 @@ class Assignment:
         self._session.report(report)
         self._last_progress = report.number
 
-    def output(self, chunks: str) -> Future[None]:
-        return self._session.report_with_receipt(work.Output(0, self.assign.token, chunks))
-
-    def checkpoint(self, state: str) -> Future[None]:
-        return self._session.report_with_receipt(work.Checkpoint(0, self.assign.token, state))
+    def send(self, report: work.Report) -> Receipt:
+        return self._session.report_with_receipt(report)
 
     def saved(self, blob: Blob) -> None:
         self._session.report(work.Saved(0, self.assign.token, blob))

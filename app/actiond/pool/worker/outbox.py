@@ -1,10 +1,10 @@
 """A worker's reports, kept until the broker has stored them."""
 
 from collections import deque
-from concurrent.futures import Future
 
+from actiond.sdk.running.runtime import Receipt
 from actiond.wire.session import Message
-from actiond.wire.work import Began, Ended, Progressed, Report
+from actiond.wire.work import Began, Ended, Page, Progressed, Report
 
 _CONGESTED_BYTES = 256 * 1024
 _FULL_BYTES = 16 * 1024 * 1024
@@ -17,7 +17,8 @@ class Outbox:
         self.unstored: deque[Report] = deque()
         self.unsent: list[Message] = []
         self.stored_through = 0
-        self._receipts: deque[tuple[int, Future[None]]] = deque()
+        self._receipts: deque[tuple[int, Receipt]] = deque()
+        self._pages: dict[int, tuple[str, ...]] = {}
         self._last_number = self._last_in_order = 0
         self._progress_bytes = 0
 
@@ -53,9 +54,13 @@ class Outbox:
         """Require the reports so far to reach the broker before any later one."""
         self._last_in_order = self._last_number
 
-    def receipt(self) -> Future[None]:
+    def note_page(self, page: Page) -> None:
+        if page.number > self.stored_through:
+            self._pages[page.number] = page.items
+
+    def receipt(self) -> Receipt:
         """Return a future that completes when the broker has stored the latest report."""
-        receipt: Future[None] = Future()
+        receipt = Receipt()
         receipt.set_running_or_notify_cancel()  # A running future cannot be canceled by a waiter.
         self._receipts.append((self._last_number, receipt))
         return receipt
@@ -63,7 +68,8 @@ class Outbox:
     def forget(self, through: int) -> None:
         self.stored_through = max(through, self.stored_through)
         while self._receipts and self._receipts[0][0] <= through:
-            self._receipts.popleft()[1].set_result(None)
+            number, receipt = self._receipts.popleft()
+            receipt.set_result(self._pages.pop(number, ()))
         while self.unstored and self.unstored[0].number <= through:
             if type(report := self.unstored.popleft()) is Progressed:
                 self._progress_bytes -= len(report.event)

@@ -18,7 +18,6 @@ A retiring worker starts nothing more, and exits once all its reports are stored
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Generic, Protocol, TypeVar
 
 from actiond.model.errors import SetupError
@@ -27,6 +26,7 @@ from actiond.pool.shared_state import SharedState
 from actiond.pool.worker.outbox import Outbox
 from actiond.pool.worker.recycling import RecyclePolicy
 from actiond.pool.worker.wakeup import PollCondition
+from actiond.sdk.running.runtime import Receipt
 from actiond.wire import codec, work
 from actiond.wire.session import Greeting, Message, Rejection
 from actiond.wire.transport.leader_connection import LeaderConnection
@@ -134,7 +134,7 @@ class WorkerSession(Generic[R]):
             return held > 1 or ahead > 0
         return held > 1 and ahead >= _LOW_PREFETCH
 
-    def report_with_receipt(self, report: work.Report) -> Future[None]:
+    def report_with_receipt(self, report: work.Report) -> Receipt:
         with self._lock:
             self.outbox.add(report)
             receipt = self.outbox.receipt()
@@ -166,6 +166,11 @@ class WorkerSession(Generic[R]):
                 self.outbox.unsent.append(work.Retiring(self._shared_state.begun_through))
                 self.flush()
                 self._condition.notify()
+
+    def say(self, message: Message) -> None:
+        with self._lock:
+            self.outbox.unsent.append(message)
+            self.flush()
 
     def poll(self) -> None:
         """Keep the session alive, and handle the messages that have arrived."""
@@ -209,6 +214,8 @@ class WorkerSession(Generic[R]):
         elif type(message) is work.Stored:
             self.outbox.forget(message.through)
             self._stored.notify_all()
+        elif type(message) is work.Page:
+            self.outbox.note_page(message)
         elif type(message) is work.Stop:
             self._stop(message)
         elif type(message) is Greeting:
@@ -233,6 +240,7 @@ class WorkerSession(Generic[R]):
             running=list(self.running),
             ended=self.outbox.ended_tokens(),
             retiring=self._retiring,
+            reads_pages=True,
         )
         self.outbox.unsent = [hello, *self.outbox.unstored]
         self._on_greeting(greeting)

@@ -8,7 +8,7 @@ from actiond.model.json.body import text_too_deep
 from actiond.model.json.codec import Document, dumps_checked
 from actiond.model.limits import Limits
 from actiond.sdk.encoding.encoder import Encoder, Saver, SizeExceeded
-from actiond.sdk.errors import InvalidResult, OutputTooLarge, describe
+from actiond.sdk.errors import ActionTooLarge, InvalidResult, OutputTooLarge, describe
 
 _SMALL_AND_JSON = frozenset({int, bool, type(None)})
 
@@ -68,6 +68,14 @@ def encode_state(state: Any, files: Saver, limits: Limits) -> str:
     if len(text) > max_size and _size(json.loads(text)) > max_size:
         raise _too_large("state", limits)
     return text
+
+
+def check_next_action(text: str, limits: Limits) -> None:
+    if len(text) > limits.max_action_size and _size(json.loads(text)) > limits.max_action_size:
+        raise ActionTooLarge(
+            f"the next action has more bytes than {limits.describe('max_action_size')}: "
+            "write its input to a file and pass the Path"
+        )
 
 
 def encode_chunk(chunk: Any, files: Saver, limits: Limits) -> str:

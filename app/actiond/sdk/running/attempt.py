@@ -6,7 +6,7 @@
 2. One method builds the outcome: `_complete` after a return, `_defer` after a `Defer`,
    `_finish_stopped` after any exception once a stop was requested, and otherwise `_fail`. An error
    in `_complete` or `_defer`, such as an invalid result, counts as the handler's.
-3. `_clean_up` flushes output and progress, and removes the scratch folder.
+3. `_clean_up` flushes reports, stages many next actions, and removes the scratch folder.
 
 The steps are coroutines, so that one runner serves both kinds of handler. For a `def` handler they
 never suspend, and run with no event loop. The broker, not the runner, decides on retries.
@@ -30,6 +30,7 @@ from actiond.sdk.encoding.handled import as_action, check_output, handler_proper
 from actiond.sdk.errors import UNCHANGED, Defer
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.loading.registry import BoundHandler
+from actiond.sdk.running import staging
 from actiond.sdk.running.cancellation import Cancellation, Stopper
 from actiond.sdk.running.forks import ExitIfForked
 from actiond.sdk.running.runtime import Reporter, Runtime
@@ -126,7 +127,9 @@ class AttemptRunner:
         if self._ctx:
             self._ctx._output.close()
             self._ctx._feed.close()
-            outcome.secrets = tuple(self._ctx._secrets_sent)
+            outcome.secrets = tuple(set(self._ctx._secrets_sent))
+        if (outcome.next_actions or outcome.after) and staging.is_large(outcome):
+            await self._invoker.blocking(staging.send_ahead, outcome, self._reporter)
         working_folder.end_attempt(self._files.folder)
         if self._files.folder:
             await self._invoker.blocking(remove_folder, self._files.folder)
@@ -169,6 +172,8 @@ class AttemptRunner:
     async def _invoke(self) -> Any:
         ctx, function = self._ctx, self._bound.function
         signature = self._bound.handler.signature
+        if ctx and len(self._assign.after) < self._assign.after_count and self._has_deferred():
+            await self._invoker.blocking(getattr, ctx, "after")  # This spares the event loop.
         if signature is None:
             return await self._resolve(function(self._action, ctx))
         if signature.takes_files:
@@ -183,6 +188,10 @@ class AttemptRunner:
         if result is None:
             return None
         return {**(ctx.action if ctx else self._action), "result": signature.declared(result)}
+
+    def _has_deferred(self) -> bool:
+        """What a client listed in `dispatch.after` is fetched only if the handler reads it."""
+        return not self._action.get("dispatch", {}).get("after")
 
     async def _resolve(self, called: Any) -> Any:
         if type(called) in _NEVER_AWAITABLE or not inspect.isawaitable(called):

@@ -9,7 +9,10 @@ from typing import Any, Protocol
 from actiond.model.action.files import Blob
 from actiond.model.limits import Limits
 from actiond.sdk.running.loop import Loop
+from actiond.wire.work import Report
 
+# This completes once the broker has stored a report, with the page that answers it, if any.
+Receipt = Future[tuple[str, ...]]
 Pause = Callable[[float], None]  # Sleeps between retries in an outage, and raises on a cancel.
 
 
@@ -45,10 +48,7 @@ class Reporter(Protocol):
 
     def progressed(self, event: str, percent: float | None) -> None: ...
 
-    def output(self, chunks: str) -> Future[None]:
-        """Report chunks. The future completes once the broker has stored them."""
-
-    def checkpoint(self, state: str) -> Future[None]:
-        """Report saved state. The future completes once the broker has stored it."""
+    def send(self, report: Report) -> Receipt:
+        """Give the report its number, and send it."""
 
     def saved(self, blob: Blob) -> None: ...

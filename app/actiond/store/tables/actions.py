@@ -1,5 +1,6 @@
 """Actions: their records, documents and names."""
 
+import json
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -8,6 +9,7 @@ import msgspec
 from actiond.model.action.ids import iri_for
 from actiond.model.action.lifecycle import HELD, Phase
 from actiond.model.action.record import NO_KEY, RULE_COLUMNS, Record
+from actiond.model.json.codec import Escaped, dumps, unescaped
 from actiond.model.templates.policy import MAX_COUNT
 from actiond.store.database import Database, Row
 
@@ -33,6 +35,7 @@ _UPDATE_ALL = _update(*RULE_COLUMNS, *_CHANGING, "record")
 _UPDATE = _update(*_CHANGING, "record")  # Setting a column costs a look at each of its indexes.
 _OF_KEY = "queue = ? AND owner = ? AND limit_key = ?"
 
+MAX_LISTED_NEXT = 1000
 _READY_CACHE_SIZE = 128
 _MAX_CACHED_BODY = 16 * 1024
 
@@ -173,10 +176,10 @@ class ActionTable:
     def oldest(self, queue: str, phase: Phase) -> Record | None:
         return self._first("queue = ? AND phase = ? ORDER BY seq", queue, phase)
 
-    def unfinished_children(self, parent: Record) -> list[Record]:
+    def children(self, parent: Record, queue: str, phase: Phase, limit: int) -> list[Record]:
         # The `|| ''` keeps the planner off the owner's index.
-        sql = "parent = ? AND owner || '' = ? AND ended_at IS NULL"
-        return self._select(sql, parent.iri, parent.owner)
+        sql = "parent = ? AND queue = ? AND phase = ? AND owner || '' = ? ORDER BY seq LIMIT ?"
+        return self._select(sql, parent.iri, queue, phase, parent.owner, limit)
 
     def holder_of_dedup_key(self, queue: str, owner: str, key: str, now: float) -> Record | None:
         """An expired action is about to fail, so it must not stand in for a new one."""
@@ -284,9 +287,15 @@ class ActionTable:
         record.has_state = True
         self._set_document(record, "state", state)
 
-    def set_next_ids(self, record: Record, next_ids: str) -> None:
-        record.has_next = True
-        self._set_document(record, "next", next_ids)
+    def add_next_ids(self, record: Record, iris: list[Escaped]) -> None:
+        """Count them all, but list only the action's first ones."""
+        listed = dict.fromkeys(json.loads(self.next_ids(record) or "[]"))
+        new = [name for name in dict.fromkeys(map(unescaped, iris)) if name not in listed]
+        record.next_count = (record.next_count or len(listed)) + len(new)
+        self.save(record)
+        if new and len(listed) < MAX_LISTED_NEXT:
+            record.has_next = True
+            self._set_document(record, "next", dumps([*listed, *new][:MAX_LISTED_NEXT]))
 
     def _document(self, record: Record, column: str) -> str:
         sql = f"SELECT {column} FROM documents WHERE action = ?"

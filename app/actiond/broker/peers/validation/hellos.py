@@ -19,6 +19,8 @@ _ID = re.compile(r"[!-~]{1,200}")
 def validate_pool(hello: work.PoolHello) -> None:
     """Templates and schemas are checked later, when they are compiled."""
     _validate_id("PoolHello.pool", hello.pool)
+    if not hello.drain >= 0:
+        raise SetupError(f"PoolHello.drain must be 0 seconds or more, not {hello.drain}")
     for index, definition in enumerate(hello.definitions):
         try:
             if definition.name not in BUILT_IN:

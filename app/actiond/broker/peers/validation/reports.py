@@ -39,7 +39,7 @@ def validate_report(report: work.Report, record: Record) -> None:
             raise InvalidField(f"seconds must be from 0 to 100 years, not {report.seconds}")
         if report.document is not None:
             report.document = _handled(report.document, record)
-        if report.outcome != "completed" or report.next_actions:
+        if report.outcome != "completed" or report.next_actions or report.after:
             _validate_outcome(report)
     elif type(report) is work.Progressed:
         report.event = json_line("event", report.event, dict)
@@ -47,6 +47,8 @@ def validate_report(report: work.Report, record: Record) -> None:
         report.chunks = json_line("chunks", report.chunks, list)
     elif type(report) is work.Checkpoint:
         report.state = json_line("state", report.state)
+    elif type(report) is work.Staged:
+        _validate_staged(report)
     elif type(report) is work.Saved:
         report.blob = valid_blob(report.blob)
     elif type(report) is work.Vetoed:
@@ -63,11 +65,15 @@ def _validate_outcome(ended: work.Ended) -> None:
         ended.state = json_line("state", ended.state)
     if ended.delay is not None and math.isnan(ended.delay):
         raise InvalidField("delay must be a number of seconds, not NaN")
-    ended.next_actions = tuple(dumps(parsed("next_actions", t, dict)) for t in ended.next_actions)
-    ended.after = tuple(valid_text("after", iri) for iri in ended.after)
+    _validate_staged(ended)
     headers = "".join(name + value for name, value in (ended.trace or {}).items())
     if not (headers.isascii() and headers.isprintable()):
         raise InvalidField("trace must hold HTTP headers, in printable ASCII")
+
+
+def _validate_staged(batch: work.Staged | work.Ended) -> None:
+    batch.next_actions = tuple(dumps(parsed("next_actions", t, dict)) for t in batch.next_actions)
+    batch.after = tuple(valid_text("after", iri) for iri in batch.after)
 
 
 def _handled(text: str, record: Record) -> str:

@@ -1,0 +1,57 @@
+"""What an attempt has asked for, from when its worker sends it until it has been applied."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypeAlias
+
+from actiond.model.json.codec import MAX_INDEX_TEXT
+from actiond.store.database import Database
+
+Kind: TypeAlias = Literal["next", "after", "outcome"]
+
+_ROWS_AT_A_TIME = 16  # A row may hold a whole action.
+
+
+class StagedTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, token: int, kind: Kind, start: int, items: Sequence[tuple[str, str]]) -> None:
+        """Each item is an `@id` and its data."""
+        if items:
+            self._database.write_many(
+                "INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    (token, kind, position, len(data), name[:MAX_INDEX_TEXT], data)
+                    for position, (name, data) in enumerate(items, start)
+                ],
+            )
+
+    def read(self, token: int, kind: Kind, start: int, end: int) -> Iterator[str]:
+        for first in range(start, end, _ROWS_AT_A_TIME):
+            rows = self._database.read(
+                """SELECT data FROM staged
+                   WHERE token = ? AND kind = ? AND position >= ? AND position < ?
+                   ORDER BY position""",
+                (token, kind, first, min(first + _ROWS_AT_A_TIME, end)),
+            )
+            yield from (data for (data,) in rows)
+
+    def after_but_not_next(self, token: int, start: int, end: int) -> list[str]:
+        rows = self._database.read(
+            """SELECT data FROM staged AS needed
+               WHERE token = ? AND kind = 'after' AND position >= ? AND position < ?
+               AND NOT EXISTS (
+                   SELECT 1 FROM staged
+                   WHERE token = needed.token AND name = needed.name AND kind = 'next')""",
+            (token, start, end),
+        )
+        return [data for (data,) in rows]
+
+    def sizes(self, token: int, limit: int) -> list[tuple[Kind, int, int]]:
+        """Return the kind, position and size of some of the attempt's rows."""
+        sql = "SELECT kind, position, size FROM staged WHERE token = ? LIMIT ?"
+        return self._database.read(sql, (token, limit))
+
+    def remove(self, token: int, rows: list[tuple[Kind, int]]) -> None:
+        sql = "DELETE FROM staged WHERE token = ? AND kind = ? AND position = ?"
+        self._database.write_many(sql, [(token, *row) for row in rows])
