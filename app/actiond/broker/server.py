@@ -56,7 +56,8 @@ class BrokerServer:
                 self._database.rollback()
             self._reader = keep(closing(Reader(self._database.reader())))
             self._blob_cleaner = keep(closing(BlobCleaner(blobs, self._database.reader())))
-            self._router = keep(closing(RouterSocket(options.bind, options.curve)))
+            router = RouterSocket(options.bind, options.curve, options.limits.max_frame_size)
+            self._router = keep(closing(router))
             self._publisher = None
             if options.publish:
                 self._publisher = keep(closing(Publisher(options.publish, options.curve)))

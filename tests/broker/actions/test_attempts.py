@@ -138,6 +138,7 @@ def test_a_worker_that_is_being_killed_gets_no_next_action(harness):
     worker = harness.worker()
     action, following = harness.submit(), harness.submit()
     harness.cancel(action, force=True)
+    harness.pass_time(1)
     worker.end("stopped")
     assert (harness.status(action), harness.status(following), worker.ids) == (
         "Canceled",

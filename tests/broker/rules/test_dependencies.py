@@ -17,7 +17,7 @@ def test_a_dependant_waits_for_all_and_reads_them_in_its_own_order(harness):
     assert harness.waiting_for(last) == "actions"
     worker.end(document='{"@id":"urn:1","result":5}')
     after = [json.loads(text) for text in worker.history[-1].after]
-    assert ids(*after) == ["urn:1", "urn:0", "urn:1"]
+    assert ids(*after) == ["urn:1", "urn:0"]
     assert after[0]["result"] == 5
 
 

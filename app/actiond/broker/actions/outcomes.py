@@ -16,7 +16,7 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
 from actiond.model.templates.built_in import BUILT_IN
-from actiond.model.templates.policy import MAX_SECONDS, Policy
+from actiond.model.templates.policy import Policy
 from actiond.wire.work import Ended
 
 _JITTER = 0.25
@@ -55,7 +55,7 @@ class OutcomeHandler:
         )
         if succeeds and not stop_reason:
             self._registry.release(attempt)
-            if ended.holds_queue:
+            if ended.holds_queue and ended.outcome == "deferred":
                 self._hold_queue(record, ended.delay or 0.0)
             self.staging.finish(record, attempt.state, ended)
             return
@@ -126,7 +126,7 @@ class OutcomeHandler:
 
     def _hold_queue(self, record: Record, seconds: float) -> None:
         queues, backoff = self._state.queues.by_name, self._rules.get(QueueBackoff)
-        backoff.hold(queues[record.queue], self._state.clock.now + min(seconds, MAX_SECONDS))
+        backoff.hold(queues[record.queue], self._state.clock.now + seconds)
         self._registry.revoke_unbegun({name for name in queues if backoff.concerns(queues[name])})
 
     def _conclude(self, record: Record, ended: Ended, is_linked: bool) -> None:
@@ -141,7 +141,7 @@ class OutcomeHandler:
             self._rules.get(Dependencies).link(record, [])
         elif not is_linked and ended.state is not None:
             record.checkpointed_since_defer = record.deferred
-        record.ready_at = self._state.clock.now + min(max(0.0, ended.delay or 0.0), MAX_SECONDS)
+        record.ready_at = self._state.clock.now + (ended.delay or 0.0)
         record.delayed_for = "time"
         record.crashes = record.max_suspects = 0
         if record.cancel_requested:  # The request came while its next actions were being queued.

@@ -87,6 +87,7 @@ SHAPES: dict[str, Document] = {
             "cancelRefused": _TEXT,
             "parent": _TEXT,
             "next": _array(_TEXT),
+            "nextCount": {"type": "integer", "description": "`next` lists at most 1,000 of these."},
             "retryOf": _TEXT,
             "retriedAs": _TEXT,
             "callback": ref("CallbackOutcome"),

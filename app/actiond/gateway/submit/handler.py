@@ -117,7 +117,8 @@ class Submitter:
             call = _call_for([self._admit(document, action_id)])
             call.uploads = tuple(blob for _, blob in upload.files)
             view = (await self._context.ask(call, calls.Actions)).actions[0]
-        if view.id != action_id:  # A duplicate or a cancel does not use the files.
+        # A duplicate or a cancel does not use the files, unless it took the input by `debounce`.
+        if view.id != action_id and not any(blob.id in view.document for blob in call.uploads):
             await upload.discard()
         return view
 

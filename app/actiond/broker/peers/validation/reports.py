@@ -39,7 +39,7 @@ def validate_report(report: work.Report, record: Record) -> None:
             raise InvalidField(f"seconds must be from 0 to 100 years, not {report.seconds}")
         if report.document is not None:
             report.document = _handled(report.document, record)
-        if report.outcome != "completed" or report.next_actions or report.after:
+        if report.outcome != "completed" or report.next_actions or report.after or report.delay:
             _validate_outcome(report)
     elif type(report) is work.Progressed:
         report.event = json_line("event", report.event, dict)
@@ -63,8 +63,10 @@ def _validate_outcome(ended: work.Ended) -> None:
         ended.error = dumps(error)
     if ended.state is not None:
         ended.state = json_line("state", ended.state)
-    if ended.delay is not None and math.isnan(ended.delay):
-        raise InvalidField("delay must be a number of seconds, not NaN")
+    if ended.delay is not None:
+        if math.isnan(ended.delay):
+            raise InvalidField("delay must be a number of seconds, not NaN")
+        ended.delay = min(max(0.0, ended.delay), MAX_SECONDS)
     _validate_staged(ended)
     headers = "".join(name + value for name, value in (ended.trace or {}).items())
     if not (headers.isascii() and headers.isprintable()):
