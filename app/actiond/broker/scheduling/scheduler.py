@@ -39,15 +39,17 @@ class Scheduler:
         self._transitions = transitions
         self._events = events
         self._ready = ReadyActions(state, rules)
-        self._suspect_waits = False  # In this turn, no process could take some suspect of a crash.
-        self._has_reserved = False  # In this turn, a process is being emptied for that suspect.
+        # In this turn, no process could take some suspect of a crash in these queues.
+        self._suspects_wait: set[str] = set()
+        self._reserved_for: set[str] = set()  # A process is being emptied for each of these.
 
     def assign(self) -> None:
         if self._state.ready_queues and self._registry.candidates:
             self._fill_free_slots()
             self._prefetch()
             self._fail_those_that_no_pool_takes(self._ready.end_turn())
-            self._suspect_waits = self._has_reserved = False
+            self._suspects_wait.clear()
+            self._reserved_for.clear()
             self._state.run_deferred()
         self._registry.changed_this_turn.clear()
 
@@ -82,7 +84,7 @@ class Scheduler:
             worker = max(able[queue], key=room.__getitem__, default=None)
             if worker and room[worker] > 0 and queue.counts["ready"]:
                 record = self._next_for(queue, [worker], room[worker] * len(able[queue]))
-                if record is None or record.max_suspects or self._suspect_waits:
+                if record is None or record.max_suspects or self._suspects_wait:
                     return
                 room[worker] -= 1
                 self._send(record, worker, worker.concurrency[queue.name], prefetched=True)
@@ -103,8 +105,8 @@ class Scheduler:
         # The sort is stable, so among equally busy workers the least recently used comes first.
         able.sort(key=lambda worker: (bool(worker.suspects), len(worker.attempts)))
         record = self._next_for(queue, able, sum(each.concurrency[queue.name] for each in able))
-        if self._suspect_waits and self._must_reserve():
-            self._has_reserved = True
+        if queue.name in self._suspects_wait and self._must_reserve(queue):
+            self._reserved_for.add(queue.name)
             workers.remove(able[0])
             return True
         if record is None:
@@ -137,7 +139,7 @@ class Scheduler:
                 if self._takes(worker, record):
                     return True
             if record.max_suspects and not workers[0].pool.drops_input_of(record):
-                self._suspect_waits = True
+                self._suspects_wait.add(queue.name)
             return False
 
         return self._ready.first(queue, room, may_start)
@@ -145,10 +147,12 @@ class Scheduler:
     def _takes(self, worker: RemoteWorker, record: Record) -> bool:
         return may_share(self._state, worker, record) and not worker.pool.drops_input_of(record)
 
-    def _must_reserve(self) -> bool:
+    def _must_reserve(self, queue: Queue) -> bool:
         """New work would keep every process too busy for a suspect, unless one is set aside."""
-        workers = self._registry.workers.values()
-        return not (self._has_reserved or any(worker.suspects for worker in workers))
+        return queue.name not in self._reserved_for and not any(
+            worker.suspects and queue.name in worker.concurrency
+            for worker in self._registry.workers.values()
+        )
 
     def _fail_those_that_no_pool_takes(self, skipped: list[Record]) -> None:
         if self._state.clock.uptime < QUIET_SECONDS:
