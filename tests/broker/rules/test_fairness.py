@@ -49,7 +49,8 @@ def test_quick_actions_that_are_sent_ahead_take_turns_too(harness):
     harness.submit_batch(*jobs(*"a" * 200), **as_owner("ada"))
     for _ in range(60):
         worker.end(seconds=0.0)
-    assert (ahead := len(worker.waiting))
+    ahead = len(worker.waiting)
+    assert ahead
     harness.submit_batch(*jobs("b"), **as_owner("bob"))
     for _ in range(ahead + 1):
         worker.end(seconds=0.0)
