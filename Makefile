@@ -21,6 +21,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.compare $(ARGS)
+	$(BIN)/python -m benchmarks.sharing
 
 openapi: .venv/.dev
 	$(BIN)/actiond openapi > openapi/openapi.json

@@ -1,0 +1,1 @@
+"""What one client's heavy load costs another client."""
