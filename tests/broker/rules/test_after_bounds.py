@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from actiond.model.errors import Invalid
-from tests.broker.harness import ids, refusal
+from tests.broker.harness import Harness, ids, refusal
 
 
 @pytest.mark.parametrize(
@@ -20,3 +22,13 @@ def test_a_batch_lists_at_most_ten_thousand_dependencies(harness):
     dependant = {"dispatch": {"after": ids(*harness.submit_batch(*[{}] * 100))}}
     assert refusal(harness.submit_batch, *[dependant] * 101).status == 413
     assert harness.stats().waiting == 100
+
+
+def test_a_batch_past_the_bound_is_refused_before_its_ids_are_looked_up(tmp_path):
+    with closing(Harness(tmp_path)) as harness:
+        harness.pool(workers=0)
+        statements = []
+        harness.database.connection.set_trace_callback(statements.append)
+        dependant = {"dispatch": {"after": [f"urn:need:{n}" for n in range(1000)]}}
+        assert refusal(harness.submit_batch, *[dependant] * 11).status == 413
+    assert not [sql for sql in statements if "urn:need:" in sql]

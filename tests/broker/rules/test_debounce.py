@@ -129,3 +129,12 @@ def test_an_option_without_the_one_that_it_needs_is_refused(harness, dispatch):
     harness.worker()
     with pytest.raises(Invalid):
         harness.submit(**dispatch)
+
+
+def test_a_key_that_dispatch_gives_stays_that_of_the_first_submit(harness):
+    worker = harness.worker(limit_per_key=1, concurrency=9)
+    harness.submit(key="ada")
+    action = submit(harness, 1, key="ada")
+    assert submit(harness, 2, key="bob")["dispatch"]["key"] == "ada"
+    harness.jump(11)
+    assert (len(worker.running), harness.waiting_for(action)) == (1, "limit")

@@ -129,8 +129,10 @@ class Intake:
 
     def replace_input(self, sender: Sender, record: Record, submission: Submission) -> None:
         """The action keeps its ids and its `dispatch`."""
-        for name in ("type", "agent", "has_start_time", "has_end_time", "given", "key"):
+        for name in ("type", "agent", "has_start_time", "has_end_time", "given"):
             setattr(record, name, getattr(submission, name))
+        if self._state.policy(record).key is not None:  # Otherwise its `dispatch` gives the key.
+            record.key = submission.key
         body = json.loads(submission.body) | {"@id": unescaped(record.iri)}
         self._store.actions.set_body(record, dumps(body))
         self._store.actions.set_secrets(record, submission.secrets)

@@ -25,29 +25,31 @@ class Dependencies(Rule):
         self.state.slices.register("notify", self._notify_dependants)
 
     def check(self, batch: Batch) -> None:
-        listed = 0
+        dependants = [
+            (entry, dispatch.after)
+            for entry in batch.entries
+            if (dispatch := entry.submission.dispatch) and dispatch.after and entry.is_new
+        ]
+        if not dependants:
+            return
+        if sum(len(after) for _, after in dependants) > _MAX_AFTER_IN_A_BATCH:
+            detail = f"the batch lists more than {_MAX_AFTER_IN_A_BATCH} ids in `after`"
+            raise RequestError(413, f"{detail}: send it in parts")
         within: dict[Escaped, list[Escaped]] = {}
-        for entry in batch.entries:
-            dispatch = entry.submission.dispatch
-            if not (dispatch and dispatch.after and entry.is_new):
-                continue
-            if (listed := listed + len(dispatch.after)) > _MAX_AFTER_IN_A_BATCH:
-                detail = f"the batch lists more than {_MAX_AFTER_IN_A_BATCH} ids in `after`"
-                raise RequestError(413, f"{detail}: send it in parts")
+        for entry, after in dependants:
             within[entry.submission.iri] = []
-            for index, iri in enumerate(dispatch.after):
+            for index, iri in enumerate(after):
                 if iri in batch.by_iri:
                     within[entry.submission.iri].append(batch.by_iri[iri].original.submission.iri)
                 elif not self.store.find(iri, batch.sender.owner, batch.sender.operator):
                     batch.fault(entry, f"/dispatch/after/{index}", unknown_action(iri))
         # A stored action cannot wait for a new one, so any cycle lies within the batch.
-        if within:
-            try:
-                TopologicalSorter(within).prepare()
-            except CycleError as error:
-                cycle: list[Escaped] = error.args[1]
-                entry = batch.by_iri[cycle[0]]
-                batch.fault(entry, "/dispatch/after", f"is a cycle: {' → '.join(cycle[:10])}")
+        try:
+            TopologicalSorter(within).prepare()
+        except CycleError as error:
+            cycle: list[Escaped] = error.args[1]
+            entry = batch.by_iri[cycle[0]]
+            batch.fault(entry, "/dispatch/after", f"is a cycle: {' → '.join(cycle[:10])}")
 
     def accepted(self, batch: Batch, added: list[Record]) -> None:
         for record in added:
