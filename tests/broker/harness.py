@@ -30,6 +30,7 @@ class Harness:
         self.options = BrokerOptions(data=folder, **options)
         self.now = now
         self.peers = {}
+        self.waits_for_slices = True  # If not, `turn` may return in the middle of a sliced job.
         self.database = self.open_database()
         self.engine = Engine(self.database, self.options, self.now)
         self.gateway = Gateway(self)
@@ -44,21 +45,26 @@ class Harness:
     def turn(self):
         """Run turns until no peer has more to say."""
         while True:
-            inbox = []
-            for address, peer in self.peers.items():
-                if peer.unsent and not peer.frozen:
-                    inbox.append((address, codec.decode_to_broker(codec.encode(peer.unsent))))
-                    peer.unsent = []
-            for address, messages in self.engine.turn(inbox, self.now).items():
-                for message in codec.decode_from_broker(codec.encode(messages)):
-                    self.deliver(address, message)
-            for pending in self.engine.take_reads():
-                answer = pending.read.run(Tables(self.database))
-                self.database.commit()
-                self.peers[pending.address].hear(calls.Reply(pending.number, answer))
+            self.one_turn()
             busy = self.engine.idle_seconds() == 0
+            if not self.waits_for_slices:
+                busy = self.engine.rules.next_due <= self.now
             if not busy and not any(p.unsent and not p.frozen for p in self.peers.values()):
                 return
+
+    def one_turn(self):
+        inbox = []
+        for address, peer in self.peers.items():
+            if peer.unsent and not peer.frozen:
+                inbox.append((address, codec.decode_to_broker(codec.encode(peer.unsent))))
+                peer.unsent = []
+        for address, messages in self.engine.turn(inbox, self.now).items():
+            for message in codec.decode_from_broker(codec.encode(messages)):
+                self.deliver(address, message)
+        for pending in self.engine.take_reads():
+            answer = pending.read.run(Tables(self.database))
+            self.database.commit()
+            self.peers[pending.address].hear(calls.Reply(pending.number, answer))
 
     def deliver(self, address, message):
         if address in self.peers:
@@ -226,6 +232,8 @@ class Gateway(Peer):
 
 
 class Pool(Peer):
+    reads_pages = False
+
     def __init__(self, harness, definitions):
         super().__init__(harness)
         self.definitions = definitions
@@ -257,7 +265,7 @@ class Pool(Peer):
                     self.unsent.append(work.Recalled(worker.id, message.through, worker.begun))
 
     def add_worker(self):
-        self.workers.append(Worker(self))
+        self.workers.append((PagingWorker if self.reads_pages else Worker)(self))
         self.harness.turn()
         return self.workers[-1]
 
@@ -364,6 +372,45 @@ class Worker(Peer):
         exited = work.Exited(self.id, self.begun, "killed by SIGKILL", deliberate)
         self.pool.unforgotten[self.id] = exited
         self.pool.say(exited)
+
+
+class PagingWorker(Worker):
+    """Asks for the part of `after` that an assignment leaves out."""
+
+    def __init__(self, pool):
+        super().__init__(pool)
+        self.after = {}  # by token
+
+    def hello(self, session):
+        hello, *reports = super().hello(session)
+        hello.reads_pages = True
+        return [hello, *reports]
+
+    def hear(self, message):
+        super().hear(message)
+        if not (isinstance(message, work.Page) and message.token in self.running):
+            return
+        others = [each for each in self.unstored if each.number != message.number]
+        if len(others) < len(self.unstored):  # A page may come twice.
+            self.unstored = others
+            self.read_on(message.token, message.items)
+
+    def note(self, kind, token, *fields, **named):
+        super().note(kind, token, *fields, **named)
+        if kind is work.Began:
+            self.read_on(token, self.running[token].after)
+
+    def read_on(self, token, items):
+        self.after[token] = after = (*self.after.get(token, ()), *items)
+        if items and len(after) < self.running[token].after_count:
+            self.note(work.ReadAfter, token, len(after))
+
+
+def make_slices_tiny(monkeypatch, units=1):
+    """A few actions then take several turns, and several pages."""
+    monkeypatch.setattr("actiond.broker.slices.NEW_JOB_UNITS", units)
+    monkeypatch.setattr("actiond.broker.slices.STORED_JOB_UNITS", units)
+    monkeypatch.setattr("actiond.broker.scheduling.scheduler.PAGE_BYTES", 1)
 
 
 def refusal(attempt, *arguments, **named):

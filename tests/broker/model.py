@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from contextlib import suppress
+from functools import lru_cache
 
 from actiond.broker.engine import Engine
 from actiond.broker.peers.registry import LOST_SECONDS
@@ -13,12 +14,34 @@ from actiond.wire import calls, work
 from tests.broker.harness import Gateway, Harness, definition, shown
 
 KEEP, LIMIT, LIMIT_PER_KEY, RATE = 40, 2, 1, 2
+GROUP_LIMIT, GROUP_RATE, RATE_PER_KEY = 2, 3, 1
+GROUP, FAIR = ("MailAction", "TextAction"), ("FairAction", "KeyRatedAction")
+OWNERS = ("", "ann", "bob")
+_parsed = lru_cache(maxsize=2000)(json.loads)  # Most rows are the same from step to step.
 DEFINITIONS = (
     definition("QuickAction", retries=1, cancel_grace=2),
     definition("LimitedAction", limit=LIMIT, concurrency=2, retries=2, timeout=8, redeliveries=1),
     definition("KeyedAction", limit_per_key=LIMIT_PER_KEY, concurrency=2, retries=1),
     definition("RatedAction", rate=f"{RATE}/s", concurrency=3, idle_timeout=6, redeliveries=0),
+    definition("FairAction", fair=True, retries=1),
+    definition("KeyRatedAction", rate_per_key=f"{RATE_PER_KEY}/s", fair=True, concurrency=2),
+    definition("MailAction", group="vendor", limit=GROUP_LIMIT, rate="9/s", concurrency=3),
+    definition("TextAction", group="vendor", limit=9, rate=f"{GROUP_RATE}/s", concurrency=3),
 )
+
+
+def scope_of(queue):
+    """The queues that a `Defer(queue=True)` in this one holds."""
+    return GROUP if queue in GROUP else (queue,)
+
+
+def rate_of(row):
+    """What its starts count against, and how many that allows in a second. None if nothing."""
+    if row["queue"] == "KeyRatedAction" and "key" in row:
+        return (row.get("owner", ""), row["key"]), RATE_PER_KEY
+    if row["queue"] in GROUP:
+        return "vendor", GROUP_RATE
+    return ("RatedAction", RATE) if row["queue"] == "RatedAction" else None
 
 
 def id_of(assign):
@@ -42,8 +65,13 @@ class World(Harness):
         self.deleted = set()
         self.done = {}  # execution.id to the token of the attempt that completed it
         self.assigned = {}  # token to its time and assignment
-        self.could_begin_until = {}  # by token, for a RatedAction: as far as the broker knows
+        self.could_begin_until = {}  # by token and rate: as far as the broker knows
+        self.holds = []  # each `Defer(queue=True)`: its queues, the last token before it, its end
+        self.families = []  # each attempt's next actions, and whether they must be queued
+        self.names_seen = set()
+        self.after_turn = lambda: None
         super().__init__(folder, keep=KEEP)
+        self.waits_for_slices = False
         self.watcher = Watcher(self)
 
     def open_database(self):
@@ -64,10 +92,31 @@ class World(Harness):
         return database
 
     def note_rated_assignments(self, database):
-        sql = "SELECT record FROM actions WHERE queue = 'RatedAction' AND phase = 'assigned'"
-        tokens = [json.loads(row)["holder"]["token"] for (row,) in database.connection.execute(sql)]
+        sql = "SELECT record FROM actions WHERE phase = 'assigned'"
+        rows = [json.loads(row) for (row,) in database.connection.execute(sql)]
+        tokens = [(row["holder"]["token"], rate_of(row)) for row in rows if rate_of(row)]
         earlier = {token: min(at, self.now) for token, at in self.could_begin_until.items()}
         self.could_begin_until = earlier | dict.fromkeys(tokens, math.inf)
+
+    def one_turn(self):
+        super().one_turn()
+        if self.families:
+            self.names_seen |= {iri for (iri,) in self.query("SELECT iri FROM names")}
+        self.after_turn()
+
+    def query(self, sql, *values):
+        return self.database.connection.execute(sql, values).fetchall()
+
+    @property
+    def is_slicing(self):
+        return bool(self.query("SELECT 1 FROM sliced_jobs"))
+
+    def finish_slices(self):
+        for _ in range(5000):
+            if not self.is_slicing:
+                return
+            self.turn()
+        raise AssertionError("a sliced job never ends")
 
     def turn(self):
         try:
@@ -89,19 +138,20 @@ class World(Harness):
             return super().call(call, **caller)
         return super().call(call, **caller)
 
-    def attempt(self, call):
+    def attempt(self, call, **caller):
         """None if it is refused, which any call about a random action may be."""
         try:
-            return self.call(call)
+            return self.call(call, **caller)
         except RequestError as refusal:
             assert refusal.status in (404, 409, 422), refusal
 
-    def accept(self, call):
-        if answer := self.attempt(call):
+    def accept(self, call, **caller):
+        if answer := self.attempt(call, **caller):
             self.accepted |= {view.id: shown(view)["@id"] for view in answer.actions}
 
     def add_pool(self, workers):
         self.pools.append(pool := self.pool(*DEFINITIONS, workers=0))
+        pool.reads_pages = workers > 1
         for _ in range(workers):
             pool.add_worker()
 
@@ -147,15 +197,18 @@ class World(Harness):
                 worker.die(deliberate=True)
                 worker.pool.add_worker()
 
-    def complete(self, worker, seconds):
+    def is_told_to_stop(self, worker):
+        return any(stop.token == worker.token() for stop in worker.got(work.Stop))
+
+    def complete(self, worker, seconds, **named):
         token, assign = next(iter(worker.running.items()))
-        if not any(stop.token == token for stop in worker.got(work.Stop)):
+        if not self.is_told_to_stop(worker):
             assert self.done.setdefault(id_of(assign), token) == token, "it completed twice"
-        worker.end(seconds=seconds)
+        worker.end(seconds=seconds, **named)
 
     def rows(self):
         sql = "SELECT id, queue, phase, record FROM actions"
-        return {row[0]: json.loads(row[3]) for row in self.database.connection.execute(sql)}
+        return {row[0]: _parsed(row[3]) for row in self.database.connection.execute(sql)}
 
     def counted(self):
         sql = "SELECT queue, phase, count(*) FROM actions GROUP BY queue, phase"

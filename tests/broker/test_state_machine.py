@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -25,12 +26,14 @@ from actiond.model.action.ids import new_id
 from actiond.model.action.lifecycle import FINAL
 from actiond.model.timestamps import timestamp
 from actiond.wire import calls, work
+from tests.broker.harness import make_slices_tiny
 from tests.broker.invariants import Invariants
-from tests.broker.model import DEFINITIONS, World
+from tests.broker.model import DEFINITIONS, OWNERS, World, scope_of
 
 QUICK = 0.0001
 picks = st.integers(0, 30)
 queues = st.sampled_from([each.name for each in DEFINITIONS])
+owners = st.sampled_from(OWNERS)
 options = st.fixed_dictionaries(
     {},
     optional={
@@ -38,10 +41,12 @@ options = st.fixed_dictionaries(
         "delay": st.sampled_from([0, 0.5, 3]),
         "expires": st.sampled_from([0.2, 4, 30]),
         "dedupKey": st.sampled_from("xyz"),
+        "debounce": st.sampled_from([0.5, 3]),
         "key": st.sampled_from("ab"),
         "after": st.lists(picks, min_size=1, max_size=2),
     },
 )
+families = st.lists(st.tuples(queues, st.one_of(st.just({}), options)), max_size=8)
 if_busy = precondition(lambda self: self.world.busy)
 if_any = precondition(lambda self: self.world.accepted)
 
@@ -64,7 +69,10 @@ class Broker(RuleBasedStateMachine):
         if "expires" in drawn:
             dispatch["expires"] = timestamp(self.world.now + drawn["expires"])
         if "after" in drawn:
-            dispatch["after"] = [chosen(known, pick) for pick in drawn["after"] if known]
+            after = [chosen(known, pick) for pick in drawn["after"] if known]
+            dispatch["after"] = list(dict.fromkeys(after))
+        if "debounce" in drawn:
+            dispatch |= {"dedupKey": drawn.get("dedupKey", "x"), "maxDelay": 4}
         return dispatch
 
     def documents(self, drawn):
@@ -80,14 +88,15 @@ class Broker(RuleBasedStateMachine):
             self.world.add_pool(workers)
         self.submit_backlog(queue)
 
-    @rule(drawn=st.lists(st.tuples(queues, options), min_size=1, max_size=4))
-    def submit(self, drawn):
+    @rule(drawn=st.lists(st.tuples(queues, options), min_size=1, max_size=4), owner=owners)
+    def submit(self, drawn, owner=""):
         items = [self.world.admitted(each) for each in self.documents(drawn)]
-        self.world.accept(calls.Submit(items, batch=True))
+        self.world.accept(calls.Submit(items, batch=True), owner=owner)
 
-    @rule(queue=queues)
-    def submit_backlog(self, queue):
-        self.submit([(queue, {"key": key}) for key in "aaabab"])
+    @rule(queue=queues, some=st.lists(owners, min_size=1, max_size=3, unique=True))
+    def submit_backlog(self, queue, some=("", "ann")):
+        for owner in some:
+            self.submit([(queue, {"key": key}) for key in "aaabab"], owner)
 
     @rule()
     def run_quick_actions_until_reserves_form(self):
@@ -110,19 +119,79 @@ class Broker(RuleBasedStateMachine):
     @rule(
         pick=picks,
         delay=st.sampled_from([None, 2]),
-        drawn=st.lists(st.tuples(queues, options), max_size=3),
+        drawn=families,
         others=st.lists(picks, max_size=1),
+        staged=st.integers(0, 8),
     )
-    def defer(self, pick, delay, drawn, others):
-        children = self.documents(drawn)
+    def defer(self, pick, delay, drawn, others, staged):
+        worker, children = chosen(self.world.busy, pick), self.documents(drawn)
         after = [each["@id"] for each in children] + self.dispatch({"after": others})["after"]
-        chosen(self.world.busy, pick).end(
-            "deferred",
-            seconds=QUICK,
-            delay=delay,
-            after=tuple(after),
-            next_actions=tuple(map(json.dumps, children)),
-        )
+        rest = self.stage(worker, children, after, staged, must_be_queued=not others)
+        worker.end("deferred", seconds=QUICK, delay=delay, **rest)
+
+    def stage(self, worker, children, after, count, must_be_queued):
+        """Send `count` of each ahead, and return the rest for the `Ended` that must follow."""
+        texts, after = tuple(map(json.dumps, children)), tuple(after)
+        if count:
+            worker.note(work.Staged, worker.token(), texts[:count], after[:count])
+        must_be_queued &= not self.world.is_told_to_stop(worker) and self.is_calm()
+        self.world.families.append(({each["@id"] for each in children}, must_be_queued))
+        return {"next_actions": texts[count:], "after": after[count:]}
+
+    def is_calm(self):
+        """Whether the broker will hear the next report before it does anything else."""
+        return self.world.commits_until_failure is None
+
+    @if_busy
+    @rule(pick=picks, drawn=families, staged=st.integers(0, 8))
+    def complete_with_next_actions(self, pick, drawn, staged):
+        worker = chosen(self.world.busy, pick)
+        rest = self.stage(worker, self.documents(drawn), (), staged, must_be_queued=True)
+        self.world.complete(worker, QUICK, **rest)
+
+    @if_busy
+    @rule(pick=picks, queue=queues, dies=st.booleans())
+    def stage_children_and_never_succeed(self, pick, queue, dies):
+        worker, children = chosen(self.world.busy, pick), self.documents([(queue, {})] * 25)
+        worker.note(work.Staged, worker.token(), tuple(map(json.dumps, children)))
+        if dies:
+            self.world.turn()
+            worker.die()
+            worker.pool.add_worker()
+        else:
+            worker.end("failed")
+        self.world.finish_slices()
+        assert not self.world.query("SELECT 1 FROM names WHERE iri = ?", children[0]["@id"])
+
+    @if_busy
+    @rule(pick=picks, queue=queues, turns=st.integers(0, 24), retries=st.integers(0, 2))
+    def cancel_and_retry_a_parent(self, pick, queue, turns, retries):
+        parent = chosen(self.world.busy, pick).actions[0]["execution"]["id"]
+        self.defer(pick, None, [(queue, {})] * 7, [], 3)
+        self.take_turns(turns)
+        self.world.attempt(calls.Cancel(parent, False))
+        for _ in range(retries):
+            self.promises.check()
+            for worker in self.world.busy:
+                if worker.running and self.world.is_told_to_stop(worker):
+                    worker.end("stopped")
+            self.take_turns(turns)
+            self.world.accept(calls.Retry(parent, new_id()))
+
+    @precondition(lambda self: self.world.is_slicing)
+    @rule(turns=st.sampled_from([1, 3, 30]))
+    def take_turns(self, turns):
+        for _ in range(turns):
+            self.world.turn()
+
+    @if_busy
+    @rule(pick=picks, delay=st.sampled_from([0.4, 3]))
+    def hold_the_queue(self, pick, delay):
+        world, worker = self.world, chosen(self.world.busy, pick)
+        if self.is_calm() and not world.is_told_to_stop(worker):
+            queues = scope_of(worker.running[worker.token()].queue)
+            world.holds.append((queues, max(world.assigned), world.now + delay))
+            worker.end("deferred", seconds=QUICK, delay=delay, holds_queue=True)
 
     @if_busy
     @rule(pick=picks, kind=st.sampled_from([work.Checkpoint, work.Output, work.Progressed]))
@@ -133,6 +202,7 @@ class Broker(RuleBasedStateMachine):
     @rule(pick=picks)
     def repeat_a_report(self, pick):
         worker = chosen(self.world.busy, pick)
+        self.world.finish_slices()
         worker.report(work.Output, "[1]")
         before = self.world.rows()
         worker.say(work.Output(worker.number, worker.token(), "[1]"))
@@ -141,6 +211,7 @@ class Broker(RuleBasedStateMachine):
     @precondition(lambda self: self.world.awake and self.world.assigned)
     @rule(pick=picks, which=picks)
     def report_with_a_stale_token(self, pick, which):
+        self.world.finish_slices()
         worker, token = chosen(self.world.awake, pick), chosen(self.world.assigned, which)
         if token not in [*worker.running, *(each.token for each in worker.waiting)]:
             before = self.world.rows()
@@ -260,28 +331,34 @@ class Broker(RuleBasedStateMachine):
             self.pause(each.name, False)
         for _ in range(100):
             self.pass_time(1.1, obey_kills=True)
+            world.finish_slices()
             while world.busy:
                 self.complete(0)
             self.promises.check()
             if len(self.finished()) == len(self.promises.rows):
                 break
         assert len(self.finished()) == len(self.promises.rows), "some action is stuck"
+        world.finish_slices()
         world.jump(world.options.keep)
         world.pass_time(3)
         self.promises.check()
-        for table in ("actions", "documents", "names", "events", "dependencies"):
+        tables = "actions documents names events dependencies staged sliced_jobs turns key_starts"
+        for table in tables.split():
             assert not world.database.read(f"SELECT * FROM {table}"), f"{table} is not emptied"
 
 
-def test_the_promises_hold_through_random_histories():
+@pytest.mark.parametrize("units", [1, 4])
+def test_the_promises_hold_through_random_histories(monkeypatch, units):
+    make_slices_tiny(monkeypatch, units)
+
     def machine():
         random.seed(0)  # the jitter of a backoff
         return Broker()
 
     run_state_machine_as_test(
-        seed(int(os.environ.get("BROKER_SEED", "0")))(machine),
+        seed(int(os.environ.get("BROKER_SEED", "0")) + units)(machine),
         settings=settings(
-            max_examples=int(os.environ.get("BROKER_HISTORIES", "60")),
+            max_examples=int(os.environ.get("BROKER_HISTORIES", "25")),
             stateful_step_count=50,
             derandomize=False,
             phases=[Phase.generate],  # shrinking a history outlasts the test's time limit

@@ -24,6 +24,7 @@ from tests.support.service import FINAL, Cluster, Http, title, wait_until
 
 TASKS = Path(__file__).with_name("chaos_tasks.py")
 TIMEOUT_SECONDS = 180
+CHILDREN = 150
 
 
 class OneMachine:
@@ -150,6 +151,27 @@ def stored_events(http, path, after):
                     yield int(fields[b"id"]), fields[b"event"], fields[b"data"]
 
 
+def is_parent(n):
+    return n % 500 == 251
+
+
+def document(n):
+    if is_parent(n):
+        return {"@id": f"urn:n:{n}", "@type": "ParentAction", "n": n, "children": CHILDREN}
+    return {"@id": f"urn:n:{n}", "@type": f"{'Quick' if n % 25 else 'Winding'}Action", "n": n}
+
+
+def check_families(parents, children):
+    """Each parent has all its children once. One that was canceled may have none."""
+    families = {parent["n"]: [] for parent in parents}
+    for child in children:
+        families[child["family"]].append(child["i"])
+    for parent in parents:
+        queued = sorted(families[parent["n"]])
+        if queued or parent["actionStatus"] != "CanceledActionStatus":
+            assert queued == list(range(CHILDREN)), f"{parent['n']} has {len(queued)} children"
+
+
 class Run:
     def __init__(self, parts, seed):
         self.parts = parts
@@ -166,20 +188,13 @@ class Run:
         chance = random.Random(seed)
         with Http(self.parts.port) as http:
             while (numbers := self.batches.get()) and not self.abandoned.is_set():
-                batch = [
-                    {
-                        "@id": f"urn:n:{n}",
-                        "@type": f"{'Quick' if n % 25 else 'Winding'}Action",
-                        "n": n,
-                    }
-                    for n in numbers
-                ]
+                batch = [document(n) for n in numbers]
                 response = request_until_answered(http, "POST", "/actions", json=batch)
                 assert response.status_code in (200, 202), response.text
                 answers = response.json()
                 for action in answers:
                     self.accepted[action["n"]] = action["execution"]["id"]
-                picked = chance.choice(answers)
+                picked = chance.choice([a for a in answers if is_parent(a["n"])] or answers)
                 self.followed.put(picked)
                 if chance.random() < 0.3:
                     self.canceled.add(picked["n"])
@@ -275,8 +290,10 @@ class Run:
 
                 wait_until(lambda: unfinished() == 0, TIMEOUT_SECONDS, "every action to end")
                 queues = request_until_answered(http, "GET", "/queues").json()
-                assert sum(q["completed"] + q["canceled"] for q in queues) == actions, queues
-                log = self.read_log(http, actions)
+                ended = {q["name"]: q["completed"] + q["canceled"] for q in queues}
+                assert sum(ended.values()) - ended["ChildAction"] == actions, queues
+                assert not any(q["failed"] for q in queues), queues
+                log = self.read_log(http, sum(ended.values()))
                 self.last_event = log[-1][0]
                 seen = [subscriber.result(TIMEOUT_SECONDS) for subscriber in subscribers]
                 return struck, log, seen, follower.result(TIMEOUT_SECONDS)
@@ -300,6 +317,9 @@ def run_chaos(folder, actions, faults, seed, layout=OneMachine):
         if final:
             finals[about] = final
     assert [event[0] for event in log] == list(range(1, len(log) + 1)), "the log has a gap"
+    children = [final for final in finals.values() if final["@type"] == "ChildAction"]
+    finals = {about: final for about, final in finals.items() if final["@type"] != "ChildAction"}
+    check_families([final for final in finals.values() if is_parent(final["n"])], children)
     assert {f["n"]: f["execution"]["id"] for f in finals.values()} == run.accepted
     assert len(run.accepted) == actions
     for final in finals.values():
@@ -317,6 +337,7 @@ def run_chaos(folder, actions, faults, seed, layout=OneMachine):
     return {
         "actions": actions,
         "canceled": sum(f["actionStatus"] == "CanceledActionStatus" for f in finals.values()),
+        "children": len(children),
         "stored events": len(log),
         "single streams followed": len(streams),
         "quick actions that ran again": sum(n % 25 > 0 and count > 1 for n, count in runs.items()),

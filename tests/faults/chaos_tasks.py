@@ -13,15 +13,31 @@ def quick(n: int) -> int:
     return 2 * n
 
 
-@action(redeliveries=1000, retries=1000, backoff=0.01, max_backoff=0.05, concurrency=4)
+@action(redeliveries=1000, retries=1000, backoff=0.01, max_backoff=0.05, concurrency=4, group="all")
 def winding(n: int, ctx: Context) -> int:
     os.write(RUNS, b"%d\n" % n)
     if ctx.attempt == 1 and n % 3 == 0:
         raise ValueError("not this time")
     if ctx.state is None and n % 3 == 1:
-        raise Defer(0.01, state="deferred")
+        raise Defer(0.01, state="deferred", queue=n % 2 == 0)
     with ctx.emit_event("winding") as event:
         ctx.output(n)
         ctx.sleep(0.03)
         event.progress(50)
     return 2 * n
+
+
+@action(redeliveries=1000)
+def parent(n: int, children: int, ctx: Context) -> int:
+    """Its children are enough, with their padding, to need batches, slices and pages."""
+    if ctx.state is None:
+        child = {"@type": "ChildAction", "family": n, "padding": "x" * 2000}
+        ids = [ctx.then(child | {"i": i, "lane": i % 7}) for i in range(children)]
+        raise Defer(after=ids, state="waiting")
+    assert [each["result"] for each in ctx.after] == list(range(children))
+    return 2 * n
+
+
+@action(redeliveries=1000, key="{lane}", fair=True, rate_per_key="50/s", group="all", limit=8)
+def child(family: int, i: int, lane: int, padding: str) -> int:
+    return i

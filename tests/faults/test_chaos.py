@@ -7,3 +7,4 @@ from tests.faults.chaos import run_chaos
 def test_the_invariants_hold_while_every_kind_of_fault_strikes_under_load(tmp_path):
     report = run_chaos(tmp_path, actions=3000, faults=12, seed=1)
     assert len(report["faults"]) == 11
+    assert report["children"] > 0
