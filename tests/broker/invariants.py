@@ -38,8 +38,9 @@ class Invariants:
         self.rows = {}
         self.ever = {}  # the last state seen of each action, removed ones too
         self.read_through = self.pushed_through = 0
+        self.unread = []  # pushed events that the next read will reach
         self.starts = defaultdict(list)  # by rate
-        self.checked_token = 0
+        self.checked_assignments = 0
         self.engine, self.served = None, {}  # Who was served last is not kept through a restart.
         world.after_turn = self.check_new_assignments
 
@@ -48,7 +49,7 @@ class Invariants:
         world = self.world
         if world.engine is not self.engine:
             self.engine, self.served = world.engine, {}
-        if len(world.assigned) == self.checked_token:
+        if len(world.assigned) == self.checked_assignments:
             return
         rows = world.rows()
         canceled = {row["iri"] for row in rows.values() if row["phase"] == "canceled"}
@@ -60,7 +61,7 @@ class Invariants:
             and row.get("expires_at", world.now + 1) > world.now
             and row.get("parent") not in canceled
         ]
-        for token in sorted(world.assigned)[self.checked_token :]:
+        for token in sorted(world.assigned)[self.checked_assignments :]:
             assign = world.assigned[token][1]
             row = rows[id_of(assign)]
             # A child that has begun may have vetoed the cancel.
@@ -69,7 +70,7 @@ class Invariants:
             held = [r for r in rows.values() if r["phase"] in HELD and token_of(r) < token]
             self.it_is_its_turn(row, held, [r for r in startable if r["queue"] == row["queue"]])
             self.served[row["queue"], owner_of(row)] = token
-        self.checked_token = len(world.assigned)
+        self.checked_assignments = len(world.assigned)
 
     def rates_and_holds_allow(self, row, token):
         now = self.world.now
@@ -282,6 +283,10 @@ class Invariants:
         read = world.call(calls.ReadEvents(calls.Filter(), self.read_through))
         pushed = [e for message in watcher.got(calls.Published) for e in message.events if e.id]
         watcher.heard.clear()
+        # A sliced job may have gone on in the turns after the read.
+        pushed = self.unread + pushed
+        self.unread = [event for event in pushed if event.id > read.through]
+        pushed = [event for event in pushed if event.id <= read.through]
         ids = [self.pushed_through, *(event.id for event in pushed)]
         assert ids == sorted(set(ids)), "event ids must rise"
         # A gateway reads from the store what came before its latest `Watch`.
