@@ -122,3 +122,25 @@ def test_a_retry_runs_each_canceled_child_again_once(sliced):
     sliced.waits_for_slices = True
     sliced.pool(definition("ChildAction")).workers[0].drain()
     assert (worker.ids, len(worker.history[-1].after)) == ([copy["@id"]], 6)
+
+
+def test_a_child_cannot_be_deleted_before_its_parent_is_linked_to_it(sliced):
+    _, parent = defer_to_children(sliced)
+    while not (children := sliced.listed(type="ChildAction")):
+        pass  # Each call takes a turn.
+    sliced.cancel(children[0])
+    assert refusal(sliced.delete, children[0]).status == 409
+    restart_through(sliced, "finish")
+    assert sliced.status(parent) == "Potential"
+
+
+def test_a_child_cannot_be_deleted_before_a_retry_of_its_parent_reaches_it(sliced):
+    _, parent = defer_to_children(sliced)
+    restart_through(sliced, "finish")
+    sliced.cancel(parent)
+    restart_through(sliced, "cancel_children")
+    [child] = [each for each in sliced.listed() if each["@id"] == CHILDREN[4]]
+    sliced.retry(parent)
+    assert refusal(sliced.delete, child).status == 409
+    restart_through(sliced, "resume")
+    assert statuses(sliced) == ["Canceled"] * 6 + ["Potential"] * 6

@@ -67,17 +67,31 @@ class Retention(Rule):
             raise RequestError(409, "the action has not finished: cancel it first")
         if record.callback_pending:
             raise RequestError(409, "its callback is still being delivered: see execution.callback")
-        if self.store.dependencies.is_needed_by_unfinished(record.seq) or self._is_in_use(record):
+        if (
+            self.store.dependencies.is_needed_by_unfinished(record.seq)
+            or self._is_in_use(record)
+            or self._is_about_to_be_needed(record)
+        ):
             raise RequestError(409, "an unfinished action needs this one")
         self._remove([record])
 
     def _is_in_use(self, record: Record) -> bool:
         """Whether its children are still being canceled, or passed to the copy that retries it."""
+        return self.state.slices.has("cancel_children", record.seq) or self._is_resuming(record)
+
+    def _is_resuming(self, record: Record) -> bool:
         copy = self.store.actions.by_id(record.retried_as) if record.retried_as else None
-        slices = self.state.slices
-        return slices.has("cancel_children", record.seq) or bool(
-            copy and slices.has("resume", copy.seq)
-        )
+        return bool(copy and self.state.slices.has("resume", copy.seq))
+
+    def _is_about_to_be_needed(self, record: Record) -> bool:
+        """Whether a sliced job may have yet to link its parent, or a retry's copy, to it."""
+        parent = self.store.find(record.parent, record.owner, False) if record.parent else None
+        if parent and parent.finishing and not parent.finishing.completes:
+            return True
+        if not self.state.slices.has_any("resume"):
+            return False
+        waited = map(self.store.actions.by_seq, self.store.dependencies.all_dependants(record.seq))
+        return any(each and self._is_resuming(each) for each in waited)
 
     def _is_needed(self, record: Record) -> bool:
         return (
