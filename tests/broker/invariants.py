@@ -1,6 +1,7 @@
 """What must hold of a `World` after every step."""
 
 import json
+import math
 from collections import Counter, defaultdict
 
 from actiond.model.action.lifecycle import FINAL, HELD
@@ -25,6 +26,14 @@ def owner_of(row):
 
 def key_of(row):
     return row["queue"], owner_of(row), row.get("key", NO_KEY)
+
+
+def priority_of(row):
+    return row.get("dispatch", {}).get("priority", 0)
+
+
+def expiry_of(row):
+    return math.inf if "started_at" in row else row.get("dispatch", {}).get("expires", math.inf)
 
 
 def token_of(row):
@@ -58,7 +67,7 @@ class Invariants:
             for row in rows.values()
             if row["phase"] == "ready"
             and not row.get("max_suspects")
-            and row.get("expires_at", world.now + 1) > world.now
+            and expiry_of(row) > world.now
             and row.get("parent") not in canceled
         ]
         for token in sorted(world.assigned)[self.checked_assignments :]:
@@ -91,16 +100,16 @@ class Invariants:
         for rival in rivals:
             assert place(row) <= place(rival), "it is another owner's turn"
             if owner_of(rival) == owner_of(row):
-                assert row.get("priority", 0) >= rival.get("priority", 0), "a lower priority won"
+                assert priority_of(row) >= priority_of(rival), "a lower priority won"
         if row["queue"] == "FairAction" and not self.has_unstartable(row):
             for rival in rivals:
-                if (owner_of(rival), rival.get("priority")) == (owner_of(row), row.get("priority")):
+                if (owner_of(rival), priority_of(rival)) == (owner_of(row), priority_of(row)):
                     assert of_key[key_of(row)] <= of_key[key_of(rival)], "it is another key's turn"
 
     def has_unstartable(self, row):
         """Keys do not take turns while the action whose turn it is cannot start."""
         return self.world.is_slicing or any(
-            each.get("max_suspects") or each.get("expires_at")
+            each.get("max_suspects") or expiry_of(each) <= self.world.now
             for each in self.world.rows().values()
             if each["queue"] == row["queue"] and each["phase"] == "ready"
         )
@@ -140,15 +149,14 @@ class Invariants:
     def turns_match_the_rows(self):
         rows = [row for row in self.rows.values() if row["queue"] in FAIR]
         held, first = Counter(key_of(row) for row in rows if row["phase"] in HELD), {}
-        for row in sorted(rows, key=lambda row: (-row.get("priority", 0), row["seq"])):
+        for row in sorted(rows, key=lambda row: (-priority_of(row), row["seq"])):
             if row["phase"] == "ready":
-                first.setdefault(
-                    key_of(row), (row.get("priority", 0), held[key_of(row)], row["seq"])
-                )
+                first.setdefault(key_of(row), (priority_of(row), held[key_of(row)], row["seq"]))
         stored = self.world.query(
             "SELECT queue, owner, limit_key, priority, held, action FROM turns"
         )
-        assert {each[:3]: each[3:] for each in stored} == first, "`turns` is out of date"
+        wrong = {each[:3]: each[3:] for each in stored}.items() ^ first.items()
+        assert not wrong, f"`turns` is out of date: {wrong}"
 
     def blockers_match_the_dependencies(self):
         sql = "SELECT action, count(*), sum(pending) FROM dependencies GROUP BY action"
