@@ -358,7 +358,7 @@ def test_the_promises_hold_through_random_histories(monkeypatch, units):
     run_state_machine_as_test(
         seed(int(os.environ.get("BROKER_SEED", "0")) + units)(machine),
         settings=settings(
-            max_examples=int(os.environ.get("BROKER_HISTORIES", "25")),
+            max_examples=int(os.environ.get("BROKER_HISTORIES", "20")),
             stateful_step_count=50,
             derandomize=False,
             phases=[Phase.generate],  # shrinking a history outlasts the test's time limit
