@@ -37,12 +37,13 @@ class StagedTable:
             yield from (data for (data,) in rows)
 
     def after_but_not_next(self, token: int, start: int, end: int) -> list[str]:
+        # With NOT EXISTS, PostgreSQL may scan all of the attempt's next actions for each row.
         rows = self._database.read(
             """SELECT data FROM staged AS needed
                WHERE token = ? AND kind = 'after' AND position >= ? AND position < ?
-               AND NOT EXISTS (
-                   SELECT 1 FROM staged
-                   WHERE token = needed.token AND name = needed.name AND kind = 'next')""",
+               AND (SELECT 1 FROM staged
+                    WHERE token = needed.token AND name = needed.name AND kind = 'next'
+                    LIMIT 1) IS NULL""",
             (token, start, end),
         )
         return [data for (data,) in rows]
