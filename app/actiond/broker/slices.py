@@ -16,7 +16,7 @@ Step: TypeAlias = Callable[[int], bool]
 
 # A unit is about the work of storing one small action.
 NEW_JOB_UNITS = 500
-STORED_JOB_UNITS = 200
+STORED_JOB_UNITS = 50  # On PostgreSQL, a unit takes several round trips.
 _BYTES_IN_A_UNIT = 512
 
 
