@@ -24,7 +24,11 @@ _MODULES = {
     "ServiceError": "client.errors",
     "ServiceUnreachable": "client.errors",
     "Worker": "sdk.worker",
+    "NoAnswer": "sdk.errors",
+    "Prepared": "sdk.prepared",
+    "StepFailed": "sdk.errors",
     "action": "sdk.decorator",
+    "prepare": "sdk.preparing",
 }
 
 
@@ -44,8 +48,12 @@ if TYPE_CHECKING:
     from actiond.sdk.errors import Abort as Abort
     from actiond.sdk.errors import Canceled as Canceled
     from actiond.sdk.errors import Defer as Defer
+    from actiond.sdk.errors import NoAnswer as NoAnswer
+    from actiond.sdk.errors import StepFailed as StepFailed
     from actiond.sdk.files import File as File
     from actiond.sdk.files import MediaObject as MediaObject
+    from actiond.sdk.prepared import Prepared as Prepared
+    from actiond.sdk.preparing import prepare as prepare
     from actiond.sdk.progress import ProgressEvent as ProgressEvent
     from actiond.sdk.worker import AsyncWorker as AsyncWorker
     from actiond.sdk.worker import Worker as Worker

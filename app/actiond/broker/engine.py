@@ -23,14 +23,20 @@ from actiond.broker.peers.validation.hellos import rejection
 from actiond.broker.peers.workers import WorkerHandler
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.base import Operations
+from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.order import RULES
 from actiond.broker.scheduling.scheduler import Scheduler
 from actiond.broker.scheduling.watchdog import check_deadlines
 from actiond.broker.state import BrokerState
 from actiond.broker.stats import StatsReporter
+from actiond.broker.workflows.questions import Questions
+from actiond.broker.workflows.step_children import StepChildren
+from actiond.broker.workflows.step_log import StepLog
+from actiond.broker.workflows.step_reports import StepReports
 from actiond.model.errors import SetupError
 from actiond.store.database import Database
 from actiond.store.store import Store
+from actiond.wire.calls import GatewayHello
 from actiond.wire.session import Hello, Message
 from actiond.wire.work import PoolHello, WorkerHello
 
@@ -68,15 +74,29 @@ class Engine:
         )
         rules.set_rules([rule(state, self.operations) for rule in RULES])
         children = Children(state, transitions, intake)
-        outcomes = OutcomeHandler(state, registry, rules, transitions, children)
-        self._scheduler = Scheduler(state, registry, rules, transitions, events)
-        retries = ManualRetry(state, rules, transitions, intake)
+        steps = StepLog(state, registry, transitions, events)
+        outcomes = OutcomeHandler(state, registry, rules, transitions, children, steps)
+        staging, dependencies = outcomes.staging, rules.get(Dependencies)
+        step_children = StepChildren(state, steps, staging, children, dependencies, canceller)
+        questions = Questions(state, steps)
+        step_reports = StepReports(state, events, staging, steps, step_children, questions)
+        retries = ManualRetry(state, rules, transitions, intake, step_children)
+        self._scheduler = Scheduler(state, registry, rules, transitions, events, steps)
         self._services = Services(
-            state, registry, rules, transitions, events, intake, canceller, retries, stats
+            state,
+            registry,
+            rules,
+            transitions,
+            events,
+            intake,
+            canceller,
+            retries,
+            questions,
+            stats,
         )
         self._gateways = GatewayHandler(self._services)
         self._workers = WorkerHandler(
-            state, registry, transitions, events, outcomes, canceller, stats
+            state, registry, transitions, events, outcomes, canceller, step_reports, stats
         )
         self._pools = PoolHandler(state, registry, outcomes, self._scheduler, self._workers)
         self.sessions = Sessions(state, self._on_hello, self._gateways.forget)
@@ -143,7 +163,8 @@ class Engine:
         except SetupError as error:
             peer.send(rejection(error))
             return lambda _: None
-        self._gateways.hello(peer)
+        assert isinstance(hello, GatewayHello)
+        self._gateways.hello(peer, hello)
         return partial(self._gateways.apply, peer)
 
     def _follow_clock_step(self, step: float) -> None:

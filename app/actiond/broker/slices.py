@@ -10,9 +10,11 @@ from typing import Literal, TypeAlias
 
 from actiond.store.tables.sliced_jobs import Job, SlicedJobTable
 
-Kind: TypeAlias = Literal["finish", "discard", "notify", "cancel_children", "resume"]
-# A step works until the budget is spent, and returns whether the job is done.
-Step: TypeAlias = Callable[[int], bool]
+Kind: TypeAlias = Literal[
+    "finish", "discard", "notify", "cancel_children", "resume", "queue_step", "copy_steps"
+]
+# A slice works until the budget is spent, and returns whether the job is done.
+Slice: TypeAlias = Callable[[int], bool]
 
 # A unit is about the work of storing one small action.
 NEW_JOB_UNITS = 500
@@ -23,13 +25,13 @@ _BYTES_IN_A_UNIT = 512
 class Slices:
     def __init__(self, table: SlicedJobTable) -> None:
         self._table = table
-        self._steps: dict[str, Step] = {}
+        self._slices: dict[str, Slice] = {}
         self._stored = OrderedDict.fromkeys(table.all())
         self._kinds = Counter(kind for kind, _ in self._stored)
         self.budget: float = NEW_JOB_UNITS
 
-    def register(self, kind: Kind, step: Step) -> None:
-        self._steps[kind] = step
+    def register(self, kind: Kind, do_slice: Slice) -> None:
+        self._slices[kind] = do_slice
 
     @property
     def is_busy(self) -> bool:
@@ -46,7 +48,7 @@ class Slices:
 
     @property
     def room(self) -> int:
-        """How many small items a step may take now."""
+        """How many small items a slice may take now."""
         return max(1, int(self.budget))
 
     def spend(self, units: float, size: int = 0) -> None:
@@ -54,7 +56,7 @@ class Slices:
 
     def run(self, kind: Kind, subject: int) -> None:
         job = (kind, subject)
-        if job not in self._stored and not (self.budget > 0 and self._steps[kind](subject)):
+        if job not in self._stored and not (self.budget > 0 and self._slices[kind](subject)):
             self._stored[job] = None
             self._kinds[kind] += 1
             self._table.add(job)
@@ -70,7 +72,7 @@ class Slices:
     def _continue(self, job: Job) -> None:
         kind, subject = job
         self._stored.move_to_end(job)
-        if self._steps[kind](subject):
+        if self._slices[kind](subject):
             del self._stored[job]
             self._kinds[kind] -= 1
             self._table.remove(job)

@@ -2,120 +2,24 @@
 
 import asyncio
 import contextlib
-import inspect
-import json
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, ParamSpec, TypeVar
 
-from actiond.model.action.ids import iri_for, new_id
-from actiond.model.json.codec import Document
-from actiond.sdk.encoding.input_encoder import InputEncoder
-from actiond.sdk.encoding.payloads import check_next_action, encode_chunk, encode_state
-from actiond.sdk.errors import Canceled, TooManyChildren
-from actiond.sdk.files import AttemptFiles, File, MediaObject
-from actiond.sdk.progress import ProgressEvent, ProgressFeed
-from actiond.sdk.running.cancellation import Callback, Cancellation
-from actiond.sdk.running.output import OutputStream
-from actiond.sdk.running.runtime import Receipt, Reporter, Runtime
-from actiond.wire.work import Assign, Checkpoint, ReadAfter
+from actiond.sdk.base_context import BaseContext
+from actiond.sdk.encoding.typed_results import reader_of_return
+from actiond.sdk.errors import Canceled, seconds_until
+from actiond.sdk.files import File, MediaObject
+from actiond.sdk.running.loop import run_without_loop
+from actiond.sdk.workflows import calls
+from actiond.sdk.workflows.workflow import Child
 
-
-class BaseContext:
-    """The context members that never block. Any thread may use them."""
-
-    def __init__(
-        self,
-        action: Document,
-        assign: Assign,
-        runtime: Runtime,
-        reporter: Reporter,
-        cancellation: Cancellation,
-        files: AttemptFiles,
-    ) -> None:
-        self.action = action
-        self.attempt = assign.attempt
-        # Every attempt and retry has the same value, so another service can detect a repeat.
-        self.idempotency_key: str = assign.idempotency_key or action["execution"]["id"]
-        self.state: Any = None if assign.state is None else json.loads(assign.state)
-        self._assign = assign
-        self._client_times = assign.client_times
-        self._loop = runtime.loop
-        self._limits = runtime.limits
-        self._reporter = reporter
-        self._output = OutputStream(reporter, assign.token, runtime.limits)
-        self._queue: str = self.action["execution"]["queue"]
-        self._cancellation = cancellation
-        self._feed = ProgressFeed(self.action["@id"], reporter, self._cancellation)
-        self._files = files
-        self._next_actions: list[str] = []
-        self._secrets_sent: list[str] = []
-
-    @cached_property
-    def after(self) -> list[Document]:
-        """The actions that this one waited for. If they are many, the first use fetches them."""
-        actions = list(map(json.loads, self._assign.after))
-        while len(actions) < self._assign.after_count:
-            receipt = self._reporter.send(ReadAfter(0, self._assign.token, len(actions)))
-            if not (page := receipt.result()):
-                raise Canceled  # The broker has given the action to another worker.
-            actions += map(json.loads, page)
-        return actions
-
-    def emit_event(self, description: str) -> ProgressEvent:
-        """Publish a step of the work."""
-        return self._feed.emit(description)
-
-    def progress(self, percent: float, description: str | None = None) -> None:
-        """Say how far the whole attempt is, from 0 to 100."""
-        self._feed.update_overall(percent, description, self._queue)
-
-    @property
-    def canceled(self) -> bool:
-        """Whether a stop was requested. Once a handler sees True, its action cannot complete."""
-        return self._cancellation.observe()
-
-    def on_cancel(self, callback: Callback) -> None:
-        """Call `callback` when the attempt is asked to stop, or now if it has been."""
-        if not self._cancellation.add(callback) and inspect.iscoroutine(pending := callback()):
-            self._loop.submit(pending)
-
-    def then(self, action: Mapping[str, Any]) -> str:
-        """Queue another action if this attempt completes or defers, and return its `@id`."""
-        iri = action.get("@id")
-        if not isinstance(iri, str) or iri.startswith("_:") or iri == self._feed.about:
-            iri = iri_for(new_id())
-        encoder = InputEncoder(self._files)
-        text = encoder.encode({**action, "@id": iri})
-        check_next_action(text, self._limits)
-        # The one past the limit is kept, so that the action fails even if the error is caught.
-        if len(self._next_actions) <= self._limits.max_children:
-            self._next_actions.append(text)
-        if len(self._next_actions) > self._limits.max_children:
-            limit = self._limits.describe("max_children")
-            raise TooManyChildren(f"it has more next actions than {limit}")
-        self._secrets_sent += encoder.secrets
-        return iri
-
-    @property
-    def scratch(self) -> Path:
-        """A folder for this attempt, removed afterwards."""
-        return self._files.scratch
-
-    def _write(self, chunk: Any) -> Receipt | None:
-        self._cancellation.check()
-        return self._output.write(encode_chunk(chunk, self._files, self._limits))
-
-    def _encode_state(self, state: Any) -> str:
-        return encode_state(state, self._files, self._limits)
-
-    def _report_state(self, text: str) -> Receipt:
-        """Flush the output before saving the state, as a resumed attempt will not resend it."""
-        self._output.check_open()
-        self._output.flush()
-        self.state = json.loads(text)
-        return self._reporter.send(Checkpoint(0, self._assign.token, text))
+Inputs = ParamSpec("Inputs")
+T = TypeVar("T")
+Duration = float | timedelta
+Answerer = Literal["operator", "owner"]
 
 
 class Context(BaseContext):
@@ -142,6 +46,42 @@ class Context(BaseContext):
         """Store a file. `properties`, such as `name`, go into its MediaObject."""
         return self._files.save(Path(path), properties)
 
+    def step(self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Run the function and store its result, or return the result stored under this name."""
+        bound = partial(function, *args, **kwargs)
+        return run_without_loop(self._workflow.step(name, bound, reader_of_return(function)))
+
+    def call(self, name: str, handler: Any, /, *args: Any, **inputs: Any) -> Any:
+        """Run another action as a child, and return its result. Raise `StepFailed` if it fails."""
+        return run_without_loop(calls.call(self._workflow, name, handler, args, inputs))
+
+    def gather(
+        self, name: str, actions: Iterable[Child], /, return_exceptions: bool = False
+    ) -> list[Any]:
+        """Run many children at once, and return their results in order once all have ended."""
+        return run_without_loop(calls.gather(self._workflow, name, actions, return_exceptions))
+
+    def wait(self, name: str, when: Duration | datetime, /) -> None:
+        """Sleep for so long, or until then, holding no worker. The end is fixed the first time."""
+        seconds = seconds_until(when, "ctx.wait")
+        return run_without_loop(self._workflow.wait(name, seconds))
+
+    def ask(
+        self,
+        name: str,
+        type: Any,
+        /,
+        description: str = "",
+        *,
+        timeout: Duration | datetime | None = None,
+        by: Answerer = "operator",
+        notify: Callable[[str], object] | None = None,
+    ) -> Any:
+        """Wait for an answer of this type. `notify` is given a link to a form for it."""
+        return run_without_loop(
+            calls.ask(self._workflow, name, type, description, timeout, by, notify)
+        )
+
 
 class _TaskCanceled(Canceled, asyncio.CancelledError):
     """A cancellation that both `except Canceled` and `except CancelledError` catch."""
@@ -149,6 +89,8 @@ class _TaskCanceled(Canceled, asyncio.CancelledError):
 
 class AsyncContext(BaseContext):
     """The context of an `async def` handler."""
+
+    _is_async = True
 
     async def sleep(self, seconds: float) -> None:
         """As `Context.sleep`."""
@@ -184,3 +126,44 @@ class AsyncContext(BaseContext):
     async def save(self, path: Path | str, **properties: Any) -> MediaObject:
         """As `Context.save`."""
         return await asyncio.to_thread(self._files.save, Path(path), properties)
+
+    async def step(
+        self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> Any:
+        """As `Context.step`."""
+        bound = partial(function, *args, **kwargs)
+        with self._cancelable():
+            return await self._workflow.step(name, bound, reader_of_return(function))
+
+    async def call(self, name: str, handler: Any, /, *args: Any, **inputs: Any) -> Any:
+        """As `Context.call`."""
+        with self._cancelable():
+            return await calls.call(self._workflow, name, handler, args, inputs)
+
+    async def gather(
+        self, name: str, actions: Iterable[Child], /, return_exceptions: bool = False
+    ) -> list[Any]:
+        """As `Context.gather`."""
+        with self._cancelable():
+            return await calls.gather(self._workflow, name, actions, return_exceptions)
+
+    async def wait(self, name: str, when: Duration | datetime, /) -> None:
+        """As `Context.wait`."""
+        seconds = seconds_until(when, "ctx.wait")
+        with self._cancelable():
+            return await self._workflow.wait(name, seconds)
+
+    async def ask(
+        self,
+        name: str,
+        type: Any,
+        /,
+        description: str = "",
+        *,
+        timeout: Duration | datetime | None = None,
+        by: Answerer = "operator",
+        notify: Callable[[str], object] | None = None,
+    ) -> Any:
+        """As `Context.ask`."""
+        with self._cancelable():
+            return await calls.ask(self._workflow, name, type, description, timeout, by, notify)

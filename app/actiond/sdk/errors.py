@@ -1,5 +1,7 @@
 """The exceptions that end an attempt, and how any exception is shown in an action."""
 
+import asyncio
+import concurrent.futures
 import contextlib
 import time
 from collections.abc import Iterable
@@ -7,6 +9,7 @@ from datetime import datetime, timedelta
 from numbers import Real
 from typing import Any
 
+from actiond.model.action.rendering import without_stack
 from actiond.model.json.codec import Document
 from actiond.model.templates.policy import MAX_SECONDS
 from actiond.model.text import clipped, shortened
@@ -41,6 +44,40 @@ class ActionTooLarge(Abort):
     """A next action is larger than the service accepts."""
 
 
+class InvalidStep(Abort):
+    """A workflow's named call is misused, or no longer fits what was stored under its name."""
+
+
+class TooManySteps(Abort):
+    """A workflow has more named calls than an action may."""
+
+
+class StepFailed(Exception):
+    """The step or child of this `name` has failed for good, with this `error`."""
+
+    def __init__(self, name: str, error: Document) -> None:
+        super().__init__(name, error)
+        self.name = name
+        self.error = without_stack(error)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.error['name']}: {self.error['description']}"
+
+
+class NoAnswer(Exception):
+    """Nobody answered the question of this `name` before its timeout."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"nobody answered {self.name!r} in time"
+
+
+NO_RETRY = (Abort, StepFailed, NoAnswer)
+
+
 class InvalidResult(Exception):
     """What the handler returned cannot be stored."""
 
@@ -51,6 +88,13 @@ class Timeout(Exception):
 
 class Canceled(BaseException):
     """The attempt has been asked to stop. `except Exception` does not catch this."""
+
+
+CANCEL_ERRORS = (Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
+
+
+class Unwinding(BaseException):
+    """Ends a workflow's attempt at a wait. `except Exception` does not catch this."""
 
 
 class Defer(Exception):
@@ -74,7 +118,7 @@ class Defer(Exception):
         if queue and when is None:
             raise TypeError("Defer(queue=True) needs seconds, a timedelta or a datetime")
         self.queue = bool(queue)
-        self.seconds = None if when is None else _seconds_until(when)
+        self.seconds = None if when is None else seconds_until(when, "Defer")
         self.after = () if after is None else _ids_in(after)
         self.state = state
 
@@ -114,6 +158,8 @@ def describe(error: BaseException) -> str:
 
 
 def error_document(error: BaseException) -> Document:
+    if isinstance(error, StepFailed):
+        return dict(error.args[1])  # This is the step's own error, with its traceback.
     document: Document = {
         "@type": "Error",
         "name": type(error).__name__,
@@ -125,23 +171,23 @@ def error_document(error: BaseException) -> Document:
     return document
 
 
-def _seconds_until(when: object) -> float:
+def seconds_until(when: object, caller: str) -> float:
     if isinstance(when, datetime):
         if when.utcoffset() is None:
             raise ValueError(
-                f"Defer was given {when.isoformat()}, which has no time zone: "
+                f"{caller} was given {when.isoformat()}, which has no time zone: "
                 "give it a tzinfo, as datetime.now(UTC) has"
             )
         when = when.timestamp() - time.time()
     elif isinstance(when, timedelta):
         when = when.total_seconds()
     if isinstance(when, bool) or not isinstance(when, Real):
+        hint = "; to wait for actions, write Defer(after=ids)" if caller == "Defer" else ""
         raise TypeError(
-            f"Defer takes seconds, a timedelta or a datetime, not {clipped(repr(when))}; "
-            "to wait for actions, write Defer(after=ids)"
+            f"{caller} takes seconds, a timedelta or a datetime, not {clipped(repr(when))}{hint}"
         )
     if not when <= MAX_SECONDS:  # This form also refuses NaN.
-        raise ValueError(f"Defer waits up to 100 years, not {clipped(repr(when))} seconds")
+        raise ValueError(f"{caller} waits up to 100 years, not {clipped(repr(when))} seconds")
     return max(0.0, float(when))
 
 
@@ -153,3 +199,19 @@ def _ids_in(after: Iterable[str]) -> tuple[str, ...]:
                 f"Defer(after=…) takes @ids, as ctx.then returns them, not {clipped(repr(each))}"
             )
     return ids
+
+
+def deciding_error(raised: BaseException) -> BaseException:
+    """Return the member of an exception group that decides the attempt's outcome.
+
+    An Abort comes first, as it forbids a retry. Any other failure comes before a Defer, which would
+    hide it.
+    """
+    return min(
+        errors_in(raised),
+        key=lambda each: (
+            isinstance(each, CANCEL_ERRORS),
+            isinstance(each, Defer),
+            not isinstance(each, NO_RETRY),
+        ),
+    )

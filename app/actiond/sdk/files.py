@@ -38,14 +38,32 @@ MediaObject = TypedDict(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class File:
-    """A MediaObject's content. `path` is the attempt's own copy, and `name` has no folders."""
+    """A MediaObject's content. `path` is the attempt's own copy, and `name` has no folders.
+
+    `File(path)` passes a local file as an input, and takes the name and format from its path.
+    """
 
     path: Path
     name: str
     encoding_format: str
-    media: Document = field(default_factory=dict, repr=False, compare=False)
+    media: Document = field(repr=False, compare=False)
+
+    def __init__(
+        self,
+        path: Path | str,
+        name: str | None = None,
+        encoding_format: str | None = None,
+        media: Document | None = None,
+    ) -> None:
+        name = name or Path(path).name
+        vars(self).update(
+            path=Path(path),
+            name=name,
+            encoding_format=encoding_format or _format_of(name),
+            media=media or {},
+        )
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:

@@ -130,7 +130,7 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_action ON events (action, id);
 
--- What an action waits, or waited, for. Rows stay while it is unfinished, or a retry could resume.
+-- What an action or a step waits for. Rows stay while it is unfinished, or a retry could resume.
 CREATE TABLE dependencies (
     action INTEGER NOT NULL,
     position INTEGER NOT NULL,
@@ -142,21 +142,46 @@ CREATE INDEX dependencies_by_need ON dependencies (needs, pending);
 
 -- An attempt's next actions, `after` and outcome, until all of them have been applied.
 CREATE TABLE staged (
-    token INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
     kind TEXT NOT NULL,
     position INTEGER NOT NULL,
     size INTEGER NOT NULL,
     name TEXT NOT NULL,
     data TEXT NOT NULL,
-    PRIMARY KEY (token, kind, position)
+    PRIMARY KEY (batch, kind, position)
 );
-CREATE INDEX staged_next ON staged (token, name) WHERE kind = 'next';
+CREATE INDEX staged_next ON staged (batch, name) WHERE kind = 'next';
 
 -- Large work that is done over several transactions.
 CREATE TABLE sliced_jobs (
     kind TEXT NOT NULL,
     subject INTEGER NOT NULL,
     PRIMARY KEY (kind, subject)
+);
+
+-- A workflow's named calls. `open_kind` is set until one ends. Its children are its dependencies.
+CREATE TABLE steps (
+    seq INTEGER PRIMARY KEY,
+    action INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    open_kind TEXT,
+    record TEXT NOT NULL,
+    result TEXT,
+    UNIQUE (action, name)
+);
+CREATE INDEX steps_by_action ON steps (action, seq);
+CREATE INDEX steps_open ON steps (action, seq) WHERE open_kind IS NOT NULL;
+CREATE INDEX steps_asking ON steps (action) WHERE open_kind = 'ask';
+
+-- Answers to questions that have not been asked yet.
+CREATE TABLE early_answers (
+    action INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    is_trusted INTEGER NOT NULL,
+    answer TEXT NOT NULL,
+    PRIMARY KEY (action, seq)
 );
 
 CREATE TABLE blobs (

@@ -19,6 +19,7 @@ from actiond.store.tables.schedules import ScheduleTable
 from actiond.store.tables.settings import SettingTable
 from actiond.store.tables.sliced_jobs import SlicedJobTable
 from actiond.store.tables.staged import StagedTable
+from actiond.store.tables.steps import EarlyAnswerTable, StepTable
 
 
 class Tables:
@@ -29,6 +30,8 @@ class Tables:
         self.actions = ActionTable(database)
         self.events = EventTable(database)
         self.files = FileTable(database)
+        self.dependencies = DependencyTable(database)
+        self.steps = StepTable(database)
 
     def latest_body(self, record: Record) -> str:
         """Return the handled action if there is one, or else the admitted one."""
@@ -55,7 +58,7 @@ class Store(Tables):
         self.owners = OwnerCounts(database, self.counts)
         self.turns = TurnTable(database)
         self.key_starts = KeyStartTable(database)
-        self.dependencies = DependencyTable(database)
+        self.early_answers = EarlyAnswerTable(database)
         self.staged = StagedTable(database)
         self.sliced_jobs = SlicedJobTable(database)
         self.schedules = ScheduleTable(database)
@@ -68,6 +71,10 @@ class Store(Tables):
         if self.settings.get("secrets") == "unmasked":
             mask_stored_secrets(database, [definition for definition, _ in self.queues.all()])
             self.settings.put("secrets", "masked")
+
+    def next_seq(self) -> int:
+        self.last_seq += 1
+        return self.last_seq
 
     def held_actions(self) -> list[Record]:
         return [record for pair in self._occupied(HELD) for record in self.actions.in_phase(*pair)]

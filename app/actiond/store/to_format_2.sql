@@ -69,18 +69,41 @@ DROP INDEX dependencies_by_need;
 CREATE INDEX dependencies_by_need ON dependencies (needs, pending);
 
 CREATE TABLE staged (
-    token INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
     kind TEXT NOT NULL,
     position INTEGER NOT NULL,
     size INTEGER NOT NULL,
     name TEXT NOT NULL,
     data TEXT NOT NULL,
-    PRIMARY KEY (token, kind, position)
+    PRIMARY KEY (batch, kind, position)
 );
-CREATE INDEX staged_next ON staged (token, name) WHERE kind = 'next';
+CREATE INDEX staged_next ON staged (batch, name) WHERE kind = 'next';
 
 CREATE TABLE sliced_jobs (
     kind TEXT NOT NULL,
     subject INTEGER NOT NULL,
     PRIMARY KEY (kind, subject)
+);
+
+CREATE TABLE steps (
+    seq INTEGER PRIMARY KEY,
+    action INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    open_kind TEXT,
+    record TEXT NOT NULL,
+    result TEXT,
+    UNIQUE (action, name)
+);
+CREATE INDEX steps_by_action ON steps (action, seq);
+CREATE INDEX steps_open ON steps (action, seq) WHERE open_kind IS NOT NULL;
+CREATE INDEX steps_asking ON steps (action) WHERE open_kind = 'ask';
+
+CREATE TABLE early_answers (
+    action INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    is_trusted INTEGER NOT NULL,
+    answer TEXT NOT NULL,
+    PRIMARY KEY (action, seq)
 );

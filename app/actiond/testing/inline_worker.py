@@ -7,7 +7,7 @@ from actiond.sdk.loading.config import Config
 from actiond.sdk.loading.handlers import Handler
 from actiond.sdk.loading.registry import HandlerRegistry
 from actiond.sdk.running.attempt import AttemptRunner
-from actiond.sdk.running.runtime import Receipt, Runtime
+from actiond.sdk.running.runtime import NO_PAGE, Receipt, Runtime
 from actiond.sdk.worker import BaseWorker
 from actiond.wire import work
 
@@ -42,7 +42,7 @@ class ReportList:
         self._token = token
         self.reports: list[work.Report] = []
         self._stored = Receipt()
-        self._stored.set_result(())
+        self._stored.set_result(NO_PAGE)
 
     def began(self) -> None:
         self.reports.append(work.Began(0, self._token))
@@ -53,6 +53,12 @@ class ReportList:
     def send(self, report: work.Report) -> Receipt:
         self.reports.append(report)
         return self._stored
+
+    def send_if_slow(self, began: work.StepBegan) -> None:
+        self.send(began)
+
+    def withdraw(self, began: work.StepBegan) -> None:
+        pass
 
     def saved(self, blob: Blob) -> None:
         self.reports.append(work.Saved(0, self._token, blob))

@@ -19,7 +19,7 @@ from actiond.wire.session import Hello, Message
 
 
 class GatewayHello(Hello):
-    pass
+    url: str | None = None  # The links of questions start with this.
 
 
 class ActionView(Struct, omit_defaults=True, gc=False):
@@ -92,6 +92,16 @@ class Json(Message):
 
     text: str
     created: bool = False
+
+
+class Steps(Message):
+    items: list[str]  # JSON
+    next: int | None = None  # the `after` of the next page
+
+
+class Answered(Message):
+    action: ActionView
+    is_early: bool  # The question has not been asked, so the answer is only kept.
 
 
 class Watching(Message):
@@ -178,6 +188,37 @@ class Retry(Message):
     copy_id: str  # The execution.id to give the copy.
     changes: str = "{}"  # a JSON Merge Patch of its input
     fresh: bool = False  # The copy gets no saved state, and a new idempotency key.
+
+
+class ListSteps(Message):
+    """Answered by `Steps`."""
+
+    action: str
+    after: int = 0
+
+
+class ListAsking(Message):
+    """Answered by `Actions`: those that have an open question, newest first."""
+
+    limit: int
+    before: int | None = None
+
+
+class AnswerQuestion(Message):
+    """Answered by `Answered`."""
+
+    action: str
+    name: str
+    answer: str  # JSON
+    by_token: bool = False
+
+
+class OpenLink(Message):
+    """Read the question of a link, or answer it too. Answered by `Json`, to any caller."""
+
+    action: str  # an execution.id
+    secret: str
+    answer: str | None = None  # JSON
 
 
 class ChangeDispatch(Message):
@@ -315,6 +356,10 @@ Call = (
     | Get
     | Cancel
     | Retry
+    | ListSteps
+    | ListAsking
+    | AnswerQuestion
+    | OpenLink
     | ChangeDispatch
     | Delete
     | ListActions
@@ -342,6 +387,8 @@ Answer = (
     | Problem
     | Json
     | Actions
+    | Steps
+    | Answered
     | Watching
     | Events
     | Queues

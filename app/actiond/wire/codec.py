@@ -31,6 +31,11 @@ ToBroker = (
     | work.Staged
     | work.ReadAfter
     | work.Blocked
+    | work.StepBegan
+    | work.StepEnded
+    | work.AnswerRefused
+    | work.ReadSteps
+    | work.ReadOutcomes
     | work.Vetoed
     | work.Ended
 )

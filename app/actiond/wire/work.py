@@ -22,6 +22,7 @@ from msgspec import Struct
 
 from actiond.model.action.files import Blob
 from actiond.model.action.given import Given
+from actiond.model.action.step import Question, StepKind
 from actiond.model.json.codec import Escaped
 from actiond.model.templates.definition import Definition
 from actiond.wire.session import Hello, Message
@@ -180,6 +181,55 @@ class ReadAfter(Report):
     start: int
 
 
+class StepBegan(Report):
+    """A workflow's named call has begun. A `Page` answers any kind but "step" with its state."""
+
+    name: Escaped
+    kind: StepKind
+    seconds: float = 0.0  # how long ago it began
+    received: tuple[Escaped, ...] = ()  # The handler has had these steps' failures or answers.
+    delay: float | None = None  # wait, ask: the seconds until it ends
+    question: Question | None = None  # ask
+    next_actions: tuple[str, ...] = ()  # call, gather: JSON, the children
+    staged: bool = False  # The children came in `Staged` batches.
+    trace: dict[str, str] | None = None
+    secrets: tuple[str, ...] = ()
+
+
+class StepEnded(Report):
+    """A step's function has ended. A `Page` answers a failure with the step's state."""
+
+    name: Escaped
+    outcome: Literal["completed", "failed", "aborted"]
+    seconds: float = 0.0
+    result: str | None = None  # JSON
+    error: str | None = None  # JSON: an Error
+    next_actions: tuple[str, ...] = ()
+    staged: bool = False
+    trace: dict[str, str] | None = None
+    secrets: tuple[str, ...] = ()  # These texts are masked wherever the result is shown.
+
+
+class AnswerRefused(Report):
+    """Drop a question's answer, and open it again. A `Page` answers with its state."""
+
+    name: Escaped
+    reason: Escaped
+
+
+class ReadSteps(Report):
+    """Asks for a `Page` of the stored steps that follow the one of this name."""
+
+    after: Escaped
+
+
+class ReadOutcomes(Report):
+    """Asks for a `Page` of the outcomes of a gather's children."""
+
+    name: Escaped
+    start: int
+
+
 class Vetoed(Report):
     """The handler refuses a vetoable `Stop`, and keeps running."""
 
@@ -204,9 +254,25 @@ class Ended(Report):
     trace: dict[str, str] | None = None
     secrets: tuple[str, ...] = ()  # These texts are masked in any next action that is refused.
     holds_queue: bool = False  # deferred: nothing else in its queue or group starts for `delay`
+    waits: tuple[Escaped, ...] = ()  # deferred: run again when one of these steps can go on
 
 
 # To a worker
+
+
+class StoredStep(Struct, omit_defaults=True, gc=False):
+    name: Escaped
+    kind: StepKind
+    status: Literal["open", "completed", "failed"]
+    # JSON. For a call or a gather, this lists the first children's `{"result"}` or `{"error"}`.
+    result: str | None = None
+    error: str | None = None  # JSON
+    children: int = 0
+    seconds: float | None = None  # open: the time left of its wait, timeout or backoff
+    acted_on: bool = False  # The broker has had its name in a `received`.
+    link: str | None = None  # open: the URL of a question's form
+    is_running: bool = False  # open: a child runs now, so the attempt may stay a moment for it
+    secrets: tuple[Escaped, ...] = ()
 
 
 class Assign(Message):
@@ -224,14 +290,17 @@ class Assign(Message):
     idempotency_key: str | None = None  # None means the action's own execution.id.
     given: Given = ()  # the paths of the inputs that the client sent
     after_count: int = 0
+    steps: tuple[StoredStep, ...] = ()  # the first of its stored steps
+    step_count: int = 0
 
 
 class Page(Message):
-    """Answers the report that has this number, ahead of its `Stored`."""
+    """Answers the report of this number, ahead of its `Stored`. With 0, it ends a step."""
 
     token: int
     number: int
-    items: tuple[str, ...]  # JSON
+    items: tuple[str, ...] = ()  # JSON
+    steps: tuple[StoredStep, ...] = ()
 
 
 class Stop(Message):

@@ -19,6 +19,7 @@ class Sender(Struct, gc=False):
     trace: dict[str, str] | None = None
     internal: bool = False  # The service's own submits are never refused for lack of room.
     callback_of: int | None = None
+    is_called: bool = False  # A workflow's `call` or `gather` sends it.
 
 
 class Entry(Struct, gc=False):

@@ -1,6 +1,7 @@
 """Queues the actions that an attempt asked for with `ctx.then`."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -13,7 +14,8 @@ from actiond.broker.state import BrokerState
 from actiond.model.action.forwarding import remote_target
 from actiond.model.action.ids import iri_for, new_id
 from actiond.model.action.record import Record
-from actiond.model.action.secret_inputs import mask, redacted, secrets_in
+from actiond.model.action.secret_inputs import mask, redacted, secrets_in, texts_where
+from actiond.model.action.step import links_in, without_links
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.errors import FieldError, Invalid, RequestError
@@ -25,12 +27,12 @@ from actiond.model.json.codec import (
     dumps,
     escaped,
     index_text,
+    loads,
     unescaped,
 )
 from actiond.model.json.ld import ADDED_BY_SERVICE, PLAIN_ACTION, as_list, bare, open_action
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.built_in import BUILT_IN, FORWARD_QUEUE, UNKNOWN_QUEUE
-from actiond.wire.work import Ended
 
 REFUSED = "refused"  # This stands for the digest of a next action that was never admitted.
 
@@ -43,30 +45,42 @@ class Children:
         self._transitions = transitions
         self._intake = intake
 
-    def queue(self, parent: Record, next_actions: list[str], ended: Ended) -> None:
+    def queue(
+        self,
+        parent: Record,
+        next_actions: list[str],
+        trace: dict[str, str] | None,
+        secrets: Sequence[str],
+        *,
+        are_called: bool = False,
+    ) -> list[Record]:
+        """Return the action that stands for each: a new one, a duplicated one or a refused one."""
         actions = self._state.store.actions
         agent = json.loads(actions.body(parent)).get("agent")
         inherited = {} if agent is None else {"agent": agent}
-        trace = ended.trace or parent.trace
-        sender = Sender(parent.owner, operator=False, parent=parent.iri, trace=trace, internal=True)
-        iris = []
+        sender = Sender(parent.owner, operator=False, parent=parent.iri, internal=True)
+        sender.trace, sender.is_called = trace or parent.trace, are_called
+        iris, children = [], []
         for text in next_actions:
             try:
                 document = _following(parent, inherited | json.loads(text))
                 submission = self._to_forward(document) or self._state.admit(document)
-                self._intake.submit(sender, submission)
+                _mask_links(submission)
+                children.append(self._intake.submit(sender, submission))
             except RequestError as refusal:
-                document = redacted(inherited | json.loads(text), ended.secrets)
-                reason = redacted(refusal.detail, ended.secrets)
+                document = redacted(inherited | json.loads(text), secrets)
+                reason = redacted(refusal.detail, secrets)
                 if refusal.status == 413:
                     document = {"@type": "Action", "@id": document.get("@id")}
-                iri = self._record_as_failed(sender, parent, document, reason)
+                children.append(self._record_as_failed(sender, parent, document, reason))
+                iri = children[-1].iri
             else:
                 iri = submission.iri
                 if parent.refused_ids:
                     parent.refused_ids.pop(iri, None)
             iris.append(iri)
         actions.add_next_ids(parent, iris)
+        return children
 
     def _to_forward(self, document: Document) -> Submission | None:
         """Admit the action for forwarding, if no queue here takes it and its target is remote."""
@@ -86,7 +100,7 @@ class Children:
 
     def _record_as_failed(
         self, sender: Sender, parent: Record, document: Document, reason: str
-    ) -> Escaped:
+    ) -> Record:
         """No client is there to hear the refusal, so log it, and store it as a Failed action."""
         action_id, wanted = new_id(), document.get("@id")
         iri = escaped(wanted if isinstance(wanted, str) else "")
@@ -103,7 +117,7 @@ class Children:
             action_id,
             iri,
             queue,
-            dumps({"@context": "https://schema.org", **kept, "@id": unescaped(iri)}),
+            without_links(dumps({"@context": "https://schema.org", **kept, "@id": unescaped(iri)})),
             digest=REFUSED,
             type=index_text(type_name) if isinstance(type_name, str) else None,
             has_start_time="startTime" in kept,
@@ -111,8 +125,18 @@ class Children:
         )
         record = self._intake.add(sender, submission)
         log.error("a next action was refused", action=record.id, parent=parent.id, reason=reason)
-        self._transitions.fail(record, "InvalidInput", reason)
-        return iri
+        self._transitions.fail(record, "InvalidInput", without_links(reason))
+        return record
+
+
+def _mask_links(submission: Submission) -> None:
+    """Treat an input that holds a question's link as a secret, or the owner could follow it."""
+    if links_in(submission.body):
+        document = loads(submission.body)
+        found = list(texts_where(document, links_in))
+        mask(document, found)
+        submission.body = dumps(document)
+        submission.secrets = dumps([*loads(submission.secrets or "[]"), *found])
 
 
 def as_recorded(parent: Record, iris: tuple[Escaped, ...]) -> tuple[Escaped, ...]:

@@ -97,9 +97,8 @@ class Intake:
 
     def add(self, sender: Sender, submission: Submission) -> Record:
         store, now, dispatch = self._store, self._state.clock.now, submission.dispatch
-        store.last_seq += 1
         record = Record(
-            store.last_seq,
+            store.next_seq(),
             submission.id,
             submission.iri,
             submission.queue,
@@ -120,6 +119,7 @@ class Intake:
             retry_of=sender.retry_of,
             trace=sender.trace,
             callback_of=sender.callback_of,
+            is_called=sender.is_called,
         )
         self._keep_files(sender, submission, record)
         self._transitions.add(record, submission.body)

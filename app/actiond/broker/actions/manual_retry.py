@@ -16,16 +16,19 @@ from actiond.broker.actions.transitions import Transitions
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.state import BrokerState
+from actiond.broker.workflows.step_children import StepChildren
+from actiond.broker.workflows.step_copies import StepCopies
 from actiond.model.action.dispatch import parse_dispatch
 from actiond.model.action.files import blobs_named_in
 from actiond.model.action.ids import iri_for, new_id
-from actiond.model.action.lifecycle import STATUS
+from actiond.model.action.lifecycle import HELD, STATUS
 from actiond.model.action.record import Record
 from actiond.model.action.secret_inputs import revealed
 from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.json.codec import Document, canonical, dumps, unescaped
+from actiond.model.templates.policy import MAX_COUNT
 
 _RETRYABLE = ("failed", "canceled")
 # A request checks this many descendants. A later one that cannot resume is left as it ended.
@@ -34,13 +37,19 @@ _MAX_CHECKED = 2000
 
 class ManualRetry:
     def __init__(
-        self, state: BrokerState, rules: RuleSet, transitions: Transitions, intake: Intake
+        self,
+        state: BrokerState,
+        rules: RuleSet,
+        transitions: Transitions,
+        intake: Intake,
+        children: StepChildren,
     ) -> None:
         self._state = state
         self._store = state.store
         self._rules = rules
         self._transitions = transitions
         self._intake = intake
+        self._step_copies = StepCopies(state, transitions, children, self._child_to_wait_for)
         state.slices.register("resume", self._resume_needs)
 
     def retry(
@@ -52,6 +61,14 @@ class ManualRetry:
             status = STATUS[record.phase]
             raise RequestError(
                 409, f"only a failed or canceled action can be retried; this is {status}"
+            )
+        if record.is_called:
+            raise RequestError(409, f"a workflow waited for it: retry its parent, {record.parent}")
+        if changes and (record.steps or record.has_early_answers) and not (fresh or asker.operator):
+            raise RequestError(
+                409,
+                "its stored steps and answers were for the old input: "
+                "retry with ?fresh=true, or with an operator key",
             )
         request = _digest_of_request(changes, fresh)
         if record.retried_as and (copy := actions.by_id(record.retried_as)):
@@ -90,6 +107,8 @@ class ManualRetry:
                 reason = "the actions that it waited for are no longer stored"
                 raise RequestError(409, f"it cannot resume, as {reason}: retry with ?fresh=true")
             needs = self._needs_of(parent, 0, most)
+            if parent.steps or parent.copied_through:
+                self._check_steps_are_whole(parent)
             if self._state.slices.has("cancel_children", parent.seq) or any(
                 need.cancel_requested and need.ended_at is None for need in needs
             ):
@@ -98,6 +117,16 @@ class ManualRetry:
                 )
             most -= len(needs)
             to_check += [need for need in needs if self._runs_again(need, parent)]
+
+    def _check_steps_are_whole(self, record: Record) -> None:
+        queuing = map(self._store.steps.by_seq, self._state.slices.subjects("queue_step"))
+        running = self._store.children(record, HELD, MAX_COUNT) if record.has_next else []
+        if (
+            record.copied_through
+            or any(step and step.action == record.seq for step in queuing)
+            or any(child.cancel_requested for child in running)
+        ):
+            raise RequestError(409, "its children are still stopping: retry once they have ended")
 
     def _submit_copy(
         self, record: Record, copy_id: str, sender: Sender, changes: Document
@@ -204,7 +233,10 @@ class ManualRetry:
         store.actions.save(copy)
         if (state := store.actions.state(record)) is not None:
             store.set_state(copy, state)
-        is_deferred_by_time = record.attempt > 0 and record.delayed_for == "time"
+        self._step_copies.start(record, copy)
+        is_deferred_by_time = (
+            record.attempt > 0 and record.delayed_for == "time" and not record.waits_for
+        )
         if is_deferred_by_time:
             copy.ready_at = max(copy.ready_at, record.ready_at)
         if record.deferred:
@@ -221,9 +253,8 @@ class ManualRetry:
         copy, slices = self._store.actions.by_seq(seq), self._state.slices
         if copy is None or copy.ended_at is not None:
             return True
-        assert copy.retry_of and copy.resumed_needs is not None
-        named, start = self._store.actions.named(copy.retry_of), copy.resumed_needs
-        [original] = [record for record, _ in named if record.retried_as == copy.id]
+        assert copy.resumed_needs is not None
+        original, start = self._store.actions.original_of(copy), copy.resumed_needs
         needs, children = [], []
         for need in self._needs_of(original, start, slices.room):
             if self._runs_again(need, original):
@@ -248,9 +279,15 @@ class ManualRetry:
         self._transitions.enqueue_and_announce(copy)
         return True
 
+    def _child_to_wait_for(self, child: Record, parent: Record) -> Record:
+        child = self._latest_copy(child)
+        runs_again = child.is_called and child.phase in _RETRYABLE and self._has_queue(child)
+        return self._retry_child(child, parent) if runs_again else child
+
     def _retry_child(self, child: Record, parent: Record) -> Record:
         """Return the copy, or the child itself if that cannot be retried."""
         sender = Sender(child.owner, False, parent=parent.iri, retry_of=child.iri, internal=True)
+        sender.is_called = child.is_called
         try:
             self._check_resumable(child, 1)
             copy = self._submit_copy(child, new_id(), sender, {})

@@ -1,9 +1,8 @@
 """Decides what becomes of an action when an attempt ends, however it ends."""
 
-import random
-
 import structlog
 
+from actiond.broker.actions.backoff import retry_wait
 from actiond.broker.actions.children import Children
 from actiond.broker.actions.staging import Staging
 from actiond.broker.actions.transitions import Transitions, count_attempt
@@ -13,14 +12,11 @@ from actiond.broker.rules.dependencies import Dependencies
 from actiond.broker.rules.queue_backoff import QueueBackoff
 from actiond.broker.scheduling.suspects import Crash
 from actiond.broker.state import BrokerState
+from actiond.broker.workflows.step_log import StepLog
 from actiond.model.action.record import Record
 from actiond.model.action.rendering import error_json
 from actiond.model.templates.built_in import BUILT_IN
-from actiond.model.templates.policy import Policy
 from actiond.wire.work import Ended
-
-_JITTER = 0.25
-_MAX_DOUBLINGS = 200  # This many pass any max_backoff, and are far from overflowing a float.
 
 log = structlog.get_logger()
 
@@ -33,11 +29,13 @@ class OutcomeHandler:
         rules: RuleSet,
         transitions: Transitions,
         children: Children,
+        steps: StepLog,
     ) -> None:
         self._state = state
         self._registry = registry
         self._rules = rules
         self._transitions = transitions
+        self._steps = steps
         self.staging = Staging(
             state, transitions, rules.get(Dependencies), children, self._conclude
         )
@@ -57,7 +55,7 @@ class OutcomeHandler:
             self._registry.release(attempt)
             if ended.holds_queue and ended.outcome == "deferred":
                 self._hold_queue(record, ended.delay or 0.0)
-            self.staging.finish(record, attempt.state, ended)
+            self.staging.finish(record, attempt.state.staged, ended)
             return
         self._release(attempt)
         if record.cancel_requested:
@@ -72,7 +70,7 @@ class OutcomeHandler:
 
     def _release(self, attempt: LiveAttempt) -> None:
         self._registry.release(attempt)
-        self.staging.discard(attempt.state)
+        self.staging.discard(attempt.state.staged)
 
     def requeue(self, attempt: LiveAttempt) -> None:
         """Take back an assignment that is known never to have begun. It counts as no attempt."""
@@ -117,7 +115,9 @@ class OutcomeHandler:
 
     def _fail(self, record: Record, error: str, handled: str | None, *, may_retry: bool) -> None:
         record.failures += 1
-        wait = retry_wait(record, self._state.policy(record)) if may_retry else None
+        wait = (
+            retry_wait(record, self._state.policy(record), record.failures) if may_retry else None
+        )
         if wait is None:
             self._transitions.finish(record, "failed", error, handled)
         else:
@@ -136,7 +136,7 @@ class OutcomeHandler:
             return
         if ended.state is not None:
             self._state.store.set_state(record, ended.state)
-        if not is_linked and ended.delay is None:
+        if not is_linked and ended.delay is None and not ended.waits:
             record.deferred_at, record.checkpointed_since_defer = None, False
             self._rules.get(Dependencies).link(record, [])
         elif not is_linked and ended.state is not None:
@@ -144,6 +144,8 @@ class OutcomeHandler:
         record.ready_at = self._state.clock.now + (ended.delay or 0.0)
         record.delayed_for = "time"
         record.crashes = record.max_suspects = 0
+        if ended.waits:
+            self._steps.suspend(record, ended.waits)
         if record.cancel_requested:  # The request came while its next actions were being queued.
             self._transitions.finish(record, "canceled")
         else:
@@ -153,14 +155,3 @@ class OutcomeHandler:
         record.error = error
         record.progress = None
         self._transitions.enqueue_and_announce(record)
-
-
-def retry_wait(record: Record, policy: Policy) -> float | None:
-    """Return the backoff after the failure that was just counted, or None if no retry is left."""
-    allowed = policy.retries
-    if record.dispatch and record.dispatch.retries is not None:
-        allowed = min(allowed, record.dispatch.retries)
-    if record.failures > allowed:
-        return None
-    wait = policy.backoff * 2.0 ** min(record.failures - 1, _MAX_DOUBLINGS)
-    return min(wait * random.uniform(1, 1 + _JITTER), policy.max_backoff)

@@ -61,6 +61,6 @@ class Transitions:
 def count_attempt(record: Record, now: float) -> None:
     """Update the record for an attempt that has begun, or may have."""
     record.attempt += 1
-    record.error = record.progress = None
+    record.error = record.progress = record.waits_for = None
     if record.started_at is None:
         record.started_at = now

@@ -49,7 +49,7 @@ def _submit_and_cancel(
         place = f"/{index}" if call.batch else ""
         cancel = cancels.get(index)
         if cancel and (record := context.find(cancel.object)):
-            canceller.check_cancelable(record)
+            canceller.check_cancelable(record, context.request.operator)
             to_cancel[index] = record
         elif submission := (cancel.submission if cancel else next(items)):
             submissions.append(submission)
@@ -117,7 +117,7 @@ def list_actions(context: CallContext, call: calls.ListActions) -> None:
 @handles
 def cancel(context: CallContext, call: calls.Cancel) -> calls.Actions:
     record = context.action(call.action)
-    context.services.canceller.check_cancelable(record)
+    context.services.canceller.check_cancelable(record, context.request.operator)
     context.services.canceller.cancel(record, call.force)
     return context.views(record)
 

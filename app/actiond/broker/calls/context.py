@@ -10,13 +10,14 @@ from actiond.broker.actions.events import EventLog
 from actiond.broker.actions.intake import Intake
 from actiond.broker.actions.manual_retry import ManualRetry
 from actiond.broker.actions.transitions import Transitions
-from actiond.broker.io.reads import EventRead, ListRead, PendingRead
+from actiond.broker.io.reads import PendingRead, Read
 from actiond.broker.peers.registry import WorkerRegistry
 from actiond.broker.peers.sessions import Peer
 from actiond.broker.peers.validation.fields import valid_name, valid_text
 from actiond.broker.rule_set import RuleSet
 from actiond.broker.state import BrokerState
 from actiond.broker.stats import StatsReporter
+from actiond.broker.workflows.questions import Questions
 from actiond.model.action.record import Record
 from actiond.model.errors import RequestError
 from actiond.store.tables.listing import Selection
@@ -39,6 +40,7 @@ class Services:
     intake: Intake
     canceller: Canceller
     retries: ManualRetry
+    questions: Questions
     stats: StatsReporter
     on_keys_change: list[Callable[[], None]] = field(default_factory=list)
     reads: list[PendingRead] = field(default_factory=list)
@@ -62,7 +64,7 @@ class CallContext:
     def answer(self, answer: calls.Answer) -> None:
         self.peer.send(calls.Reply(self.request.number, answer))
 
-    def answer_from(self, read: ListRead | EventRead) -> None:
+    def answer_from(self, read: Read) -> None:
         self.services.reads.append(PendingRead(self.peer.address, self.request.number, read))
 
     @property

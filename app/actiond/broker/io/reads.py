@@ -1,12 +1,13 @@
 """The calls that may read many rows. `Reader` runs them on its own thread and connection."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from actiond.broker.actions.events import public_event, view_of
 from actiond.model.action.rendering import status_members, with_status
 from actiond.store.store import Tables
 from actiond.store.tables.listing import Selection, newest
-from actiond.wire.calls import Actions, ActionView, Event, Events
+from actiond.wire.calls import Actions, ActionView, Answer, Event, Events
 
 PAGE_BYTES = 8 * 1024 * 1024
 PAGE_EVENTS = 1000
@@ -57,8 +58,12 @@ class EventRead:
         return Events(events, through, more=len(found) == PAGE_EVENTS)
 
 
+class Read(Protocol):
+    def run(self, tables: Tables) -> Answer: ...
+
+
 @dataclass(frozen=True)
 class PendingRead:
     address: bytes
     number: int
-    read: ListRead | EventRead
+    read: Read

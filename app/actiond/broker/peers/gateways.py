@@ -6,6 +6,7 @@ from actiond.broker.peers.sessions import Peer
 from actiond.broker.peers.validation.fields import InvalidField
 from actiond.broker.peers.validation.hellos import reject_unexpected
 from actiond.broker.webhook_secret import prepare_webhook_secret
+from actiond.broker.workflows.step_log import PUBLIC_URL
 from actiond.model.errors import RequestError
 from actiond.wire import calls
 from actiond.wire.session import Message
@@ -22,7 +23,9 @@ class GatewayHandler:
         state.queues.on_change.append(self._send_registry)
         services.on_keys_change.append(self._send_registry)
 
-    def hello(self, peer: Peer) -> None:
+    def hello(self, peer: Peer, hello: calls.GatewayHello) -> None:
+        if hello.url and hello.url.isascii() and hello.url.isprintable():
+            self._state.store.settings.put(PUBLIC_URL, hello.url)
         self._gateways.add(peer)
         peer.send(self._registry())
 

@@ -19,11 +19,15 @@ from actiond.broker.peers.validation.reports import validate_report
 from actiond.broker.scheduling.prefetch import note_duration
 from actiond.broker.state import BrokerState
 from actiond.broker.stats import StatsReporter
+from actiond.broker.workflows.step_reports import StepRefused, StepReports
 from actiond.model.action.secret_inputs import masked, redacted, texts_of
 from actiond.model.errors import SetupError
 from actiond.model.json.codec import dumps, escaped, loads, unescaped
 from actiond.wire import codec, work
 from actiond.wire.session import Message
+
+_STEP_REPORTS = (work.StepBegan, work.StepEnded, work.AnswerRefused)
+_ANSWERED = frozenset({*_STEP_REPORTS, work.ReadAfter, work.ReadSteps, work.ReadOutcomes})
 
 
 class WorkerHandler:
@@ -35,6 +39,7 @@ class WorkerHandler:
         events: EventLog,
         outcomes: OutcomeHandler,
         canceller: Canceller,
+        steps: StepReports,
         stats: StatsReporter,
     ) -> None:
         self._state = state
@@ -43,7 +48,9 @@ class WorkerHandler:
         self._events = events
         self._outcomes = outcomes
         self._canceller = canceller
+        self._steps = steps
         self._stats = stats
+        self._to_answer: list[tuple[RemoteWorker, work.Report]] = []
         self._to_acknowledge: dict[RemoteWorker, int] = {}
 
     def hello(self, peer: Peer, hello: work.WorkerHello) -> RemoteWorker:
@@ -81,10 +88,10 @@ class WorkerHandler:
             self._registry.candidates[worker] = None
         if isinstance(message, work.Report):
             self._to_acknowledge[worker] = message.number
-            if type(message) is work.ReadAfter:
-                self._send_page(worker, message)
-            else:
-                self._apply_once(worker, message)
+            self._apply_once(worker, message)
+            # A repeat is answered too, since the first answer may have been lost.
+            if type(message) in _ANSWERED:
+                self._to_answer.append((worker, message))
         elif isinstance(message, work.Blocked):
             worker.blocked = message.blocked
         elif isinstance(message, work.Retiring):
@@ -94,14 +101,6 @@ class WorkerHandler:
                     self._outcomes.requeue(attempt)
         else:
             reject_unexpected(worker.send, message, "worker")
-
-    def _send_page(self, worker: RemoteWorker, read: work.ReadAfter) -> None:
-        """A repeat is answered too, since the first answer may have been lost."""
-        if attempt := worker.attempts.get(read.token):
-            attempt.heard_at = self._state.clock.uptime
-            start = min(max(0, read.start), attempt.record.dependencies)
-            page = waited_for(self._state.store, self._events, attempt.record, start)
-            worker.send(work.Page(read.token, read.number, page))
 
     def apply_forwarded(self, worker: RemoteWorker, reports: bytes) -> None:
         """Apply the reports that the supervisor found in the worker's shared state.
@@ -162,12 +161,29 @@ class WorkerHandler:
             record.checkpointed_since_defer = record.deferred
             store.set_state(record, report.state)
         elif isinstance(report, work.Staged):
-            self._outcomes.staging.stage(record, attempt.state, report)
+            state, staging = attempt.state, self._outcomes.staging
+            state.staged = staging.stage(record, state.staged, report.next_actions, report.after)
+        elif isinstance(report, _STEP_REPORTS):
+            self._step(attempt, report)
         elif isinstance(report, work.Saved):
             store.files.add(report.blob, record.owner, clock.now)
             store.files.use(report.blob.id, record.seq)
         elif isinstance(report, work.Vetoed):
             self._canceller.vetoed(attempt, report)
+
+    def _step(
+        self, attempt: LiveAttempt, report: work.StepBegan | work.StepEnded | work.AnswerRefused
+    ) -> None:
+        try:
+            if isinstance(report, work.StepBegan):
+                self._steps.began(attempt, report)
+            elif isinstance(report, work.StepEnded):
+                self._steps.ended(attempt, report)
+            else:
+                self._steps.answer_refused(attempt, report)
+        except StepRefused as refusal:
+            if _note_stop_error(attempt, *refusal.args):
+                self._canceller.request_stop(attempt)
 
     def _output(self, attempt: LiveAttempt, chunks: str) -> None:
         record, limits = attempt.record, self._state.options.limits
@@ -181,7 +197,24 @@ class WorkerHandler:
         if _note_stop_error(attempt, "OutputTooLarge", reason):
             self._canceller.request_stop(attempt)
 
+    def _page_for(self, attempt: LiveAttempt, report: work.Report) -> work.Page | None:
+        if not isinstance(report, work.ReadAfter):
+            return self._steps.page_for(attempt, report)
+        start = min(max(0, report.start), attempt.record.dependencies)
+        items = waited_for(self._state.store, self._events, attempt.record, start)
+        return work.Page(report.token, report.number, items)
+
     def acknowledge(self) -> None:
+        """Pages are made after the turn's assignments, so they can say whether a child runs."""
+        for worker, report in self._to_answer:
+            attempt = worker.attempts.get(report.token)
+            if (
+                attempt
+                and not attempt.state.stop_error
+                and (page := self._page_for(attempt, report))
+            ):
+                worker.send(page)
+        self._to_answer.clear()
         for worker, number in self._to_acknowledge.items():
             worker.send(work.Stored(number))
         self._to_acknowledge.clear()

@@ -4,6 +4,7 @@ With `dispatch.after`, the action fails if one of them does not complete. With `
 runs again however they end, and meanwhile shows the share that has ended as its progress.
 """
 
+from collections.abc import Callable
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
@@ -11,6 +12,7 @@ from actiond.broker.actions.batch import Batch, Sender
 from actiond.broker.rules.base import Rule
 from actiond.model.action.lifecycle import FINAL, Phase
 from actiond.model.action.record import Record
+from actiond.model.action.step import Step
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.json.codec import Document, Escaped, dumps, unescaped
 from actiond.model.timestamps import timestamp
@@ -20,6 +22,7 @@ _MAX_AFTER_IN_A_BATCH = 10_000  # A batch is stored in one turn, which this keep
 
 class Dependencies(Rule):
     record_fields = ("dependencies", "has_dependants")
+    notify_step: Callable[[int, Record], None]  # This takes a step's `seq`, and its ended child.
 
     def start(self) -> None:
         self.state.slices.register("notify", self._notify_dependants)
@@ -91,9 +94,7 @@ class Dependencies(Rule):
     def add_needs(self, record: Record, start: int, needs: list[Record]) -> None:
         rows = []
         for need in needs:
-            if not need.has_dependants:
-                need.has_dependants = True
-                self.store.actions.save(need)
+            self._mark_needed(need)
             is_met = need.phase == "completed" or (need.phase in FINAL and record.deferred)
             rows.append((need.seq, not is_met))
             if is_met:
@@ -102,6 +103,19 @@ class Dependencies(Rule):
                 self.state.start_job("notify", need.seq)
         self.store.dependencies.add(record.seq, start, rows)
         self.store.actions.save(record)
+
+    def add_step_needs(self, step: Step, start: int, needs: list[Record]) -> list[Record]:
+        """Return those that have already ended. `notify_step` is told of the others."""
+        for need in needs:
+            self._mark_needed(need)
+        rows = [(need.seq, need.ended_at is None) for need in needs]
+        self.store.dependencies.add(step.seq, start, rows)
+        return [need for need in needs if need.ended_at is not None]
+
+    def _mark_needed(self, need: Record) -> None:
+        if not need.has_dependants:
+            need.has_dependants = True
+            self.store.actions.save(need)
 
     def holds(self, record: Record) -> Phase | None:
         return "blocked" if record.blockers else None
@@ -120,10 +134,13 @@ class Dependencies(Rule):
     def _notify_dependants(self, seq: int) -> bool:
         actions, room = self.store.actions, self.state.slices.room
         dependants = self.store.dependencies.take_pending(seq, room)
-        for dependant in map(actions.by_seq, dependants):
+        for its_seq in dependants:
             need = actions.by_seq(seq)
-            assert dependant and need, "removing an action removes its dependencies"
-            self._need_ended(dependant, need)
+            assert need, "removing an action removes its dependencies"
+            if dependant := actions.by_seq(its_seq):
+                self._need_ended(dependant, need)
+            else:
+                self.notify_step(its_seq, need)
         self.state.slices.spend(len(dependants))
         return len(dependants) < room
 

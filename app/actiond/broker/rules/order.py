@@ -19,6 +19,7 @@ from actiond.broker.rules.queue_backoff import QueueBackoff
 from actiond.broker.rules.rate import Rate
 from actiond.broker.rules.retention import Retention
 from actiond.broker.rules.schedules import Schedules
+from actiond.broker.rules.workflows import Workflows
 
 RULES: list[type[Rule]] = [
     # These two come first, so that later checks skip the duplicates that they find.
@@ -27,6 +28,7 @@ RULES: list[type[Rule]] = [
     Capacity,
     # The first rule that holds an action gives it its phase: blocked, then delayed, then parked.
     Dependencies,
+    Workflows,
     Expiry,
     Delay,
     KeyLimit,

@@ -73,15 +73,23 @@ class Retention(Rule):
             or self._is_about_to_be_needed(record)
         ):
             raise RequestError(409, "an unfinished action needs this one")
+        if record.has_dependants and self.store.steps.has_child(record.seq):
+            raise RequestError(409, "it is kept as long as the workflow that waited for it")
         self._remove([record])
 
     def _is_in_use(self, record: Record) -> bool:
-        """Whether its children are still being canceled, or passed to the copy that retries it."""
-        return self.state.slices.has("cancel_children", record.seq) or self._is_resuming(record)
+        """Whether a sliced job still reads it, for its children or for its retry."""
+        slices = self.state.slices
+        return (
+            slices.has("cancel_children", record.seq)
+            or slices.has("copy_steps", record.seq)
+            or (record.steps > 0 and slices.has_any("queue_step"))
+            or self._is_resuming(record)
+        )
 
     def _is_resuming(self, record: Record) -> bool:
         copy = self.store.actions.by_id(record.retried_as) if record.retried_as else None
-        return bool(copy and self.state.slices.has("resume", copy.seq))
+        return bool(copy and (copy.copied_through or self.state.slices.has("resume", copy.seq)))
 
     def _is_about_to_be_needed(self, record: Record) -> bool:
         """Whether a sliced job may have yet to link its parent, or a retry's copy, to it."""
@@ -104,6 +112,9 @@ class Retention(Rule):
 
     def _remove(self, records: list[Record]) -> None:
         seqs = [record.seq for record in records]
+        for record in records:
+            if record.steps or record.has_early_answers:
+                self.store.steps.remove_of(record.seq)
         self.store.events.remove_of(seqs)
         self.store.actions.remove(seqs)
         self.state.removed_blobs += self.store.files.release(seqs)

@@ -87,9 +87,8 @@ class Schedules(Rule):
         old = self._states.get(name)
         if old and old.schedule == schedule:
             return old
-        self.store.last_seq += 1
         first_tick = schedule.tick_after(self.clock.now, self.clock.now)
-        state = ScheduleState(schedule, -self.store.last_seq, first_tick, owner)
+        state = ScheduleState(schedule, -self.store.next_seq(), first_tick, owner)
         for blob_id in blobs:
             self.store.files.use(blob_id, state.handle)
         if old:
@@ -150,7 +149,7 @@ class Schedules(Rule):
 
     def _make_action(self, name: Escaped, state: ScheduleState) -> None:
         last = self.store.actions.by_id(state.last_action) if state.last_action else None
-        if last and last.ended_at is None:
+        if last and last.ended_at is None and last.waits_for not in ("time", "answer"):
             return
         sender = Sender(state.owner, operator=True, internal=True)
         try:

@@ -15,6 +15,7 @@ from actiond.broker.scheduling.prefetch import room_for_prefetch
 from actiond.broker.scheduling.ready_actions import ReadyActions
 from actiond.broker.scheduling.suspects import may_share
 from actiond.broker.state import BrokerState
+from actiond.broker.workflows.step_log import StepLog
 from actiond.model.action.record import AttemptState, Record
 from actiond.model.action.secret_inputs import revealed
 from actiond.wire.work import Assign
@@ -32,12 +33,14 @@ class Scheduler:
         rules: RuleSet,
         transitions: Transitions,
         events: EventLog,
+        steps: StepLog,
     ) -> None:
         self._state = state
         self._registry = registry
         self._rules = rules
         self._transitions = transitions
         self._events = events
+        self._steps = steps
         self._ready = ReadyActions(state, rules)
         # In this turn, no process could take some suspect of a crash in these queues.
         self._suspects_wait: set[str] = set()
@@ -178,6 +181,8 @@ class Scheduler:
                     record, "FanInTooLarge", f"{reason}: its pool must read pages"
                 )
                 return
+        if record.steps:
+            self._steps.end_those_due(record)
         store.last_token += 1
         queue.last_token = token = store.last_token
         store.owners.of[queue.name][record.owner].last_token = token
@@ -205,5 +210,7 @@ class Scheduler:
                 record.idempotency_key,
                 record.given,
                 record.dependencies,
+                self._steps.page(record) if record.steps else (),
+                record.steps,
             )
         )

@@ -16,6 +16,14 @@ from actiond.model.json.codec import Escaped
 NO_KEY = Escaped('"')  # No real key equals this, since a quote in one would be escaped.
 
 
+class StagedBatch(Struct, gc=False):
+    """The next actions and `after` that a worker has sent, which wait in the store under `id`."""
+
+    id: int
+    next_count: int = 0
+    after_count: int = 0
+
+
 class AttemptState(Struct, omit_defaults=True, gc=False):
     """The attempt of an action that is assigned to a worker, or running on it."""
 
@@ -32,14 +40,13 @@ class AttemptState(Struct, omit_defaults=True, gc=False):
     stop_error: str | None = field(default=None, name="fault")
     kill_at: float | None = None
     forced: bool = False
-    staged_next: int = 0  # These two count the next actions and `after` that the worker has sent.
-    staged_after: int = 0
+    staged: StagedBatch | None = None
 
 
 class Finishing(Struct, gc=False):
     """How far the broker has come in applying an ended attempt's next actions and `after`."""
 
-    attempt: AttemptState
+    batch: StagedBatch
     completes: bool
     stage: Literal["check", "queue", "link"] = "check"
     position: int = 0
@@ -83,6 +90,16 @@ class Record(Struct, omit_defaults=True, gc=False):
     checkpointed_since_defer: bool = False
     # This maps each @id that a next action could not have to the @id of its Failed record.
     refused_ids: dict[Escaped, Escaped] | None = None
+
+    steps: int = 0  # how many named calls it has, as a workflow
+    has_early_answers: bool = False
+    is_called: bool = False  # It is the child of a workflow's `call` or `gather`.
+    # A workflow that has unwound waits for this. Without a time to wake at, it is suspended.
+    waits_for: Literal["actions", "time", "answer", "retry"] | None = None
+    is_suspended: bool = False
+    questions: str | None = None  # JSON: its open questions
+    # While a retry copies the original's steps, it is at this step's `seq` and this child of it.
+    copied_through: tuple[int, int] | None = None
 
     attempt: int = 0
     failures: int = 0
@@ -130,8 +147,10 @@ class Record(Struct, omit_defaults=True, gc=False):
     @property
     def dedup_key(self) -> Escaped | None:
         """An action that is partly done cannot stand in for a new one, so it gives up its key."""
-        if self.dispatch and self.phase in WAITING and not (self.has_state or self.deferred):
-            return self.dispatch.dedup_key
+        if self.dispatch and self.phase in WAITING:
+            return (
+                None if self.has_state or self.deferred or self.steps else self.dispatch.dedup_key
+            )
         return None
 
     @property

@@ -40,7 +40,7 @@ def status_members(
             outlook = f',"keptUntil":"{timestamp(ended_at + keep)}"'
     elif phase != "active":
         outlook = f',"waitingFor":"{_waiting_for(record, wait_reason)}"'
-        if phase == "delayed":
+        if phase == "delayed" and record.waits_for in (None, "time", "retry"):
             outlook += f',"notBefore":"{timestamp(record.ready_at)}"'
     rest = ""
     if record.cancel_requested:
@@ -53,6 +53,8 @@ def status_members(
         rest += f',"next":{next_ids}'
     if record.next_count:
         rest += f',"nextCount":{record.next_count}'
+    if record.questions:
+        rest += f',"questions":{record.questions}'
     if record.retry_of:
         rest += f',"retryOf":"{record.retry_of}"'
     if record.retried_as:
@@ -71,9 +73,9 @@ def status_members(
 def _waiting_for(record: Record, wait_reason: str) -> str:
     match record.phase:
         case "blocked":
-            return "actions"
+            return record.waits_for or "actions"
         case "delayed":
-            return record.delayed_for
+            return record.waits_for or record.delayed_for
         case "parked":
             return "resume" if wait_reason == "resume" else "limit"
         case "assigned":

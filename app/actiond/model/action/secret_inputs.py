@@ -4,7 +4,7 @@ An action's body is stored with a mask in place of each secret, so every answer,
 is safe without further work. The real values are stored apart, and put back in an assignment.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -37,6 +37,16 @@ def _find(value: Any, shape: Shape, path: list[str | int]) -> Iterator[tuple[lis
             yield from _find(member, shape.child(name), [*path, name])
     elif shape.innermost.is_secret:
         yield path, value
+
+
+def texts_where(
+    value: Any, is_secret: Callable[[str], object], path: tuple[str | int, ...] = ()
+) -> Iterator[tuple[list[str | int], Any]]:
+    if isinstance(value, dict | list):
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_where(member, is_secret, (*path, step))
+    elif isinstance(value, str) and is_secret(value):
+        yield list(path), value
 
 
 def with_secret_faults(faults: list[FieldError], secrets: Secrets) -> list[FieldError]:

@@ -82,6 +82,15 @@ class Assignment:
     def send(self, report: work.Report) -> Receipt:
         return self._session.report_with_receipt(report)
 
+    def send_if_slow(self, began: work.StepBegan) -> None:
+        self._session.hold_step(began)
+
+    def withdraw(self, began: work.StepBegan) -> None:
+        self._session.withdraw_step(began)
+
+    def note(self, page: work.Page) -> None:
+        self._attempt.note(page)
+
     def saved(self, blob: Blob) -> None:
         self._session.report(work.Saved(0, self.assign.token, blob))
 

@@ -23,7 +23,7 @@ from actiond.pool.worker.django_connections import (
     await_with_own_connections,
     call_with_fresh_connections,
 )
-from actiond.pool.worker.session import WorkerSession
+from actiond.pool.worker.session import SLOW_STEP_SECONDS, WorkerSession
 from actiond.pool.worker.sigterm import handle_sigterm
 from actiond.pool.worker.subprocesses import WorkerProcesses, tag_subprocesses
 from actiond.pool.worker.thread_loop import restore_event_loop
@@ -139,7 +139,8 @@ class WorkerProcess:
                 self._session.poll()
                 if connection.fileno() in ready:
                     self._session.pause_listener()
-                ready = dict(poller.poll(1000 * PING_SECONDS / 2))
+                seconds = SLOW_STEP_SECONDS if self._session.send_slow_steps() else PING_SECONDS / 2
+                ready = dict(poller.poll(1000 * seconds))
                 if (
                     self._control.fileno() in ready and self._control.receive()
                 ) or self._terminated:

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from actiond.sdk.running.runtime import Receipt
+from actiond.sdk.running.runtime import NO_PAGE, Receipt
 from actiond.wire.session import Message
 from actiond.wire.work import Began, Ended, Page, Progressed, Report
 
@@ -18,7 +18,7 @@ class Outbox:
         self.unsent: list[Message] = []
         self.stored_through = 0
         self._receipts: deque[tuple[int, Receipt]] = deque()
-        self._pages: dict[int, tuple[str, ...]] = {}
+        self._pages: dict[int, Page] = {}
         self._last_number = self._last_in_order = 0
         self._progress_bytes = 0
 
@@ -56,7 +56,7 @@ class Outbox:
 
     def note_page(self, page: Page) -> None:
         if page.number > self.stored_through:
-            self._pages[page.number] = page.items
+            self._pages[page.number] = page
 
     def receipt(self) -> Receipt:
         """Return a future that completes when the broker has stored the latest report."""
@@ -69,7 +69,7 @@ class Outbox:
         self.stored_through = max(through, self.stored_through)
         while self._receipts and self._receipts[0][0] <= through:
             number, receipt = self._receipts.popleft()
-            receipt.set_result(self._pages.pop(number, ()))
+            receipt.set_result(self._pages.pop(number, NO_PAGE))
         while self.unstored and self.unstored[0].number <= through:
             if type(report := self.unstored.popleft()) is Progressed:
                 self._progress_bytes -= len(report.event)

@@ -16,6 +16,7 @@ A retiring worker starts nothing more, and exits once all its reports are stored
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
@@ -36,12 +37,15 @@ _LOW_PREFETCH = 3  # With fewer assignments waiting, report now so that more arr
 _BRIEF_SECONDS = 0.0005
 _MIN_BRIEF_ACTIONS = 8  # After this many brief actions in a row, the next is assumed to be brief.
 _LISTENER_PAUSE_SECONDS = 0.01
+SLOW_STEP_SECONDS = 0.02
 
 
 class Running(Protocol):
     assign: work.Assign
 
     def stop(self, stop: work.Stop) -> None: ...
+
+    def note(self, page: work.Page) -> None: ...
 
 
 R = TypeVar("R", bound=Running)
@@ -71,6 +75,8 @@ class WorkerSession(Generic[R]):
         self._stored = threading.Condition(self._lock)
         self._receipt_given = threading.Condition(self._lock)
         self._waiting: deque[work.Assign] = deque()
+        # By attempt token, this holds the report of a step's start, and when that step began.
+        self._held_steps: dict[int, tuple[work.StepBegan, float]] = {}
         self._retiring = False
         self._brief_in_a_row = 0
 
@@ -97,6 +103,7 @@ class WorkerSession(Generic[R]):
         with self._lock:
             while self.outbox.full and type(report) is work.Progressed:
                 self._stored.wait()
+            self._release_step(report.token)
             self.outbox.add(report)
             self.flush()
 
@@ -136,11 +143,41 @@ class WorkerSession(Generic[R]):
 
     def report_with_receipt(self, report: work.Report) -> Receipt:
         with self._lock:
+            self._release_step(report.token)
             self.outbox.add(report)
             receipt = self.outbox.receipt()
             self.flush()
             self._receipt_given.notify()
             return receipt
+
+    def hold_step(self, began: work.StepBegan) -> None:
+        """Report a step's start with the attempt's next report, or once the step proves slow."""
+        with self._lock:
+            if began.token in self._held_steps:
+                self.report(began)  # This releases the earlier one first, so they stay in order.
+            else:
+                self._held_steps[began.token] = (began, time.monotonic())
+
+    def withdraw_step(self, began: work.StepBegan) -> None:
+        with self._lock:
+            if began.token in self._held_steps and self._held_steps[began.token][0] is began:
+                del self._held_steps[began.token]
+
+    def _release_step(self, token: int) -> None:
+        if token in self._held_steps:
+            began, since = self._held_steps.pop(token)
+            began.seconds = time.monotonic() - since
+            self.outbox.add(began)
+
+    def send_slow_steps(self) -> bool:
+        """Return whether some step is still held."""
+        with self._lock:
+            cutoff = time.monotonic() - SLOW_STEP_SECONDS
+            if slow := [token for token, (_, since) in self._held_steps.items() if since < cutoff]:
+                for token in slow:
+                    self._release_step(token)
+                self.flush()
+            return bool(self._held_steps)
 
     def end(self, ended: work.Ended, fatal: BaseException | None, *, hold: bool) -> None:
         """Report an outcome. With `hold`, the caller calls `next` at once, which sends it."""
@@ -148,6 +185,7 @@ class WorkerSession(Generic[R]):
             if fatal or (not self._retiring and self._recycling.is_too_large()):
                 self.retire(fatal)
             del self.running[ended.token]
+            self._release_step(ended.token)
             self.outbox.add(ended)
             while ended.holds_queue and self._waiting:  # They would start before the broker heard.
                 self.outbox.add(work.Ended(0, self._waiting.popleft().token, "stopped"))
@@ -215,6 +253,8 @@ class WorkerSession(Generic[R]):
             self.outbox.forget(message.through)
             self._stored.notify_all()
         elif type(message) is work.Page:
+            if running := self.running.get(message.token):
+                running.note(message)
             self.outbox.note_page(message)
         elif type(message) is work.Stop:
             self._stop(message)

@@ -79,7 +79,8 @@ class Encoder:
                 self._saved[value] = self._files.save(value, {})
             return self._saved[value]
         if isinstance(value, File):
-            return value.media or value.path
+            properties = {"name": value.name, "encodingFormat": value.encoding_format}
+            return value.media or self._files.save(value.path, properties)
         if isinstance(value, BaseModel) or is_pydantic_dataclass(type(value)):
             return self._dumped(value, type(value))
         if isinstance(value, DumpedAs):

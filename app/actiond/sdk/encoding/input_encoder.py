@@ -5,6 +5,7 @@ validation aliases, computed fields are left out and excluded fields are kept.
 """
 
 import dataclasses
+import math
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -34,8 +35,8 @@ _SECRETS = (SecretStr, SecretBytes, Secret)
 class InputEncoder(Encoder):
     """Encodes an action's input. `secrets` collects the text of each secret that it reveals."""
 
-    def __init__(self, files: Saver) -> None:
-        super().__init__(files)
+    def __init__(self, files: Saver, room: float = math.inf) -> None:
+        super().__init__(files, room)
         self.secrets: list[str] = []
 
     def encode(self, value: Any) -> str:

@@ -8,6 +8,7 @@ from actiond.model.json.body import text_too_deep
 from actiond.model.json.codec import Document, dumps_checked
 from actiond.model.limits import Limits
 from actiond.sdk.encoding.encoder import Encoder, Saver, SizeExceeded
+from actiond.sdk.encoding.input_encoder import InputEncoder
 from actiond.sdk.errors import ActionTooLarge, InvalidResult, OutputTooLarge, describe
 
 _SMALL_AND_JSON = frozenset({int, bool, type(None)})
@@ -16,8 +17,8 @@ _SMALL_AND_JSON = frozenset({int, bool, type(None)})
 def encode_if_plain(handled: Document, submitted: str, limits: Limits) -> str | None:
     """Encode a value made only of JSON's own types, which is the fast path, or return None."""
     try:
-        is_plain = _room_after(handled, limits.max_result_size + len(submitted)) >= 0
-        return dumps_checked(handled) if is_plain else None
+        room = _room_after(handled, limits.max_result_size + len(submitted))
+        return dumps_checked(handled) if room >= 0 else None
     except (ValueError, RecursionError):
         return None
 
@@ -43,7 +44,9 @@ def _room_after(value: Any, room: int) -> int:
 
 def encode_result(handled: Document, submitted: str, files: Saver, limits: Limits) -> str:
     try:
-        return _encode(handled, files, limits, "result", limits.max_result_size + len(submitted))
+        return _encode(
+            handled, Encoder(files, limits.max_result_size + len(submitted)), limits, "result"
+        )
     except SizeExceeded:
         raise _too_large("result", limits) from None
 
@@ -60,14 +63,31 @@ def check_result(handled: Document, text: str, submitted: str, limits: Limits) -
 
 
 def encode_state(state: Any, files: Saver, limits: Limits) -> str:
-    max_size = limits.max_result_size
+    return _within_limits(state, Encoder(files, limits.max_result_size), limits, "state")
+
+
+def _within_limits(value: Any, encoder: Encoder, limits: Limits, what: str) -> str:
     try:
-        text = _encode_nested(state, files, limits, "state", max_size)
+        text = _encode_nested(value, encoder, limits, what)
     except SizeExceeded:
-        raise _too_large("state", limits) from None
-    if len(text) > max_size and _size(json.loads(text)) > max_size:
-        raise _too_large("state", limits)
+        raise _too_large(what, limits) from None
+    if len(text) > limits.max_result_size and _size(json.loads(text)) > limits.max_result_size:
+        raise _too_large(what, limits)
     return text
+
+
+def is_plain(value: Any, limits: Limits) -> bool:
+    """Whether the value is made only of JSON's own types, and is not far too large."""
+    try:
+        return _room_after([value], limits.max_result_size + 1) >= 0
+    except RecursionError:
+        return False
+
+
+def encode_step_result(value: Any, files: Saver, limits: Limits) -> tuple[str, list[str]]:
+    """Write it in its input form, so that it reads back whole. Also return its secrets."""
+    encoder = InputEncoder(files, limits.max_result_size)
+    return _within_limits(value, encoder, limits, "result"), encoder.secrets
 
 
 def check_next_action(text: str, limits: Limits) -> None:
@@ -80,7 +100,7 @@ def check_next_action(text: str, limits: Limits) -> None:
 
 def encode_chunk(chunk: Any, files: Saver, limits: Limits) -> str:
     try:
-        return _encode_nested(chunk, files, limits, "chunk", limits.max_output_size)
+        return _encode_nested(chunk, Encoder(files, limits.max_output_size), limits, "chunk")
     except SizeExceeded:
         raise too_much_output(limits) from None
 
@@ -90,16 +110,16 @@ def too_much_output(limits: Limits) -> OutputTooLarge:
     return OutputTooLarge(f"its streamed output is over the limit in bytes of {limit}")
 
 
-def _encode_nested(value: Any, files: Saver, limits: Limits, what: str, room: int) -> str:
-    text = _encode(value, files, limits, what, room)
+def _encode_nested(value: Any, encoder: Encoder, limits: Limits, what: str) -> str:
+    text = _encode(value, encoder, limits, what)
     if text_too_deep(text, limits.max_depth):
         raise _too_deep(what, limits)
     return text
 
 
-def _encode(value: Any, files: Saver, limits: Limits, what: str, room: int) -> str:
+def _encode(value: Any, encoder: Encoder, limits: Limits, what: str) -> str:
     try:
-        return Encoder(files, room).encode(value)
+        return encoder.encode(value)
     except RecursionError:
         raise _too_deep(what, limits) from None
     except OSError as error:

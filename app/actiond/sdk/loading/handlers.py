@@ -2,13 +2,12 @@
 
 import contextlib
 import inspect
-import re
 from collections.abc import Callable, Iterator
 from inspect import iscoroutinefunction
 from typing import Any
 
 from actiond.model.errors import SetupError, folded, is_near_miss
-from actiond.model.json.codec import Document, dumps
+from actiond.model.json.codec import dumps
 from actiond.model.json.ld import queue_name
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.definition import Definition
@@ -17,10 +16,10 @@ from actiond.model.templates.policy import POLICY_OPTIONS, Policy, make_policy
 from actiond.sdk.context import AsyncContext, Context
 from actiond.sdk.decorator import Declaration, declaration_of
 from actiond.sdk.loading.signature import Signature
+from actiond.sdk.loading.templates import template_for
 from actiond.sdk.worker import BaseWorker, overrides
 
 _ASYNC_CONCURRENCY = 10
-_TARGET = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(\S+)\s*")
 
 
 class Handler:
@@ -93,7 +92,7 @@ def _decorated(
             inspect.getattr_static(owner, attribute)
         )
         signature = Signature(function, skip_first=takes_self, extra=declaration.extra)
-        template = _template_for(function, declaration) | signature.annotations()
+        template = template_for(function, declaration) | signature.annotations()
         definition = Definition(
             name=queue_name(template),
             template=dumps(template),
@@ -118,26 +117,6 @@ def _templated(owner: type[BaseWorker]) -> Handler:
         function = owner.handle_action  # type: ignore[attr-defined]
         definition = Definition(queue_name(template), text, policy=_policy(function, owner, {}))
         return Handler(owner.__name__, definition, function, None, owner, "handle_action")
-
-
-def _template_for(function: Callable[..., Any], declaration: Declaration) -> Document:
-    if not isinstance(declaration.type, str | None):
-        raise SetupError(f"the type must be a string, not {declaration.type!r}")
-    template: Document = {"@type": declaration.type or _type_for(function.__name__)}
-    if description := inspect.getdoc(function):
-        template["description"] = description
-    if declaration.target is not None:
-        route = isinstance(declaration.target, str) and _TARGET.fullmatch(declaration.target)
-        if not route:
-            raise SetupError(f'write the target as "POST /path", not {declaration.target!r}')
-        method = (route[1] or "POST").upper()
-        template["target"] = {"@type": "EntryPoint", "httpMethod": method, "urlTemplate": route[2]}
-    return template
-
-
-def _type_for(function_name: str) -> str:
-    words = "".join(word[:1].upper() + word[1:] for word in function_name.split("_"))
-    return words.removesuffix("Action") + "Action"
 
 
 def _policy(

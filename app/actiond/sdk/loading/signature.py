@@ -14,7 +14,7 @@ from actiond.model.errors import FieldError, Invalid, SetupError
 from actiond.model.json.codec import Document
 from actiond.model.json.ld import ADDED_BY_SERVICE
 from actiond.model.schema.marks import EXTRA_MARK
-from actiond.sdk.context import BaseContext
+from actiond.sdk.base_context import BaseContext
 from actiond.sdk.decorator import Extra
 from actiond.sdk.encoding.declared_result import as_declared
 from actiond.sdk.errors import InvalidInput
@@ -59,7 +59,14 @@ class Signature:
         for name in self.input_schema["properties"]:
             if name in _RESERVED:
                 raise SetupError(f"the service owns the property {name!r}: rename the parameter")
-        self._returns = returns
+        self.returns = returns
+        # This maps each parameter to its property, which has another name if it has an alias.
+        self.properties = {
+            name: alias
+            if isinstance(alias := model.model_fields[field].validation_alias, str)
+            else name
+            for field, name in self._names.items()
+        }
         self._returns_records = '"properties"' in json.dumps(self.result_schema)
         self.takes_context = bool(self._contexts)
         self.takes_files = FILE_MARK in json.dumps(self.input_schema)
@@ -90,7 +97,7 @@ class Signature:
 
     def declared(self, result: Any) -> Any:
         """Return the result without the fields that the return annotation does not declare."""
-        return as_declared(result, self._returns) if self._returns_records else result
+        return as_declared(result, self.returns) if self._returns_records else result
 
     def _validate(self, action_text: str, files: AttemptFiles) -> Any:
         try:

@@ -5,7 +5,8 @@
 1. `_handle` checks the input, runs `on_active`, reports the start and calls the handler.
 2. One method builds the outcome: `_complete` after a return, `_defer` after a `Defer`,
    `_finish_stopped` after any exception once a stop was requested, and otherwise `_fail`. An error
-   in `_complete` or `_defer`, such as an invalid result, counts as the handler's.
+   in `_complete` or `_defer`, such as an invalid result, counts as the handler's. If a workflow
+   was unwound, `_end_workflow` decides in their place.
 3. `_clean_up` flushes reports, stages many next actions, and removes the scratch folder.
 
 The steps are coroutines, so that one runner serves both kinds of handler. For a `def` handler they
@@ -13,7 +14,6 @@ never suspend, and run with no event loop. The broker, not the runner, decides o
 """
 
 import asyncio
-import concurrent.futures
 import inspect
 import logging
 import time
@@ -22,26 +22,26 @@ from typing import Any
 
 from actiond.model.action.given import dropped_inputs_error
 from actiond.model.action.secret_inputs import mask, redacted, secrets_in, texts_of
+from actiond.model.action.step import links_in
 from actiond.model.json.codec import Document, dumps, escaped, loads
 from actiond.sdk import errors
-from actiond.sdk.context import BaseContext
+from actiond.sdk.base_context import BaseContext
 from actiond.sdk.encoding import payloads
 from actiond.sdk.encoding.handled import as_action, check_output, handler_properties
 from actiond.sdk.errors import UNCHANGED, Defer
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.loading.registry import BoundHandler
-from actiond.sdk.running import staging
 from actiond.sdk.running.cancellation import Cancellation, Stopper
 from actiond.sdk.running.forks import ExitIfForked
+from actiond.sdk.running.next_actions import is_large, send_ahead
 from actiond.sdk.running.runtime import Reporter, Runtime
 from actiond.sdk.running.scratch import remove_folder, working_folder
 from actiond.telemetry import tracing
 from actiond.telemetry.logs import current_action, current_secrets, log_error
 from actiond.telemetry.tracebacks import stack_of
-from actiond.wire.work import Assign, Ended
+from actiond.wire.work import Assign, Ended, Page
 
 _NEVER_AWAITABLE = frozenset({type(None), dict, list, str, int, float, bool})
-_CANCEL_ERRORS = (errors.Canceled, asyncio.CancelledError, concurrent.futures.CancelledError)
 
 
 class AttemptRunner:
@@ -61,11 +61,11 @@ class AttemptRunner:
         self._kill_children = kill_children
         self._action: Document = loads(assign.action)
         self._id: str = self._action["execution"]["id"]
-        self._secrets: list[str] = []
+        self._secrets = links_in(assign.action)
         if (action_type := bound.handler.action_type).has_secrets:
             # Only the parameters get the real values, because they are read from the JSON text.
             mask(self._action, found := secrets_in(self._action, action_type.parameters))
-            self._secrets = texts_of(found)
+            self._secrets += texts_of(found)
         self._handled = self._action
         self._cancellation = Cancellation()
         self._files = AttemptFiles(runtime, reporter, self._cancellation)
@@ -73,12 +73,22 @@ class AttemptRunner:
         signature = bound.handler.signature
         if signature is None or signature.takes_context:
             self._ctx = bound.handler.context(
-                self._action, assign, runtime, reporter, self._cancellation, self._files
+                self._action,
+                assign,
+                runtime,
+                reporter,
+                self._cancellation,
+                self._files,
+                self._secrets,
             )
         self.stopper = Stopper(
             self._action, self._cancellation, self._invoker, bound.on_cancel_request
         )
         self.fatal: BaseException | None = None  # This error requires a new process.
+
+    def note(self, page: Page) -> None:
+        if self._ctx:
+            self._ctx._workflow.note(page)
 
     def run_and_wait(self) -> Ended:
         return self._invoker.finish(self.run())
@@ -99,7 +109,7 @@ class AttemptRunner:
     async def _run(self) -> Ended:
         started = time.monotonic()
         outer = current_action.set(self._id)
-        outer_secrets = current_secrets.set(self._secrets) if self._secrets else None
+        outer_secrets = current_secrets.set(self._secrets) if self._secrets or self._ctx else None
         working_folder.begin_attempt()
         try:
             outcome = await self._run_handler()
@@ -117,30 +127,53 @@ class AttemptRunner:
     async def _run_handler(self) -> Ended:
         try:
             returned = await self._handle()
-        except (Defer, BaseExceptionGroup) as raised:
-            if not isinstance(defer := _deciding_error(raised), Defer):
+        except BaseException as raised:
+            if outcome := await self._end_workflow():
+                return outcome
+            if not isinstance(defer := errors.deciding_error(raised), Defer):
                 raise
-            return await self._defer(defer)
-        return await self._complete(returned)
+            return await self._defer(defer, self._next_actions())
+        return (self._ctx and await self._end_workflow()) or await self._complete(returned)
+
+    async def _end_workflow(self) -> Ended | None:
+        """If the handler was unwound, return that outcome, whatever the handler did afterwards."""
+        if self._ctx is None:
+            return None
+        workflow = self._ctx._workflow
+        waiting, was_unwound = workflow.waiting, workflow.waiting.is_unwinding
+        waiting.begin_unwinding()  # A task or thread that outlives the handler starts nothing more.
+        await waiting.until_idle(self._invoker.is_async)
+        self.fatal = workflow.fatal
+        if not was_unwound:
+            return None
+        if isinstance(waiting.cause, Defer):
+            return await self._defer(waiting.cause, tuple(workflow.next_of_deferral.texts))
+        if waiting.cause or self._cancellation.requested:
+            raise waiting.cause or errors.Canceled
+        return self._outcome("deferred", waits=tuple(waiting.names))
 
     async def _clean_up(self, outcome: Ended) -> None:
         if self._ctx:
             self._ctx._output.close()
             self._ctx._feed.close()
-            outcome.secrets = tuple(set(self._ctx._secrets_sent))
-        if (outcome.next_actions or outcome.after) and staging.is_large(outcome):
-            await self._invoker.blocking(staging.send_ahead, outcome, self._reporter)
+            outcome.secrets = tuple(
+                self._ctx._next.secrets | self._ctx._workflow.next_of_deferral.secrets
+            )
+        if (outcome.next_actions or outcome.after) and is_large(
+            outcome.next_actions, outcome.after
+        ):
+            await self._invoker.blocking(send_ahead, outcome, self._reporter)
         working_folder.end_attempt(self._files.folder)
         if self._files.folder:
             await self._invoker.blocking(remove_folder, self._files.folder)
 
-    async def _defer(self, defer: Defer) -> Ended:
+    async def _defer(self, defer: Defer, next_actions: tuple[str, ...]) -> Ended:
         if self._cancellation.requested:
             raise errors.Canceled
         outcome = self._outcome(
             "deferred", delay=defer.seconds, after=tuple(map(escaped, defer.after))
         )
-        outcome.next_actions, outcome.holds_queue = self._next_actions(), defer.queue
+        outcome.next_actions, outcome.holds_queue = next_actions, defer.queue
         if defer.state is not UNCHANGED:
             outcome.state = await self._invoker.blocking(
                 payloads.encode_state, defer.state, self._files, self._limits
@@ -174,6 +207,8 @@ class AttemptRunner:
         signature = self._bound.handler.signature
         if ctx and len(self._assign.after) < self._assign.after_count and self._has_deferred():
             await self._invoker.blocking(getattr, ctx, "after")  # This spares the event loop.
+        if ctx and len(self._assign.steps) < self._assign.step_count:
+            await self._invoker.blocking(ctx._workflow.history.load_the_rest)
         if signature is None:
             return await self._resolve(function(self._action, ctx))
         if signature.takes_files:
@@ -228,16 +263,16 @@ class AttemptRunner:
         return Ended(0, self._assign.token, kind, **fields)  # The outbox gives it its number.
 
     def _next_actions(self) -> tuple[str, ...]:
-        return tuple(self._ctx._next_actions) if self._ctx else ()
+        return tuple(self._ctx._next.texts) if self._ctx else ()
 
     async def _fail(self, raised: BaseException) -> Ended:
-        error = _deciding_error(raised)
+        error = errors.deciding_error(raised)
         document = errors.error_document(error)
         if error is not raised:
             document["stack"] = stack_of(raised)  # This traceback shows every error of the group.
         document = redacted(document, self._secrets)
         tracing.note_failure(document)
-        if is_abort := isinstance(error, errors.Abort):
+        if is_abort := isinstance(error, errors.NO_RETRY):
             name, reason = document["name"], document["description"]
             log_error("attempt aborted", None, logging.WARNING, error=name, reason=reason)
         else:
@@ -246,7 +281,7 @@ class AttemptRunner:
         return self._outcome("aborted" if is_abort else "failed", error=dumps(document))
 
     async def _finish_stopped(self, error: BaseException) -> Ended:
-        if not isinstance(_deciding_error(error), _CANCEL_ERRORS):
+        if not isinstance(errors.deciding_error(error), errors.CANCEL_ERRORS):
             log_error("attempt raised as it stopped", error, logging.WARNING)
         if self.stopper.timeout_reason is not None:
             await self._run_on_failed(errors.Timeout(self.stopper.timeout_reason))
@@ -265,19 +300,3 @@ class AttemptRunner:
     def _note_if_fatal(self, error: BaseException) -> None:
         if errors.is_fatal(error):
             self.fatal = error
-
-
-def _deciding_error(raised: BaseException) -> BaseException:
-    """Return the member of an exception group that decides the attempt's outcome.
-
-    An Abort comes first, as it forbids a retry. Any other failure comes before a Defer, which would
-    hide it.
-    """
-    return min(
-        errors.errors_in(raised),
-        key=lambda each: (
-            isinstance(each, _CANCEL_ERRORS),
-            isinstance(each, Defer),
-            not isinstance(each, errors.Abort),
-        ),
-    )

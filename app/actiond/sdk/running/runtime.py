@@ -9,10 +9,11 @@ from typing import Any, Protocol
 from actiond.model.action.files import Blob
 from actiond.model.limits import Limits
 from actiond.sdk.running.loop import Loop
-from actiond.wire.work import Report
+from actiond.wire.work import Page, Report, StepBegan
 
-# This completes once the broker has stored a report, with the page that answers it, if any.
-Receipt = Future[tuple[str, ...]]
+# This completes once the broker has stored a report, with the page that answers it or NO_PAGE.
+Receipt = Future[Page]
+NO_PAGE = Page(0, 0)
 Pause = Callable[[float], None]  # Sleeps between retries in an outage, and raises on a cancel.
 
 
@@ -50,5 +51,10 @@ class Reporter(Protocol):
 
     def send(self, report: Report) -> Receipt:
         """Give the report its number, and send it."""
+
+    def send_if_slow(self, began: StepBegan) -> None:
+        """Send this shortly, unless it is withdrawn. A quick step then costs only one report."""
+
+    def withdraw(self, began: StepBegan) -> None: ...
 
     def saved(self, blob: Blob) -> None: ...

@@ -167,6 +167,11 @@ class ActionTable:
         found = [(self._record(seq, text), digest) for seq, text, digest in rows]
         return [(r, digest or r.digest) for r, digest in found if digest or r.iri == iri]
 
+    def original_of(self, copy: Record) -> Record:
+        """The original is kept until its copy has resumed."""
+        [original] = [r for r, _ in self.named(copy.retry_of or "") if r.retried_as == copy.id]
+        return original
+
     def in_phase(
         self, queue: str, phase: Phase, after_seq: int = 0, limit: int = MAX_COUNT
     ) -> list[Record]:

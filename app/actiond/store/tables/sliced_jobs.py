@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from actiond.store.database import Database
 
-Job: TypeAlias = tuple[str, int]  # its kind, and the action or attempt that it is about
+Job: TypeAlias = tuple[str, int]  # its kind, and the action, step or batch that it is about
 
 
 class SlicedJobTable:

@@ -15,44 +15,44 @@ class StagedTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, token: int, kind: Kind, start: int, items: Sequence[tuple[str, str]]) -> None:
+    def add(self, batch: int, kind: Kind, start: int, items: Sequence[tuple[str, str]]) -> None:
         """Each item is an `@id` and its data."""
         if items:
             self._database.write_many(
                 "INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?)",
                 [
-                    (token, kind, position, len(data), name[:MAX_INDEX_TEXT], data)
+                    (batch, kind, position, len(data), name[:MAX_INDEX_TEXT], data)
                     for position, (name, data) in enumerate(items, start)
                 ],
             )
 
-    def read(self, token: int, kind: Kind, start: int, end: int) -> Iterator[str]:
+    def read(self, batch: int, kind: Kind, start: int, end: int) -> Iterator[str]:
         for first in range(start, end, _ROWS_AT_A_TIME):
             rows = self._database.read(
                 """SELECT data FROM staged
-                   WHERE token = ? AND kind = ? AND position >= ? AND position < ?
+                   WHERE batch = ? AND kind = ? AND position >= ? AND position < ?
                    ORDER BY position""",
-                (token, kind, first, min(first + _ROWS_AT_A_TIME, end)),
+                (batch, kind, first, min(first + _ROWS_AT_A_TIME, end)),
             )
             yield from (data for (data,) in rows)
 
-    def after_but_not_next(self, token: int, start: int, end: int) -> list[str]:
+    def after_but_not_next(self, batch: int, start: int, end: int) -> list[str]:
         # With NOT EXISTS, PostgreSQL may scan all of the attempt's next actions for each row.
         rows = self._database.read(
             """SELECT data FROM staged AS needed
-               WHERE token = ? AND kind = 'after' AND position >= ? AND position < ?
+               WHERE batch = ? AND kind = 'after' AND position >= ? AND position < ?
                AND (SELECT 1 FROM staged
-                    WHERE token = needed.token AND name = needed.name AND kind = 'next'
+                    WHERE batch = needed.batch AND name = needed.name AND kind = 'next'
                     LIMIT 1) IS NULL""",
-            (token, start, end),
+            (batch, start, end),
         )
         return [data for (data,) in rows]
 
-    def sizes(self, token: int, limit: int) -> list[tuple[Kind, int, int]]:
-        """Return the kind, position and size of some of the attempt's rows."""
-        sql = "SELECT kind, position, size FROM staged WHERE token = ? LIMIT ?"
-        return self._database.read(sql, (token, limit))
+    def sizes(self, batch: int, limit: int) -> list[tuple[Kind, int, int]]:
+        """Return the kind, position and size of some of the batch's rows."""
+        sql = "SELECT kind, position, size FROM staged WHERE batch = ? LIMIT ?"
+        return self._database.read(sql, (batch, limit))
 
-    def remove(self, token: int, rows: list[tuple[Kind, int]]) -> None:
-        sql = "DELETE FROM staged WHERE token = ? AND kind = ? AND position = ?"
-        self._database.write_many(sql, [(token, *row) for row in rows])
+    def remove(self, batch: int, rows: list[tuple[Kind, int]]) -> None:
+        sql = "DELETE FROM staged WHERE batch = ? AND kind = ? AND position = ?"
+        self._database.write_many(sql, [(batch, *row) for row in rows])

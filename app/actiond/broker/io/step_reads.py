@@ -1,0 +1,84 @@
+"""The reads of a workflow's steps, and of the open questions. `Reader` runs them."""
+
+from dataclasses import dataclass
+
+from actiond.broker.actions.events import view_of
+from actiond.broker.io.reads import PAGE_BYTES
+from actiond.model.action.lifecycle import ACTIVE, STATUS
+from actiond.model.action.rendering import status_members, with_status
+from actiond.model.action.secret_inputs import redacted, texts_of
+from actiond.model.action.step import Step, without_links
+from actiond.model.json.codec import Document, dumps, loads, unescaped
+from actiond.model.timestamps import timestamp
+from actiond.store.store import Tables
+from actiond.store.tables.actions import MAX_LISTED_NEXT
+from actiond.wire.calls import Actions, ActionView, Steps
+
+
+@dataclass(frozen=True)
+class StepRead:
+    action: int
+    after: int
+    for_operator: bool
+
+    def run(self, tables: Tables) -> Steps:
+        record = tables.actions.by_seq(self.action)
+        secrets = texts_of(loads((record and tables.actions.secrets(record)) or "[]"))
+        items: list[str] = []
+        size, last = 0, self.after
+        for step, result in tables.steps.with_results(self.action, self.after):
+            if size > PAGE_BYTES:
+                return Steps(items, next=last)
+            shown = _summary(tables, step)
+            if self.for_operator:
+                secrets += map(unescaped, step.secrets)
+                shown |= redacted(_details(step, result), secrets)
+            items.append(without_links(dumps(shown)))
+            size, last = size + len(items[-1]), step.seq
+        return Steps(items)
+
+
+def _summary(tables: Tables, step: Step) -> Document:
+    shown: Document = {
+        "name": unescaped(step.name),
+        "kind": step.kind,
+        "status": ACTIVE if step.status == "open" else STATUS[step.status],
+        "startTime": timestamp(step.started_at),
+    }
+    if step.ended_at is not None:
+        shown["endTime"] = timestamp(step.ended_at)
+    if step.kind in ("call", "gather"):
+        seqs = tables.dependencies.needs_of(step.seq, 0, MAX_LISTED_NEXT)
+        shown["children"] = [unescaped(c.iri) for c in map(tables.actions.by_seq, seqs) if c]
+        shown["childCount"] = step.children
+    return shown
+
+
+def _details(step: Step, result: str | None) -> Document:
+    shown: Document = {"error": loads(step.error)} if step.error else {}
+    if result is not None and not step.error:
+        shown["result"] = loads(result)
+        if step.children:
+            results = [outcome["result"] for outcome in shown["result"]]
+            shown["result"] = results if step.kind == "gather" else results[0]
+    if step.answered_by:
+        shown["answeredBy"] = unescaped(step.answered_by)
+    return shown
+
+
+@dataclass(frozen=True)
+class AskingRead:
+    before: int
+    limit: int
+
+    def run(self, tables: Tables) -> Actions:
+        views: list[ActionView] = []
+        seqs, size = tables.steps.actions_that_ask(self.before, self.limit), 0
+        for seq in seqs:
+            record = tables.actions.by_seq(seq)
+            if record and record.questions:
+                status = status_members(record, "worker", None, None)
+                views.append(view_of(record, with_status(tables.actions.body(record), status)))
+                if (size := size + len(views[-1].document)) > PAGE_BYTES:
+                    return Actions(views, next=seq)
+        return Actions(views, next=seqs[-1] if len(seqs) == self.limit else None)

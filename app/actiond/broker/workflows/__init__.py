@@ -1,0 +1,1 @@
+"""Keeps the named calls of workflows: steps, children, waits and questions."""

@@ -1,0 +1,1 @@
+"""Runs the named calls of a workflow inside one attempt."""
