@@ -120,9 +120,12 @@ def test_redeliveries_start_again_at_each_stored_step(http, log):
 
 def test_a_wait_in_one_task_does_not_hold_up_the_others(http, log):
     started = http.submit("/branches", {"log": str(log)})
-    waiting = http.until(started, lambda _, now: now.get("execution", {}).get("waitingFor") == "time")
+    waiting = http.until(
+        started, lambda _, now: now.get("execution", {}).get("waitingFor") == "time"
+    )
     assert words(log) == ["one", "two"]
-    assert http.get(f"/actions/{waiting['execution']['next'][0]}").json()["result"] == 2
+    [child] = http.current(waiting)["execution"]["next"]
+    assert http.get(f"/actions/{child}").json()["result"] == 2
 
 
 def test_a_child_can_win_a_race_with_a_wait(http):
@@ -137,7 +140,9 @@ def test_an_async_workflow_stays_in_place_for_quick_children(http):
 
 def test_a_cancel_reaches_the_children_and_runs_no_further_step(http, log):
     parent = http.submit("/waits-for-idle", {"log": str(log)})
-    waiting = http.until(parent, lambda _, now: now.get("execution", {}).get("waitingFor") == "actions")
+    waiting = http.until(
+        parent, lambda _, now: now.get("execution", {}).get("waitingFor") == "actions"
+    )
     child = http.active(http.get(f"/actions/{waiting['execution']['next'][0]}").json())
     http.post(parent["execution"]["url"] + "/cancel")
     assert http.finished(child)["actionStatus"] == "CanceledActionStatus"

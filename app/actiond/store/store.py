@@ -40,7 +40,7 @@ class Tables:
 
     def find(self, name: str, owner: str, any_owner: bool) -> Record | None:
         """Find an action by its execution.id or @id, preferring the owner's own."""
-        by_id = self.actions.by_id(name)
+        by_id = None if ":" in name else self.actions.by_id(name)
         candidates = [by_id] if by_id and (any_owner or by_id.owner == owner) else []
         candidates = candidates or [record for record, _ in self.actions.named(name)]
         candidates = [record for record in candidates if not record.callback_of]

@@ -4,6 +4,9 @@ This class plays the gateway, the supervisor and the worker, by passing their me
 the engine. So retries, deferrals and children behave exactly as they do in a service.
 """
 
+import copy
+import json
+import threading
 import time
 from collections import defaultdict
 from dataclasses import replace
@@ -12,14 +15,17 @@ from pathlib import Path
 import msgspec
 
 from actiond.broker.engine import Engine
+from actiond.broker.io.step_reads import StepRead
 from actiond.broker.options import BrokerOptions
 from actiond.model.action.files import Blob
 from actiond.model.action.record import Record
 from actiond.model.action.submission import Submission
-from actiond.model.errors import Invalid, SetupError
+from actiond.model.errors import FieldError, Invalid, SetupError
+from actiond.model.json.codec import Document, escaped
 from actiond.model.limits import Limits
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.policy import MAX_COUNT, Policy
+from actiond.sdk.running.runtime import NO_PAGE
 from actiond.store.sqlite.database import SqliteDatabase
 from actiond.wire import calls, work
 from actiond.wire.session import Greeting, Message, Ping, Rejection
@@ -35,7 +41,9 @@ class InlineBroker:
         self._now = time.time()
         self._engine = Engine(self._database, options, self._now)
         self._definitions = list(map(_without_queue_rules, definitions))
+        self._lock = threading.Lock()  # A handler may report from any thread.
         self._reports = 0
+        self._page = NO_PAGE
         self._answer: calls.Answer | None = None
         self._store = self._engine.state.store
         self.assigned: dict[int, work.Assign] = {}  # by token, until the attempt is run
@@ -51,15 +59,32 @@ class InlineBroker:
         )
         watch = calls.Request(0, calls.Watch(0, calls.Filter()))
         self._turn(
-            (_GATEWAY, [calls.GatewayHello(gateway), watch]),
+            (_GATEWAY, [calls.GatewayHello(gateway, "http://actiond.test"), watch]),
             (_POOL, [work.PoolHello(pool, "pool", "test", "", 0, self._definitions)]),
-            (_WORKER, [work.WorkerHello(worker, "pool", "worker", concurrency, [], [])]),
+            (
+                _WORKER,
+                [work.WorkerHello(worker, "pool", "worker", concurrency, [], [], False, True)],
+            ),
         )
 
     def submit(self, submission: Submission, uploads: list[Blob]) -> None:
-        self._turn((_GATEWAY, [calls.Request(1, calls.Submit([submission], uploads=(*uploads,)))]))
+        self._call(calls.Submit([submission], uploads=(*uploads,)))
+
+    def answer(self, record: Record, name: str, answer: str) -> None:
+        self._call(calls.AnswerQuestion(record.id, escaped(name), answer))
+
+    def _call(self, call: calls.Call) -> None:
+        self._turn((_GATEWAY, [calls.Request(1, call)]))
         if isinstance(self._answer, calls.Problem):
-            raise Invalid(*self._answer.faults)
+            raise Invalid(*self._answer.faults or [FieldError("", self._answer.detail)])
+
+    def steps(self, record: Record) -> list[Document]:
+        items: list[str] = []
+        after: int | None = 0
+        while after is not None:
+            page = StepRead(record.seq, record.id, after, for_operator=True).run(self._store)
+            items, after = items + page.items, page.next
+        return list(map(json.loads, items))
 
     def record(self, action_id: str) -> Record:
         record = self._store.actions.by_id(action_id)
@@ -67,21 +92,34 @@ class InlineBroker:
         return record
 
     def needs_of(self, record: Record) -> list[str]:
-        needs = map(self._store.actions.by_seq, self._store.dependencies.needs_of(record.seq))
-        return list(dict.fromkeys(need.id for need in needs if need))
+        return self._ids(self._store.dependencies.needs_of(record.seq))
 
-    def report(self, reports: list[work.Report]) -> None:
-        for report in reports:
-            report.number = self._reports = self._reports + 1
-        self._turn((_WORKER, list(reports)))
-        while self._engine.state.slices.is_busy:
-            self._turn()
+    def awaited_children(self, record: Record) -> list[str]:
+        steps, needs_of = self._store.steps.open_of(record.seq), self._store.dependencies.needs_of
+        return self._ids([seq for step in steps for seq in needs_of(step.seq)])
+
+    def _ids(self, seqs: list[int]) -> list[str]:
+        return list(
+            dict.fromkeys(each.id for each in map(self._store.actions.by_seq, seqs) if each)
+        )
+
+    def report(self, *reports: work.Report) -> work.Page:
+        """Return the page that answers the last report, or NO_PAGE."""
+        with self._lock:
+            for report in reports:
+                report.number = self._reports = self._reports + 1
+            self._page = NO_PAGE
+            # The broker masks and rewrites what it is sent, so it gets copies.
+            self._turn((_WORKER, list(map(copy.copy, reports))))
+            while self._engine.state.slices.is_busy:
+                self._turn()
+            return self._page
 
     def skip_to(self, time: float) -> None:
         """Hand back the assignments that nothing waits for, so that they do not time out."""
         self._now = max(self._now, time)
         unrun, self.assigned = self.assigned, {}
-        self.report([work.Ended(0, token, "stopped") for token in unrun])
+        self.report(*(work.Ended(0, token, "stopped") for token in unrun))
 
     def _turn(self, *inbox: tuple[bytes, list[Message]]) -> None:
         alive: list[tuple[bytes, list[Message]]] = [(_GATEWAY, [Ping()]), (_POOL, [Ping()])]
@@ -89,6 +127,8 @@ class InlineBroker:
             for message in messages:
                 if isinstance(message, work.Assign):
                     self.assigned[message.token] = message
+                elif isinstance(message, work.Page) and message.number:
+                    self._page = message
                 elif isinstance(message, calls.Published):
                     for event in message.events:
                         self.events[event.action].append(event)

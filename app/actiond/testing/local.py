@@ -16,6 +16,7 @@ from actiond.blobs import BlobFolder
 from actiond.model.action.files import BLOB_PATH
 from actiond.model.action.ids import new_id
 from actiond.model.action.record import Record
+from actiond.model.action.submission import Submission
 from actiond.model.admission.admit import admit
 from actiond.model.json.codec import Document, read_float
 from actiond.model.limits import Limits
@@ -29,10 +30,10 @@ from actiond.sdk.loading.discovery import handlers_of
 from actiond.sdk.loading.handlers import Handler, class_handlers, function_handler
 from actiond.sdk.running.cancellation import Cancellation
 from actiond.sdk.running.loop import Loop
-from actiond.sdk.running.runtime import Runtime
+from actiond.sdk.running.runtime import NO_PAGE, Runtime
 from actiond.sdk.worker import BaseWorker
 from actiond.testing.inline_broker import InlineBroker
-from actiond.testing.inline_worker import InlineWorker, ReportList
+from actiond.testing.inline_worker import InlineReporter, InlineWorker
 from actiond.wire import work
 
 
@@ -51,6 +52,7 @@ class Run:
         self.output: list[Any] = []
         self.checkpoints: list[Any] = []
         self.after: list[Run] = []
+        self.steps: list[Document] = []  # These are as `GET /actions/{id}/steps` shows an operator.
         self._blobs = blobs
 
     def path_of(self, media: Mapping[str, Any]) -> Path:
@@ -66,12 +68,15 @@ def run(
     config: Config | None = None,
     limits: Limits | None = None,
     max_attempts: int = 1000,
+    answers: Mapping[str, Any] | None = None,
+    crash_after_each_step: bool = False,
 ) -> Run:
     """Run an `@action` function or method, or a worker class or instance, until its action ends.
 
-    Retries and deferrals do not wait. `others`, which may be modules or their names, handle the
-    actions that it defers for. A `Path` in `action` is uploaded. An action that the service would
-    refuse raises `Invalid`.
+    Retries, deferrals and a workflow's waits take no time. `others`, which may be modules or their
+    names, handle the actions that it waits for. `answers` are for questions, by name. A `Path` in
+    `action` is uploaded. An action or answer that the service would refuse raises `Invalid`.
+    `crash_after_each_step` replays after every step, which repeats any side effect outside one.
     """
     folder = Path(tempfile.mkdtemp(prefix="actiond-test-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)  # `path_of` is used after the run.
@@ -83,23 +88,26 @@ def run(
     with closing(Loop()) as loop, closing(InlineBroker(folder, definitions, limits)) as broker:
         runtime = Runtime(limits, blobs, folder / "scratch", loop, download)
         broker.connect()
-        action_id = _submit(broker, runtime, action or {}, found[0][0])
+        uploads = InlineReporter(lambda _: NO_PAGE, 0)
+        encoder = InputEncoder(AttemptFiles(runtime, uploads, Cancellation()))
+        texts = {name: encoder.encode(answer) for name, answer in (answers or {}).items()}
+        submission = _admitted(encoder.encode(action or {}), found[0][0], limits)
+        broker.submit(
+            submission, [each.blob for each in uploads.reports if type(each) is work.Saved]
+        )
         with InlineWorker(runtime, config or {}, instances) as worker:
-            return _Driver(broker, worker, handlers, blobs, max_attempts).finish(action_id)
+            driver = _Driver(
+                broker, worker, handlers, blobs, max_attempts, texts, crash_after_each_step
+            )
+            return driver.finish(submission.id)
 
 
-def _submit(
-    broker: InlineBroker, runtime: Runtime, action: Mapping[str, Any], handlers: list[Handler]
-) -> str:
-    uploads = ReportList(0)
-    encoder = InputEncoder(AttemptFiles(runtime, uploads, Cancellation()))
-    document = json.loads(encoder.encode(action), parse_float=read_float)
+def _admitted(action: str, handlers: list[Handler], limits: Limits) -> Submission:
+    document = json.loads(action, parse_float=read_float)
     action_type = handlers[0].action_type
     if len(handlers) > 1:
         action_type = Catalog(each.definition for each in handlers).type_for(document)
-    submission = admit(document, action_type, action_id=new_id(), limits=runtime.limits)
-    broker.submit(submission, [each.blob for each in uploads.reports if type(each) is work.Saved])
-    return submission.id
+    return admit(document, action_type, action_id=new_id(), limits=limits)
 
 
 @dataclass
@@ -111,7 +119,10 @@ class _Driver:
     handlers: dict[str, Handler]
     blobs: BlobFolder
     max_attempts: int
+    answers: dict[str, str]
+    crashes: bool
     runs: dict[str, Run] = field(default_factory=dict)
+    answered: set[tuple[str, str]] = field(default_factory=set)  # an action's id and a name
 
     def finish(self, action_id: str) -> Run:
         if action_id in self.runs:
@@ -119,10 +130,17 @@ class _Driver:
         run = self.runs[action_id] = Run(self.blobs)
         while (record := self.broker.record(action_id)).ended_at is None:
             run.after = [self.finish(need) for need in self.broker.needs_of(record)]
+            if record.waits_for:
+                for child in self.broker.awaited_children(record):
+                    self.finish(child)
+                self._answer(self.broker.record(action_id))
             if (record := self.broker.record(action_id)).phase == "delayed":
                 self.broker.skip_to(record.ready_at)
+            elif record.is_suspended:
+                raise LookupError(_unanswered(json.loads(record.questions or "[]")))
             elif record.ended_at is None:
                 self._attempt(record, run)
+        run.steps = self.broker.steps(record)
         run.events = [Event(e.kind, json.loads(e.data)) for e in self.broker.events[action_id]]
         run.output = [c for kind, data in run.events if kind == "output" for c in data["chunks"]]
         run.action = run.events[-1].data
@@ -133,22 +151,36 @@ class _Driver:
             raise LookupError(f"run can wait only for what ctx.then queued: {error['description']}")
         return run
 
+    def _answer(self, record: Record) -> None:
+        for name in (question["name"] for question in json.loads(record.questions or "[]")):
+            if name in self.answers and (record.id, name) not in self.answered:
+                self.answered.add((record.id, name))
+                self.broker.answer(record, name, self.answers[name])
+
     def _attempt(self, record: Record, run: Run) -> None:
         if record.attempt_state is None:
             raise LookupError(f"run cannot forward the action {record.iri} to another service")
         handler = self.handlers[record.queue]
-        if record.attempt >= self.max_attempts:
+        if record.attempt - record.steps >= self.max_attempts:
             raise RuntimeError(
                 f"{handler.label} has not ended after {self.max_attempts} attempts (max_attempts). "
                 "run does not wait, so no time passes between them"
             )
-        reports = self.worker.run(handler, self.broker.assigned.pop(record.attempt_state.token))
-        for report in reports:
+        assign = self.broker.assigned.pop(record.attempt_state.token)
+        reporter = InlineReporter(self.broker.report, assign.token, crashes=self.crashes)
+        self.worker.run(handler, assign, reporter)
+        for report in reporter.reports:
             if isinstance(report, work.Checkpoint):
                 run.checkpoints.append(json.loads(report.state))
-            elif isinstance(report, work.Staged | work.Ended):
+            elif isinstance(report, work.Staged | work.StepBegan | work.StepEnded | work.Ended):
                 run.next_actions += map(json.loads, report.next_actions)
-        self.broker.report(reports)
+
+
+def _unanswered(questions: list[Document]) -> str:
+    name, refusal = questions[0]["name"], questions[0].get("lastRefusal")
+    if refusal:
+        return f"the answer to {name!r} was refused: {refusal}"
+    return f"the workflow asks {name!r}: pass run(answers={{{name!r}: …}})"
 
 
 def _handlers_in(handler: Any) -> tuple[list[Handler], BaseWorker | None]:

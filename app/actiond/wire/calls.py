@@ -95,6 +95,7 @@ class Json(Message):
 
 
 class Steps(Message):
+    action: str  # its execution.id
     items: list[str]  # JSON
     next: int | None = None  # the `after` of the next page
 

@@ -14,7 +14,8 @@ _MAX_ASKING = 1000
 @handles
 def list_steps(context: CallContext, call: calls.ListSteps) -> None:
     after = min(max(0, call.after), LARGEST_ID)
-    context.answer_from(StepRead(context.action(call.action).seq, after, context.request.operator))
+    record = context.action(call.action)
+    context.answer_from(StepRead(record.seq, record.id, after, context.request.operator))
 
 
 @handles

@@ -18,6 +18,7 @@ from actiond.wire.calls import Actions, ActionView, Steps
 @dataclass(frozen=True)
 class StepRead:
     action: int
+    action_id: str
     after: int
     for_operator: bool
 
@@ -28,14 +29,14 @@ class StepRead:
         size, last = 0, self.after
         for step, result in tables.steps.with_results(self.action, self.after):
             if size > PAGE_BYTES:
-                return Steps(items, next=last)
+                return Steps(self.action_id, items, next=last)
             shown = _summary(tables, step)
             if self.for_operator:
                 secrets += map(unescaped, step.secrets)
                 shown |= redacted(_details(step, result), secrets)
             items.append(without_links(dumps(shown)))
             size, last = size + len(items[-1]), step.seq
-        return Steps(items)
+        return Steps(self.action_id, items)
 
 
 def _summary(tables: Tables, step: Step) -> Document:

@@ -5,7 +5,7 @@ runs again however they end, and meanwhile shows the share that has ended as its
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 
 from actiond.broker.actions.batch import Batch, Sender
@@ -39,12 +39,13 @@ class Dependencies(Rule):
             detail = f"the batch lists more than {_MAX_AFTER_IN_A_BATCH} ids in `after`"
             raise RequestError(413, f"{detail}: send it in parts")
         within: dict[Escaped, list[Escaped]] = {}
+        find = self._finder(batch.sender)
         for entry, after in dependants:
             within[entry.submission.iri] = []
             for index, iri in enumerate(after):
                 if iri in batch.by_iri:
                     within[entry.submission.iri].append(batch.by_iri[iri].original.submission.iri)
-                elif not self.store.find(iri, batch.sender.owner, batch.sender.operator):
+                elif not find(iri):
                     batch.fault(entry, f"/dispatch/after/{index}", unknown_action(iri))
         # A stored action cannot wait for a new one, so any cycle lies within the batch.
         try:
@@ -55,13 +56,18 @@ class Dependencies(Rule):
             batch.fault(entry, "/dispatch/after", f"is a cycle: {' → '.join(cycle[:10])}")
 
     def accepted(self, batch: Batch, added: list[Record]) -> None:
-        for record in added:
-            if record.dispatch and record.dispatch.after:
-                self.link(record, self._found(record.dispatch.after, batch.sender))
+        if waiting := [(r, r.dispatch.after) for r in added if r.dispatch and r.dispatch.after]:
+            find = self._finder(batch.sender)
+            for record, after in waiting:
+                self.link(record, self._found(after, find))
                 self.operations.enqueue(record)
 
-    def _found(self, iris: tuple[str, ...], sender: Sender) -> list[Record]:
-        found = [self.store.find(iri, sender.owner, sender.operator) for iri in iris]
+    def _finder(self, sender: Sender) -> Callable[[str], Record | None]:
+        """The actions of a batch often name the same ones, and each is looked up only once."""
+        return cache(lambda iri: self.store.find(iri, sender.owner, sender.operator))
+
+    def _found(self, iris: tuple[str, ...], find: Callable[[str], Record | None]) -> list[Record]:
+        found = list(map(find, iris))
         if faults := [
             FieldError(f"/dispatch/after/{index}", unknown_action(iris[index]))
             for index, record in enumerate(found)
@@ -72,7 +78,7 @@ class Dependencies(Rule):
 
     def resolve(self, record: Record, iris: tuple[str, ...], sender: Sender) -> list[Record]:
         """Find the actions that a stored one is to wait for, or raise Invalid."""
-        needs = self._found(iris, sender)
+        needs = self._found(iris, self._finder(sender))
         waiting = (
             self.store.dependencies.all_dependants(record.seq) if record.has_dependants else ()
         )

@@ -61,6 +61,39 @@ SHAPES: dict[str, Document] = {
         {"@type": _TEXT, "itemListElement": _array(ref("Action")), "next": _TEXT},
         "itemListElement",
     ),
+    "Question": _object(
+        {
+            "name": _TEXT,
+            "description": _TEXT,
+            "schema": {"type": "object", "additionalProperties": True},
+            "url": _TEXT | {"description": "POST the answer here."},
+            "lastRefusal": _TEXT | {"description": "Why the handler dropped the last answer."},
+        },
+        "name",
+        "schema",
+        "url",
+    ),
+    "Step": _object(
+        {
+            "name": _TEXT,
+            "kind": _TEXT | {"description": "step, call, gather, wait or ask."},
+            "status": ref("ActionStatus"),
+            "startTime": _TIME,
+            "endTime": _TIME,
+            "children": _array(_TEXT) | {"description": "The `@id`s of the first 1,000."},
+            "childCount": _INTEGER,
+            "result": {"description": "Only operators get this, `error` and `answeredBy`."},
+            "error": ref("ActionError"),
+            "answeredBy": _TEXT,
+        },
+        "name",
+        "kind",
+        "status",
+        "startTime",
+    ),
+    "StepList": _object(
+        {"@type": _TEXT, "itemListElement": _array(ref("Step")), "next": _TEXT}, "itemListElement"
+    ),
     "CallbackOutcome": _object(
         {
             "status": _TEXT | {"description": "pending, delivered or failed."},
@@ -88,6 +121,7 @@ SHAPES: dict[str, Document] = {
             "parent": _TEXT,
             "next": _array(_TEXT),
             "nextCount": {"type": "integer", "description": "`next` lists at most 1,000 of these."},
+            "questions": _array(ref("Question")),
             "retryOf": _TEXT,
             "retriedAs": _TEXT,
             "callback": ref("CallbackOutcome"),

@@ -4,13 +4,22 @@ from typing import cast
 
 from fastapi.routing import APIRoute
 
-from actiond.gateway.routes import actions, blobs, discovery, events, public, queues, schedules
+from actiond.gateway.routes import (
+    actions,
+    blobs,
+    discovery,
+    events,
+    public,
+    queues,
+    schedules,
+    workflows,
+)
 from actiond.gateway.routes.common import TAKES_TOKEN
 
 PUBLIC_ROUTES = cast(list[APIRoute], public.router.routes)
 ROUTES = [
     cast(APIRoute, route)
-    for module in (actions, events, queues, schedules, blobs, discovery, public)
+    for module in (actions, workflows, events, queues, schedules, blobs, discovery, public)
     for route in module.router.routes
 ]
 OPERATOR_ROUTES = cast(list[APIRoute], [*queues.router.routes, *schedules.router.routes])

@@ -90,6 +90,11 @@ class AttemptRunner:
         if self._ctx:
             self._ctx._workflow.note(page)
 
+    def unwind(self) -> None:
+        """Have every later durable call end the attempt."""
+        if self._ctx:
+            self._ctx._workflow.waiting.begin_unwinding()
+
     def run_and_wait(self) -> Ended:
         return self._invoker.finish(self.run())
 
