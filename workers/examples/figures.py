@@ -9,39 +9,26 @@ To be called back, start the service with `--allow-host`, and add
 
 from typing import Any
 
-from actiond import Abort, Context, Defer, File, action
+from actiond import Abort, Context, File, StepFailed, action
 
 
 @action(target="POST /manuscripts")
-def illustrate(object: File, ctx: Context) -> list[dict[str, Any]]:
+def illustrate(ctx: Context, object: File) -> list[dict[str, Any]]:
     """Give each figure's label, with its thumbnails or why it has none."""
-    if ctx.state is None:
-        reading = ctx.then({"@type": "DocumentProcessingAction", "object": object})
-        raise Defer(after=[reading], state="reading")
-    if ctx.state == "reading":
-        [read] = ctx.after
-        if "result" not in read:
-            raise Abort(_reason(read))
-        ids = [
-            ctx.then(
-                {
-                    "@type": "ImageProcessingAction",
-                    "name": figure.get("alternateName"),
-                    "object": picture,
-                }
-            )
-            for figure in read["result"]["object"].get("hasPart", [])
-            for picture in figure.get("encoding", [])
-            if "sha256" in picture  # the others are links out of the document
-        ]
-        raise Defer(after=ids, state="resizing")
-    return [
-        {"label": child["name"], "thumbnail": child["result"]["object"]["thumbnail"]}
-        if "result" in child
-        else {"label": child["name"], "error": _reason(child)}
-        for child in ctx.after
+    try:
+        read = ctx.call("read", {"@type": "DocumentProcessingAction", "object": object})
+    except StepFailed as failure:
+        raise Abort(failure.error["description"]) from None
+    pictures = [
+        {"@type": "ImageProcessingAction", "name": figure.get("alternateName"), "object": picture}
+        for figure in read["object"].get("hasPart", [])
+        for picture in figure.get("encoding", [])
+        if "sha256" in picture  # The others are links out of the document.
     ]
-
-
-def _reason(child: dict[str, Any]) -> str:
-    return str(child["error"]["description"]) if "error" in child else "it was canceled"
+    outcomes = ctx.gather("resize", pictures, return_exceptions=True)
+    return [
+        {"label": picture["name"], "error": outcome.error["description"]}
+        if isinstance(outcome, StepFailed)
+        else {"label": picture["name"], "thumbnail": outcome["object"]["thumbnail"]}
+        for picture, outcome in zip(pictures, outcomes, strict=True)
+    ]

@@ -7,7 +7,7 @@ curl localhost:8000/tallies -H 'Prefer: wait=10' --json '{"texts": ["a b", "b c"
 from collections import Counter
 from typing import Any
 
-from actiond import Abort, Context, Defer, action
+from actiond import Abort, Context, StepFailed, action, prepare
 
 
 @action()
@@ -19,10 +19,9 @@ def count_words(text: str) -> dict[str, int]:
 
 
 @action(target="POST /tallies")
-def tally(texts: list[str], ctx: Context) -> dict[str, Any]:
-    """Count the words of many texts."""
-    if ctx.state is None:
-        ids = [ctx.then({"@type": "CountWordsAction", "text": text}) for text in texts]
-        raise Defer(after=ids, state="counting")  # holds no worker until they have all ended
-    counted = [child["result"] for child in ctx.after if "result" in child]
+def tally(ctx: Context, texts: list[str]) -> dict[str, Any]:
+    """Count the words of many texts. It holds no worker while they are counted."""
+    children = [prepare(count_words, text=text) for text in texts]
+    outcomes = ctx.gather("count", children, return_exceptions=True)
+    counted = [each for each in outcomes if not isinstance(each, StepFailed)]
     return {"words": sum(map(Counter, counted), Counter()), "failed": len(texts) - len(counted)}
