@@ -157,13 +157,15 @@ class ActionTable:
 
     def named(self, iri: str) -> list[tuple[Record, str]]:
         """Return each owner's action of this @id, with the digest of what was sent under it."""
-        self.flush()
+        # Each child that is queued asks this, so a flush here would write them one at a time.
+        own_id = iri.removeprefix(iri_for(""))
         rows = self._database.read(
-            """SELECT seq, record, names.digest FROM names JOIN actions ON seq = names.action
+            """SELECT action, record, names.digest FROM names LEFT JOIN actions ON seq = action
                WHERE iri = ?
                UNION ALL SELECT seq, record, NULL FROM actions WHERE id = ?""",
-            (iri, iri.removeprefix(iri_for(""))),
+            (iri, own_id),
         )
+        rows += [(seq, None, None) for seq, record in self._added.items() if record.id == own_id]
         found = [(self._record(seq, text), digest) for seq, text, digest in rows]
         return [(r, digest or r.digest) for r, digest in found if digest or r.iri == iri]
 
