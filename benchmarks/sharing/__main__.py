@@ -34,6 +34,7 @@ LOADS: list[tuple[Load, str]] = [
     (loads.stalled_bodies, "/work"),
     (loads.force_cancel, "/nap"),
     (loads.killed_worker, "/nap"),
+    (loads.crashing, "/nap"),
     (loads.priority, "/work"),
     (loads.streams, "/work"),
     (loads.backlog, "/work"),

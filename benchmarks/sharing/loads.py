@@ -130,6 +130,15 @@ def killed_worker(server: Server, plan: Plan) -> str:
     return f"{again} of {count} three-second actions run again, and end in {seconds:.0f} s"
 
 
+def crashing(server: Server, plan: Plan) -> str:
+    naps: list[dict[str, Any]] = [{"@type": "NapAction", "seconds": 1}] * 99
+    naps.append({"@type": "NapAction", "seconds": 0.9, "crashes": True})
+    *others, culprit = [_finished(server, each) for each in server.call("POST", "/actions", naps)]
+    assert culprit["error"]["name"] == "WorkerLost"
+    assert all(each.get("result") == "done" for each in others)
+    return "of 100 one-second actions, only the one that always kills its process fails"
+
+
 def priority(server: Server, plan: Plan) -> str:
     urgent = {"@type": "WorkAction", "seconds": 0.005, "dispatch": {"priority": 1000}}
     _fill(server, count := plan.size(4_000), lambda _: urgent)

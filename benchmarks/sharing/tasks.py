@@ -1,6 +1,7 @@
 """The handlers that the loads run."""
 
 import asyncio
+import os
 import time
 
 from actiond import Context, Defer, action
@@ -13,8 +14,10 @@ def work(seconds: float = 0) -> str:
 
 
 @action(target="POST /nap", concurrency=200)
-async def nap(seconds: float = 0) -> str:
+async def nap(seconds: float = 0, crashes: bool = False) -> str:
     await asyncio.sleep(seconds)
+    if crashes:
+        os._exit(1)
     return "done"
 
 

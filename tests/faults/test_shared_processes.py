@@ -84,6 +84,6 @@ def test_of_a_hundred_actions_only_the_one_that_kills_its_process_fails(service)
     documents = [{"@type": "BriefAction", "seconds": 0.2}] * 99
     documents.insert(40, {"@type": "BriefAction", "seconds": 0.05, "kills": True})
     outcomes = [outcome(service, each) for each in service.http.submit("/actions", documents)]
-    assert max(attempts for _, attempts in outcomes) <= 6
-    assert outcomes.pop(40)[0] == "WorkerLost"
-    assert {name for name, _ in outcomes} == {"Completed"}
+    assert outcomes.pop(40) == ("WorkerLost", 4)
+    # The worker knew whose code it was running, so the others met only the first crash.
+    assert set(outcomes) <= {("Completed", 1), ("Completed", 2)}

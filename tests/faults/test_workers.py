@@ -45,12 +45,10 @@ def test_actions_that_share_a_process_with_one_that_kills_it_complete(serve):
     neighbours = [begin(service, "/shared", f"neighbour-{number}") for number in range(3)]
     assert {theirs for _, theirs in neighbours} == {pid}
     release(service, "deadly")
-    # It crashes with all three, then with one, and then alone.
-    assert outcome(service, deadly) == ("WorkerLost", 3)
-    for number in range(3):
+    assert outcome(service, deadly) == ("WorkerLost", 2)
+    for number, (action, _) in enumerate(neighbours):
         release(service, f"neighbour-{number}")
-    outcomes = [outcome(service, action) for action, _ in neighbours]
-    assert outcomes == [("Completed", 3), ("Completed", 2), ("Completed", 2)]
+        assert outcome(service, action) == ("Completed", 2)
 
 
 def test_a_deploy_refuses_nothing_and_gives_each_pool_only_its_own_types(start_cluster, tmp_path):

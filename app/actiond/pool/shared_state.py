@@ -19,8 +19,8 @@ import tempfile
 from pathlib import Path
 from typing import Self
 
-_BEGUN, _REVOKED, _LENGTH = 0, 1, 2
-_HEADER_SIZE = 24  # The header holds those three numbers, and the stashed reports follow it.
+_BEGUN, _REVOKED, _LENGTH, _EXECUTING = range(4)
+_HEADER_SIZE = 32  # The header holds those four numbers, and the stashed reports follow it.
 _SIZE = 64 * 1024
 
 
@@ -42,6 +42,15 @@ class SharedState:
     @property
     def begun_through(self) -> int:
         return self._numbers[_BEGUN]
+
+    @property
+    def executing(self) -> int:
+        """The token of the async attempt that the event loop is running at this instant, or 0."""
+        return self._numbers[_EXECUTING]
+
+    @executing.setter
+    def executing(self, token: int) -> None:
+        self._numbers[_EXECUTING] = token
 
     def try_start(self, token: int) -> bool:
         """In the worker, mark the attempt as started. Return False if it has been revoked."""

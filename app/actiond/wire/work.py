@@ -64,6 +64,7 @@ class Exited(Message):
     cause: str  # such as "killed by SIGSEGV"
     deliberate: bool = False  # The supervisor ended the worker, so this counts as no crash.
     reports: bytes = b""  # a batch of `Began` and `Ended` that the worker may not have sent
+    executing: int = 0  # the token of the attempt whose code was running as it died, if known
 
 
 class Recalled(Message):

@@ -63,7 +63,7 @@ class OutcomeHandler:
         elif stop_reason:
             self._fail_stopped(attempt)
         elif ended.outcome == "stopped":
-            self._redeliver(record, "was stopped", None)
+            self._redeliver(attempt, "was stopped", None)
         else:
             error = ended.error or error_json("Error", "the worker gave no reason")
             self._fail(record, error, ended.document, may_retry=ended.outcome == "failed")
@@ -91,9 +91,10 @@ class OutcomeHandler:
         elif attempt.state.stop_reason:
             self._fail_stopped(attempt)
         else:
-            self._redeliver(record, cause, crash)
+            self._redeliver(attempt, cause, crash)
 
-    def _redeliver(self, record: Record, cause: str, crash: Crash | None) -> None:
+    def _redeliver(self, attempt: LiveAttempt, cause: str, crash: Crash | None) -> None:
+        record = attempt.record
         redeliveries = self._state.policy(record).redeliveries
         error = error_json("WorkerLost", f"the worker of attempt {record.attempt} ended: {cause}")
         if crash:
@@ -101,7 +102,7 @@ class OutcomeHandler:
             # If callbacks ran apart from each other, one slow receiver could hold up all others.
             if record.queue not in BUILT_IN:
                 record.crashes += 1
-                record.max_suspects = crash.max_suspects
+                record.max_suspects = crash.max_suspects(attempt.state.token)
         if redeliveries == 0 or (crash and crash.was_alone and record.crashes > redeliveries):
             self._transitions.finish(record, "failed", error)
         else:

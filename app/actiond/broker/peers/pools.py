@@ -87,9 +87,7 @@ class PoolHandler:
         elif isinstance(message, work.Exited):
             if worker := pool.workers.get(message.worker):
                 self._workers.apply_forwarded(worker, message.reports)
-                self._remove_worker(
-                    worker, message.cause, message.begun_through, not message.deliberate
-                )
+                self._remove_worker(worker, message)
             pool.processes = [each for each in pool.processes if each.worker != message.worker]
             pool.send(work.Forgotten(message.worker))
         elif isinstance(message, work.Draining):
@@ -113,16 +111,20 @@ class PoolHandler:
             idle=[worker.id for worker in pool.workers.values() if not worker.attempts],
         )
 
-    def _remove_worker(
-        self, worker: RemoteWorker, cause: str, begun_through: int | None, crashed: bool
-    ) -> None:
+    def _remove_worker(self, worker: RemoteWorker, exited: work.Exited | str) -> None:
+        """`exited` is only the cause, if its supervisor has gone too."""
+        if isinstance(exited, str):
+            cause, begun_through, crashed, executing = exited, None, True, 0
+        else:
+            cause, begun_through = exited.cause, exited.begun_through
+            crashed, executing = not exited.deliberate, exited.executing
         begun = [
             attempt
             for token, attempt in worker.attempts.items()
             if attempt.record.phase == "active"
             or (not attempt.state.prefetched if begun_through is None else token <= begun_through)
         ]
-        crash, tokens = crash_of(begun), {attempt.state.token for attempt in begun}
+        crash, tokens = crash_of(begun, executing), {attempt.state.token for attempt in begun}
         for token, attempt in list(worker.attempts.items()):
             # With no word from its supervisor, a prefetched action may have begun too. Most have
             # not, so those count an attempt but are not suspected.
@@ -144,7 +146,7 @@ class PoolHandler:
             if held := sum(len(worker.attempts) for worker in pool.workers.values()):
                 log.warning("pool lost", pool=pool.id, actions=held)
             for worker in list(pool.workers.values()):
-                self._remove_worker(worker, cause, None, crashed=True)
+                self._remove_worker(worker, cause)
             if pool.peer:
                 pool.peer.open = False
             del self._registry.pools[pool.id]

@@ -72,8 +72,9 @@ class WorkerHandle:
         assert status is not None
         cause = f"exited with status {status}" if status >= 0 else f"killed by {_name(-status)}"
         deliberate = self._deliberate and status == -signal.SIGKILL
+        state = self.shared_state
         exited = Exited(
-            self.id, self.shared_state.begun_through, cause, deliberate, self.shared_state.reports
+            self.id, state.begun_through, cause, deliberate, state.reports, state.executing
         )
         self._close()
         return exited

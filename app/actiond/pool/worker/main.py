@@ -23,6 +23,7 @@ from actiond.pool.worker.django_connections import (
     await_with_own_connections,
     call_with_fresh_connections,
 )
+from actiond.pool.worker.executing import Noted
 from actiond.pool.worker.session import SLOW_STEP_SECONDS, WorkerSession
 from actiond.pool.worker.sigterm import handle_sigterm
 from actiond.pool.worker.subprocesses import WorkerProcesses, tag_subprocesses
@@ -117,7 +118,8 @@ class WorkerProcess:
             copy_context().run(_run_on_this_thread, assignment, hold_outcome=True)
         elif bound_handler.handler.is_async:
             attempt = await_with_own_connections(assignment.run())
-            self._loop.submit(attempt).add_done_callback(_crash_if_failed)
+            noted = Noted(attempt, assignment.assign.token, self._session.shared_state)
+            self._loop.submit(noted).add_done_callback(_crash_if_failed)
         else:
             future = self._threads.submit(copy_context().run, _run_on_this_thread, assignment)
             future.add_done_callback(_crash_if_failed)

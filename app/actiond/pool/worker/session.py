@@ -68,7 +68,7 @@ class WorkerSession(Generic[R]):
         self._connection = connection
         self._concurrency = concurrency
         self._on_greeting = on_greeting
-        self._shared_state = SharedState(spec.shared_state)
+        self.shared_state = SharedState(spec.shared_state)
         self._recycling = RecyclePolicy(spec.options)
         self._lock = threading.RLock()
         self._condition = PollCondition(self._lock, connection.fileno())
@@ -86,7 +86,7 @@ class WorkerSession(Generic[R]):
             while True:
                 while self._waiting and self._has_room(self._waiting[0]):
                     assign = self._waiting.popleft()
-                    if self._shared_state.try_start(assign.token):
+                    if self.shared_state.try_start(assign.token):
                         running = self.running[assign.token] = start(assign)
                         if self._recycling.begins_last_action():
                             self.retire()
@@ -123,7 +123,7 @@ class WorkerSession(Generic[R]):
         is_in_a_run = len(self.running) == 1 and (len(outbox.unstored) > 1 or self._waiting)
         if not (is_in_a_run and outbox.may_be_overtaken):
             return False
-        if self._shared_state.stash_reports(codec.encode(list(outbox.unstored))):
+        if self.shared_state.stash_reports(codec.encode(list(outbox.unstored))):
             return True
         outbox.keep_in_order()  # This avoids encoding a large result again for each action.
         return False
@@ -201,7 +201,7 @@ class WorkerSession(Generic[R]):
             if not self._retiring:
                 self._retiring = True
                 self._waiting.clear()
-                self.outbox.unsent.append(work.Retiring(self._shared_state.begun_through))
+                self.outbox.unsent.append(work.Retiring(self.shared_state.begun_through))
                 self.flush()
                 self._condition.notify()
 
