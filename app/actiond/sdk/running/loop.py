@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from actiond.sdk.errors import Unwinding
 from actiond.sdk.running.forks import ExitIfForked
 
 T = TypeVar("T")
@@ -33,6 +34,7 @@ class Loop:
                 loop.set_default_executor(
                     self._executor(self.max_concurrent_attempts + _SPARE_THREADS)
                 )
+                loop.set_exception_handler(_log_unless_unwinding)
                 thread = threading.Thread(target=self._serve, args=[loop], daemon=True)
                 self._running = loop, thread
                 thread.start()
@@ -55,6 +57,12 @@ class Loop:
                 # asyncio propagates these two from a task, but the other tasks must go on.
                 with contextlib.suppress(SystemExit, KeyboardInterrupt), ExitIfForked():
                     loop.run_forever()
+
+
+def _log_unless_unwinding(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A wait unwinds all of a workflow's tasks, and the handler need not have awaited each."""
+    if not isinstance(context.get("exception"), Unwinding):
+        loop.default_exception_handler(context)
 
 
 def run_without_loop(coroutine: Coroutine[Any, Any, T]) -> T:

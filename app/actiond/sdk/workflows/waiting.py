@@ -56,7 +56,7 @@ class Waiting:
         name, seconds = step.name, step.seconds
         self.names.add(name)
         if not self._is_async or self.is_unwinding:
-            await self.unwind()
+            self.unwind()
         loop = asyncio.get_running_loop()
         self._waiters[name] = waiter = loop.create_future()
         if has_ended():  # The news came on another thread, before there was a waiter to release.
@@ -78,7 +78,7 @@ class Waiting:
                 self.names.discard(name)
                 self._restart_timer()
         if self.is_unwinding:
-            await self.unwind()
+            raise Unwinding
 
     def step_ended(self, name: str) -> None:
         """Any thread may call this."""
@@ -100,15 +100,14 @@ class Waiting:
             self.begin_unwinding()
 
     def begin_unwinding(self, cause: Abort | Defer | None = None) -> None:
+        """The first cause counts, even if unwinding began for a wait. A replay meets the others."""
         with self._lock:
-            if not self.is_unwinding:
-                self.is_unwinding, self.cause = True, cause
+            self.is_unwinding, self.cause = True, self.cause or cause
         for name in list(self._waiters):
             self.step_ended(name)
 
-    async def unwind(self) -> NoReturn:
+    def unwind(self) -> NoReturn:
         self.begin_unwinding()
-        await self.until_idle(self._is_async)
         raise Unwinding
 
     async def until_idle(self, is_on_loop: bool) -> None:

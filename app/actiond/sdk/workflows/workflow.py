@@ -7,11 +7,12 @@ suspend.
 import asyncio
 import inspect
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal, NoReturn, TypeVar
+from functools import wraps
+from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, TypeVar
 
 from actiond.model.action.secret_inputs import redacted
 from actiond.model.action.step import Question, StepKind, notify_name
@@ -35,6 +36,7 @@ from actiond.telemetry import tracing
 from actiond.telemetry.logs import log_error
 from actiond.wire import work
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Child = Prepared[Any] | Mapping[str, Any]
 
@@ -49,6 +51,23 @@ class RunningStep:
 
 
 _running_step: ContextVar[RunningStep | None] = ContextVar("running_step", default=None)
+
+
+def _unwinds_after_running_steps(
+    call: Callable[Concatenate["Workflow", P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate["Workflow", P], Coroutine[Any, Any, T]]:
+    """Hold `Unwinding` back while other steps run, because it makes a TaskGroup cancel them."""
+
+    @wraps(call)
+    async def held_back(workflow: "Workflow", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await call(workflow, *args, **kwargs)
+        except Unwinding:
+            if not workflow.current_step():  # A step must not wait for itself.
+                await workflow.waiting.until_idle(workflow._is_async)
+            raise
+
+    return held_back
 
 
 class Workflow:
@@ -86,6 +105,7 @@ class Workflow:
         step = _running_step.get()
         return step if step and step.workflow is self else None
 
+    @_unwinds_after_running_steps
     async def step(self, name: str, function: Callable[[], Any], reader: ResultReader) -> Any:
         key = self._claim(name, "step")
         stored = self.history.steps.get(key)
@@ -96,6 +116,9 @@ class Workflow:
                     await self.history.report(ended)
                     return value
                 stored = await self.history.state_after(ended)
+            if self.fatal:  # This process must be replaced, so the next one handles the failure.
+                self.waiting.names.add(key)
+                self.waiting.unwind()
         stored = await self._once_ended(stored)
         if stored.error:
             self.history.note_received(stored)
@@ -159,8 +182,9 @@ class Workflow:
         if self._cancellation.requested:
             raise errors.Canceled from raised
         if isinstance(error, errors.Defer):
-            self.next_of_deferral = step.next
             self.waiting.begin_unwinding(error)
+            if self.waiting.cause is error:
+                self.next_of_deferral = step.next
             raise Unwinding from None
         log_error("step failed", raised, step=step.name)
         self.fatal = raised if errors.is_fatal(raised) else self.fatal
@@ -172,6 +196,7 @@ class Workflow:
             dumps(redacted(errors.error_document(error), self._secrets)),
         )
 
+    @_unwinds_after_running_steps
     async def children(
         self,
         name: str,
@@ -219,6 +244,7 @@ class Workflow:
             self.fail(error)
         return children
 
+    @_unwinds_after_running_steps
     async def wait(self, name: str, seconds: float) -> None:
         key = self._claim(name, "wait")
         if (stored := self.history.steps.get(key)) is None:
@@ -228,6 +254,7 @@ class Workflow:
                 stored = await self.history.state_after(began)
         await self._once_ended(stored)
 
+    @_unwinds_after_running_steps
     async def ask(
         self,
         name: str,
