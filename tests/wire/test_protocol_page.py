@@ -5,6 +5,7 @@ from typing import get_args
 import msgspec
 
 from actiond.model.action.files import Blob
+from actiond.model.action.step import Question
 from actiond.model.errors import FieldError
 from actiond.model.templates.definition import Definition
 from actiond.model.templates.policy import Policy
@@ -13,7 +14,16 @@ from actiond.wire import calls, codec, work
 PAGE = (Path(__file__).parents[2] / "docs/wire-protocol.md").read_text()
 PRIVATE = {calls.Unwatch, calls.Registry, calls.Published, calls.Queues}
 CALLS = {calls.SubmitJson, calls.Get, calls.Cancel, calls.Actions, calls.Problem}
-MAPS = {Definition, Policy, work.Process, Blob, calls.ActionView, FieldError}
+MAPS = {
+    Definition,
+    Policy,
+    work.Process,
+    Blob,
+    work.StoredStep,
+    Question,
+    calls.ActionView,
+    FieldError,
+}
 
 
 def test_the_page_lists_each_public_message_with_its_fields():

@@ -32,7 +32,7 @@ class Run(BaseModel):
             time.sleep(0.05)
 
     async def reach_async(self, point: str) -> None:
-        while self.is_paused_at(point):  # noqa: ASYNC110
+        while self.is_paused_at(point):
             await asyncio.sleep(0.05)
 
     def work(self, word: str) -> str:

@@ -157,3 +157,9 @@ def test_one_trace_has_every_replay_and_child(serve):
     assert [span["parent_id"] for span in spans if span["name"] == "DoubleAction"] == attempts
     assert len(attempts) == 3
     assert len({span["context"]["trace_id"] for span in spans}) == 1
+
+
+@pytest.mark.parametrize(("fails", "last"), [(False, "completed"), (True, "StepFailed")])
+def test_a_wait_or_a_retried_step_runs_no_hook_of_an_outcome(http, log, fails, last):
+    http.run("/hooked", {"log": str(log), "fails": fails})
+    assert words(log) == ["active", "active", "step", "active", "step", last]

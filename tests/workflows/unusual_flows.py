@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from actiond import Abort, AsyncContext, Context, Defer, StepFailed, action, prepare
+from actiond import Abort, AsyncContext, Context, Defer, StepFailed, Worker, action, prepare
 
 
 def note(log: str, word: str) -> int:
@@ -273,3 +273,25 @@ def traced(ctx: Context) -> None:
 @action(concurrency=4)
 def long_wait(ctx: Context) -> None:
     ctx.wait("wait", 600)
+
+
+class Hooked(Worker):
+    template = {"@type": "HookedAction", "target": "/hooked"}
+    retries, backoff = 1, 0.01
+
+    def on_active(self, action):
+        note(action["log"], "active")
+
+    def handle_action(self, action, ctx):
+        def flaky() -> None:
+            if note(action["log"], "step") == 1 or action["fails"]:
+                raise ConnectionError
+
+        ctx.wait("wait", 0.01)
+        ctx.step("step", flaky)
+
+    def on_completed(self, action):
+        note(action["log"], "completed")
+
+    def on_failed(self, error, action):
+        note(action["log"], type(error).__name__)
