@@ -14,8 +14,7 @@ def remind(ctx: Context, how: str) -> None:
 def test_a_waiting_workflow_does_not_make_its_schedule_skip_a_tick(serve, tmp_path):
     (tmp_path / "tasks.py").write_text(TASKS)
     http = serve("tasks.py", "--workers", 1).http
-    paths = {how: f"/schedules/{how}" for how in ("time", "answer")}
-    for how, path in paths.items():
+    for how in ("time", "answer"):
         schedule = {"every": 1, "action": {"@type": "RemindAction", "how": how}}
-        assert http.put(path, json=schedule).is_success
-    wait_until(lambda: all(http.get(path).json()["made"] >= 2 for path in paths.values()))
+        assert http.put(f"/schedules/{how}", json=schedule).is_success
+    wait_until(lambda: all(each["made"] >= 2 for each in http.get("/schedules").json()))
