@@ -20,15 +20,15 @@ _MODULES = {
     "File": "sdk.files",
     "Handle": "client.sync",
     "MediaObject": "sdk.files",
+    "NoAnswer": "sdk.errors",
+    "Prepared": "sdk.prepared",
     "ProgressEvent": "sdk.progress",
     "ServiceError": "client.errors",
     "ServiceUnreachable": "client.errors",
-    "Worker": "sdk.worker",
-    "NoAnswer": "sdk.errors",
-    "Prepared": "sdk.prepared",
     "StepFailed": "sdk.errors",
+    "Worker": "sdk.worker",
     "action": "sdk.decorator",
-    "prepare": "sdk.preparing",
+    "prepare": "sdk.prepare",
 }
 
 
@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     from actiond.sdk.errors import StepFailed as StepFailed
     from actiond.sdk.files import File as File
     from actiond.sdk.files import MediaObject as MediaObject
+    from actiond.sdk.prepare import prepare as prepare
     from actiond.sdk.prepared import Prepared as Prepared
-    from actiond.sdk.preparing import prepare as prepare
     from actiond.sdk.progress import ProgressEvent as ProgressEvent
     from actiond.sdk.worker import AsyncWorker as AsyncWorker
     from actiond.sdk.worker import Worker as Worker

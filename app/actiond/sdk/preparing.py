@@ -1,11 +1,11 @@
-"""`prepare`, the typed way to name an action."""
+"""Makes an action from a handler's inputs, and checks it as the service will."""
 
 import inspect
 import json
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from actiond.model.action.files import BLOB_PATH
 from actiond.model.admission.admit import admit
@@ -22,15 +22,13 @@ from actiond.sdk.loading.signature import Signature
 from actiond.sdk.loading.templates import template_for
 from actiond.sdk.prepared import Prepared
 
-Inputs = ParamSpec("Inputs")
-Result = TypeVar("Result")
-
 # The service applies its own limits, which may be higher than the defaults.
 _LIMITS = Limits(max_action_size=MAX_COUNT, max_depth=512, allow_host=("*",))
 
 
-def prepare(handler: Callable[..., Any], /, *args: Any, **inputs: Any) -> Prepared[Any]:
-    """Return an action for the handler, without sending it. Raise TypeError for a wrong input."""
+def prepared(
+    handler: Callable[..., Any], args: tuple[Any, ...], inputs: dict[str, Any]
+) -> Prepared[Any]:
     signature, action_type = described(handler)
     label = handler.__name__
     by_position = dict(zip(signature.properties, args, strict=False))

@@ -13,7 +13,7 @@ from actiond.sdk.encoding.typed_results import ResultReader, reader_of
 from actiond.sdk.errors import InvalidStep, StepFailed, seconds_until
 from actiond.sdk.loading.schemas import ClosedInputSchemas, paths_in
 from actiond.sdk.prepared import Prepared
-from actiond.sdk.preparing import described, prepare
+from actiond.sdk.preparing import described, prepared
 from actiond.sdk.workflows.workflow import Child, Workflow
 
 
@@ -27,7 +27,7 @@ async def call(
     [outcome] = await workflow.children(
         name,
         "call",
-        lambda: [target if is_action else prepare(target, *args, **inputs)],
+        lambda: [target if is_action else prepared(target, args, inputs)],
         lambda _: reader,
     )
     if isinstance(outcome, StepFailed):
