@@ -6,13 +6,13 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, I
 from contextlib import AsyncExitStack, aclosing
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Generic, Self, cast, overload
 
 import httpx
 from httpx_sse import EventSource
 
 from actiond.client import reading, submitting, transfers
-from actiond.client.documents import Submittable
+from actiond.client.documents import Submittable, result_type_of
 from actiond.client.effects import (
     Effect,
     Emit,
@@ -26,8 +26,9 @@ from actiond.client.effects import (
     emitting,
 )
 from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
-from actiond.client.following import BaseHandle, Event
+from actiond.client.following import BaseHandle, Event, Result
 from actiond.model.json.codec import Document
+from actiond.sdk.prepared import Prepared
 
 _READ_SIZE = 1024 * 1024
 
@@ -42,9 +43,15 @@ class AsyncClient:
         self._http = httpx.AsyncClient(**self._endpoint.http_options)
         self.url = self._endpoint.url
 
+    @overload
+    async def submit(self, action: Prepared[T], /) -> "AsyncHandle[T]": ...
+    @overload
+    async def submit(
+        self, action: Mapping[str, Any] | str | Callable[..., Any], /, **properties: Any
+    ) -> "AsyncHandle": ...
     async def submit(self, action: Submittable, /, **properties: Any) -> "AsyncHandle":
         plan = submitting.submit(self._endpoint, action, properties)
-        return AsyncHandle(self, await self._run(plan))
+        return AsyncHandle(self, await self._run(plan), result_type_of(action))
 
     async def submit_form(
         self, action: Submittable, fields: Iterable[submitting.Field]
@@ -52,9 +59,15 @@ class AsyncClient:
         plan = submitting.submit(self._endpoint, action, {}, fields)
         return AsyncHandle(self, await self._run(plan))
 
-    async def submit_many(self, actions: Iterable[Mapping[str, Any]]) -> list["AsyncHandle"]:
+    @overload
+    async def submit_many(self, actions: Iterable[Prepared[T]]) -> list["AsyncHandle[T]"]: ...
+    @overload
+    async def submit_many(
+        self, actions: Iterable[Prepared[Any] | Mapping[str, Any]]
+    ) -> list["AsyncHandle"]: ...
+    async def submit_many(self, actions: Iterable[Submittable]) -> list["AsyncHandle"]:
         accepted = await self._run(submitting.submit_many(self._endpoint, actions))
-        return [AsyncHandle(self, action) for action in accepted]
+        return [AsyncHandle(self, action, returns) for action, returns in accepted]
 
     async def get(self, action_id: str) -> "AsyncHandle":
         return AsyncHandle(self, await self._run(reading.get(self._endpoint, action_id)))
@@ -122,26 +135,36 @@ class AsyncClient:
         return response, await connection.enter_async_context(aclosing(body))
 
 
-class AsyncHandle(BaseHandle):
+class AsyncHandle(BaseHandle, Generic[Result]):
     """`Handle`, for an `AsyncClient`."""
 
-    def __init__(self, client: AsyncClient, action: Document) -> None:
-        super().__init__(client._endpoint, action)
+    def __init__(self, client: AsyncClient, action: Document, returns: Any = Any) -> None:
+        super().__init__(client._endpoint, action, returns)
         self._client = client
 
     def events(self) -> AsyncGenerator[Event, None]:
         return self._client._drive(self._events())
 
-    async def result(self, timeout: float | None = None) -> Any:
-        return await self._client._run(self._result(timeout))
+    async def result(
+        self, timeout: float | None = None, *, folder: transfers.Location | None = None
+    ) -> Result:
+        return cast(Result, await self._client._run(self._result(timeout, folder)))
+
+    async def answer(self, name: str, value: Any) -> Document:
+        return await self._client._run(self._answer(name, value))
+
+    async def steps(self) -> list[Document]:
+        return await self._client._run(self._steps())
 
     async def cancel(self, *, force: bool = False) -> Document:
         return await self._client._run(self._cancel(force))
 
     async def retry(
         self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False
-    ) -> "AsyncHandle":
-        return AsyncHandle(self._client, await self._client._run(self._retry(changes, fresh)))
+    ) -> "AsyncHandle[Result]":
+        return AsyncHandle(
+            self._client, await self._client._run(self._retry(changes, fresh)), self._returns
+        )
 
 
 class _PlanRunner:

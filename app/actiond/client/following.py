@@ -4,17 +4,23 @@ import math
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
+from urllib.parse import quote
 
 import httpx
 from httpx_sse import SSEError
+from typing_extensions import TypeVar
 
-from actiond.client.documents import document_for
+from actiond.client.documents import document_for, plain_value
 from actiond.client.effects import Emit, Pause, Plan, Read
 from actiond.client.endpoint import Endpoint, Retrier
 from actiond.client.errors import ActionCanceled, ActionFailed
+from actiond.client.results import rebuild
 from actiond.client.submitting import text_with_uploads
+from actiond.client.transfers import Location
 from actiond.model.action.lifecycle import CANCELED, COMPLETED, FAILED
 from actiond.model.json.codec import Document
+
+Result = TypeVar("Result", covariant=True, default=Any)
 
 _LONG_POLL_SECONDS = 25
 _SLACK_SECONDS = 1.0
@@ -31,8 +37,9 @@ class Event(NamedTuple):
 class BaseHandle:
     """`action` is the last document seen. `duplicate` is true if the action already existed."""
 
-    def __init__(self, endpoint: Endpoint, action: Document) -> None:
+    def __init__(self, endpoint: Endpoint, action: Document, returns: Any) -> None:
         self._endpoint = endpoint
+        self._returns = returns
         self.action = action
         self.id: str = action["execution"]["id"]
         self.duplicate = bool(action["execution"].get("duplicate"))
@@ -86,7 +93,7 @@ class BaseHandle:
                 cause = error
             yield from retrier.after_disconnect(cause)
 
-    def _result(self, timeout: float | None) -> Plan[Any]:
+    def _result(self, timeout: float | None, folder: Location | None) -> Plan[Any]:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         try:
             while not self.finished:
@@ -95,7 +102,10 @@ class BaseHandle:
             raise TimeoutError(f"action {self.id} had not ended after {timeout:g} s") from None
         if self.status != COMPLETED:
             raise (ActionFailed if self.status == FAILED else ActionCanceled)(self.action)
-        return self.action.get("result")
+        result = self.action.get("result")
+        if self._returns is Any:
+            return result
+        return (yield from rebuild(self._endpoint, result, self._returns, folder))
 
     def _poll(self, deadline: float) -> Plan[None]:
         left = max(deadline - time.monotonic(), 0)
@@ -116,6 +126,24 @@ class BaseHandle:
         query = "?force=true" if force else ""
         self._update((yield from self._endpoint.call("POST", f"{self._path}/cancel{query}")))
         return self.action
+
+    def _answer(self, name: str, value: Any) -> Plan[Document]:
+        if not name:
+            raise ValueError("the question's name is empty")
+        text = yield from text_with_uploads(self._endpoint, plain_value(value, "the answer"))
+        # A dot is escaped too, or the name ".." would be resolved as a part of the path.
+        path = f"{self._path}/answers/{quote(name, safe='').replace('.', '%2E')}"
+        headers = {"content-type": "application/json"}
+        self._update((yield from self._endpoint.call("POST", path, headers=headers, content=text)))
+        return self.action
+
+    def _steps(self) -> Plan[list[Document]]:
+        steps, path = [], f"{self._path}/steps"
+        while path:
+            page = yield from self._endpoint.call("GET", path)
+            steps += page["itemListElement"]
+            path = page.get("next")
+        return steps
 
     def _retry(self, changes: Mapping[str, Any] | None, fresh: bool) -> Plan[Document]:
         text = yield from text_with_uploads(self._endpoint, document_for(changes or {}, {}))

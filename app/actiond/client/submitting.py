@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from actiond.client.documents import Submittable, document_for
+from actiond.client.documents import Submittable, document_for, result_type_of
 from actiond.client.effects import Plan
 from actiond.client.endpoint import Endpoint
 from actiond.client.errors import ClientError, ServiceError
@@ -14,6 +14,8 @@ from actiond.model.action.ids import iri_for, new_id
 from actiond.model.errors import FieldError, Invalid
 from actiond.model.json.codec import Document, dumps_as_sent
 from actiond.model.limits import Limits
+from actiond.sdk.files import File
+from actiond.sdk.prepared import Prepared
 
 Field = tuple[str, str | Path]
 
@@ -37,10 +39,16 @@ def submit(
     return _as_answered((yield from plan), own_ids)
 
 
-def submit_many(endpoint: Endpoint, actions: Iterable[Mapping[str, Any]]) -> Plan[list[Document]]:
-    if isinstance(actions, Mapping | str):
+def submit_many(
+    endpoint: Endpoint, actions: Iterable[Submittable]
+) -> Plan[list[tuple[Document, Any]]]:
+    """Return each stored action, with the type of its result."""
+    if isinstance(actions, Mapping | str | Prepared):
         raise TypeError("submit_many takes a list of actions; give one action to submit")
-    documents = [document_for(action, {}) for action in actions]
+    documents, types = [], []
+    for action in actions:
+        documents.append(document_for(action, {}))
+        types.append(result_type_of(action))
     own_ids = _assign_ids(documents)
     documents = yield from _with_uploads(endpoint, documents, {})
     accepted: list[Document] = []
@@ -57,7 +65,7 @@ def submit_many(endpoint: Endpoint, actions: Iterable[Mapping[str, Any]]) -> Pla
             failure.accepted = tuple(accepted)
             raise failure from None
         accepted += [_as_answered(answer, own_ids) for answer in answers]
-    return accepted
+    return list(zip(accepted, types, strict=True))
 
 
 def _post(endpoint: Endpoint, text: str) -> Plan[Any]:
@@ -84,16 +92,18 @@ def _as_answered(action: Document, own_ids: set[str]) -> Document:
 
 
 def _can_attach(name: str, value: Any) -> bool:
-    return isinstance(value, Path) and name.isidentifier() and name != "action"
+    return isinstance(value, Path | File) and name.isidentifier() and name != "action"
 
 
-def text_with_uploads(endpoint: Endpoint, document: Document) -> Plan[str]:
-    """Upload each `Path` in the document, and return it as JSON."""
+def text_with_uploads(endpoint: Endpoint, document: Any) -> Plan[str]:
+    """Upload each `Path` and `File` in the document, and return it as JSON."""
     return dumps_as_sent((yield from _with_uploads(endpoint, document, {})))
 
 
-def _with_uploads(endpoint: Endpoint, value: Any, uploaded: dict[Path, Document]) -> Plan[Any]:
-    if isinstance(value, Path):
+def _with_uploads(
+    endpoint: Endpoint, value: Any, uploaded: dict[Path | File, Document]
+) -> Plan[Any]:
+    if isinstance(value, Path | File):
         if value not in uploaded:
             uploaded[value] = yield from upload(endpoint, value)
         return uploaded[value]

@@ -1,21 +1,22 @@
 """The blocking client, which performs the effects of plans in the caller's thread."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Generic, Self, cast, overload
 
 import httpx
 from httpx_sse import EventSource
 
 from actiond.client import reading, submitting, transfers
-from actiond.client.documents import Submittable
+from actiond.client.documents import Submittable, result_type_of
 from actiond.client.effects import Emit, Pause, Plan, Read, Send, T, advance, emitting
 from actiond.client.endpoint import DEFAULT_PATIENCE, Endpoint
-from actiond.client.following import BaseHandle, Event
+from actiond.client.following import BaseHandle, Event, Result
 from actiond.model.json.codec import Document
+from actiond.sdk.prepared import Prepared
 
 
 class Client:
@@ -28,18 +29,31 @@ class Client:
         self._http = httpx.Client(**self._endpoint.http_options)
         self.url = self._endpoint.url
 
+    @overload
+    def submit(self, action: Prepared[T], /) -> "Handle[T]": ...
+    @overload
+    def submit(
+        self, action: Mapping[str, Any] | str | Callable[..., Any], /, **properties: Any
+    ) -> "Handle": ...
     def submit(self, action: Submittable, /, **properties: Any) -> "Handle":
-        """Submit a document, or an action of a function or type. A `Path` in it is uploaded."""
-        return Handle(self, self._run(submitting.submit(self._endpoint, action, properties)))
+        """Submit a prepared action, a dict, or an action of a function or type."""
+        plan = submitting.submit(self._endpoint, action, properties)
+        return Handle(self, self._run(plan), result_type_of(action))
 
     def submit_form(self, action: Submittable, fields: Iterable[submitting.Field]) -> "Handle":
         """Submit `(dotted name, text or Path)` pairs, which the type's schema converts."""
         return Handle(self, self._run(submitting.submit(self._endpoint, action, {}, fields)))
 
-    def submit_many(self, actions: Iterable[Mapping[str, Any]]) -> list["Handle"]:
-        """Submit documents in batches of up to 1,000, each stored whole or not at all."""
+    @overload
+    def submit_many(self, actions: Iterable[Prepared[T]]) -> list["Handle[T]"]: ...
+    @overload
+    def submit_many(
+        self, actions: Iterable[Prepared[Any] | Mapping[str, Any]]
+    ) -> list["Handle"]: ...
+    def submit_many(self, actions: Iterable[Submittable]) -> list["Handle"]:
+        """Submit actions in batches of up to 1,000, each stored whole or not at all."""
         accepted = self._run(submitting.submit_many(self._endpoint, actions))
-        return [Handle(self, action) for action in accepted]
+        return [Handle(self, action, returns) for action, returns in accepted]
 
     def get(self, action_id: str) -> "Handle":
         """Return the action with this `execution.id` or `@id`."""
@@ -105,28 +119,43 @@ class Client:
                     result = error
 
 
-class Handle(BaseHandle):
+class Handle(BaseHandle, Generic[Result]):
     """One action on the service."""
 
-    def __init__(self, client: Client, action: Document) -> None:
-        super().__init__(client._endpoint, action)
+    def __init__(self, client: Client, action: Document, returns: Any = Any) -> None:
+        super().__init__(client._endpoint, action, returns)
         self._client = client
 
     def events(self) -> Generator[Event, None, None]:
         """Yield each event once, up to the final status. A broken stream is resumed."""
         return self._client._drive(self._events())
 
-    def result(self, timeout: float | None = None) -> Any:
-        """Wait for the `result`. Raises `ActionFailed`, `ActionCanceled` or `TimeoutError`."""
-        return self._client._run(self._result(timeout))
+    def result(
+        self, timeout: float | None = None, *, folder: transfers.Location | None = None
+    ) -> Result:
+        """Wait for the `result`. Raises `ActionFailed`, `ActionCanceled` or `TimeoutError`.
+
+        A prepared action's files are downloaded into `folder`, or a new temporary one.
+        """
+        return cast(Result, self._client._run(self._result(timeout, folder)))
+
+    def answer(self, name: str, value: Any) -> Document:
+        """Answer a workflow's question, now or before it is asked. Return the action."""
+        return self._client._run(self._answer(name, value))
+
+    def steps(self) -> list[Document]:
+        """Return a workflow's named calls, in the order begun."""
+        return self._client._run(self._steps())
 
     def cancel(self, *, force: bool = False) -> Document:
         """Request a cancel, and return the action. `force` kills the handler, despite a veto."""
         return self._client._run(self._cancel(force))
 
-    def retry(self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False) -> "Handle":
+    def retry(
+        self, changes: Mapping[str, Any] | None = None, *, fresh: bool = False
+    ) -> "Handle[Result]":
         """Submit a copy of a failed or canceled action, which resumes from its saved state.
 
         `changes` are merged into its input. With `fresh`, the copy starts over.
         """
-        return Handle(self._client, self._client._run(self._retry(changes, fresh)))
+        return Handle(self._client, self._client._run(self._retry(changes, fresh)), self._returns)

@@ -13,12 +13,13 @@ import httpx
 from actiond.client.effects import Plan, Read, UseDisk
 from actiond.client.endpoint import Endpoint, Retrier
 from actiond.model.action.ids import new_id
+from actiond.sdk.files import File
 
 Location = str | os.PathLike[str]
 
 
 def post_form(
-    endpoint: Endpoint, path: str, fields: Iterable[tuple[str, str | Path]], **options: Any
+    endpoint: Endpoint, path: str, fields: Iterable[tuple[str, str | Path | File]], **options: Any
 ) -> Plan[Any]:
     yield UseDisk()
     with ExitStack() as files:
@@ -26,18 +27,21 @@ def post_form(
         return (yield from endpoint.call("POST", path, files=parts, **options))
 
 
-def _part(value: str | Path, files: ExitStack) -> tuple[Any, ...]:
+def _part(value: str | Path | File, files: ExitStack) -> tuple[Any, ...]:
     if isinstance(value, str):
         return None, value.encode(errors="surrogateescape")  # The service reports invalid bytes.
-    if value.exists() and not value.is_file():  # A pipe could not be read again for a retry.
-        raise ValueError(f"{value} is not a regular file, so it cannot be uploaded")
+    if isinstance(value, Path):
+        # This generic type makes the service infer the real one from the file's name.
+        value = File(value, encoding_format="application/octet-stream")
+    path = value.path
+    if path.exists() and not path.is_file():  # A pipe could not be read again for a retry.
+        raise ValueError(f"{path} is not a regular file, so it cannot be uploaded")
     name = value.name.encode(errors="replace").decode()
-    # This generic type makes the service infer the real one from the file's name.
-    return name, files.enter_context(value.open("rb")), "application/octet-stream"
+    return name, files.enter_context(path.open("rb")), value.encoding_format
 
 
-def upload(endpoint: Endpoint, path: Location) -> Plan[Any]:
-    return post_form(endpoint, "/blobs", [("file", Path(path))])
+def upload(endpoint: Endpoint, file: Location | File) -> Plan[Any]:
+    return post_form(endpoint, "/blobs", [("file", file if isinstance(file, File) else Path(file))])
 
 
 def download(endpoint: Endpoint, media: Mapping[str, Any] | str, to: Location) -> Plan[Path]:

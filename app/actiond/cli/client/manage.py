@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from actiond.cli.client.remote import PANEL, ActionId, Json, Remote
+from actiond.cli.client.terminal import note
 from actiond.cli.options.groups import flag, option, with_groups
 from actiond.model.json.codec import Document, dumps
+from actiond.model.text import quoted
 
 commands = typer.Typer()
 
@@ -61,6 +63,33 @@ def cancel(
 
     with remote.client() as client:
         document = client.get(action).cancel(force=force)
+    print(dumps(document)) if json else print_actions([document])
+
+
+# A negative number is an answer, and not an option.
+@commands.command(rich_help_panel=PANEL, context_settings={"ignore_unknown_options": True})
+@with_groups
+def answer(
+    remote: Remote,
+    action: ActionId,
+    name: Annotated[str, typer.Argument(help="The question's name.")],
+    words: Annotated[
+        list[str],
+        typer.Argument(help="Pairs, or one value such as true, or JSON.", metavar="KEY=VALUE..."),
+    ],
+    json: Json = False,
+) -> None:
+    """Answer a workflow's question."""
+    from actiond.cli.client.answers import answer_in
+    from actiond.cli.client.tables import print_actions
+
+    with remote.client() as client:
+        handle = client.get(action)
+        questions = handle.action["execution"].get("questions", ())
+        schemas = {each["name"]: each["schema"] for each in questions}
+        document = handle.answer(name, answer_in(words, schemas.get(name, {})))
+        if name not in schemas and name not in {each["name"] for each in handle.steps()}:
+            note(f"{quoted(name)} has not been asked; the answer is kept until it is")
     print(dumps(document)) if json else print_actions([document])
 
 

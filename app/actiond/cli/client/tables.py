@@ -36,6 +36,16 @@ def status_of(action: Document) -> Text:
     return Text(one_line(word), style)
 
 
+def question_line(question: Document) -> str:
+    """Return an open question's name, its description and the keys of its answer."""
+    line = ": ".join(filter(None, (question["name"], question.get("description"))))
+    if keys := question["schema"].get("properties"):
+        line += f" ({', '.join(keys)})"
+    if refusal := question.get("lastRefusal"):
+        line += f"; the last answer was refused: {refusal}"
+    return one_line(line)
+
+
 def print_actions(actions: Iterable[Document]) -> None:
     rows: list[list[Any]] = []
     for action in actions:
@@ -77,12 +87,13 @@ def print_action(action: Document) -> None:
         },
         **{name: execution.get(name) for name in ("cancelRefused", "notBefore", "submitTime")},
     }
+    asked = [("asks", question_line(each)) for each in execution.get("questions", ())]
     own = [(name, value) for name, value in action.items() if name not in _SHOWN_APART]
     outcome = [("result", action.get("result")), *((f"error.{k}", error[k]) for k in error)]
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", overflow="fold", max_width=24)
     table.add_column(overflow="fold")
-    for name, value in [*facts.items(), *own, *outcome]:
+    for name, value in [*facts.items(), *asked, *own, *outcome]:
         if value is not None and name != "error.@type":
             table.add_row(_cell(name), value if isinstance(value, Text) else Text(text_of(value)))
     Console().print(table)

@@ -11,7 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from actiond.cli.client.tables import status_of
+from actiond.cli.client.tables import question_line, status_of
 from actiond.cli.client.terminal import escape_controls, one_line
 from actiond.client.following import Event
 from actiond.model.action.lifecycle import ACTIVE, POTENTIAL
@@ -49,6 +49,7 @@ class _View:
         self._shares_screen = console.is_interactive and sys.stdout.isatty()
         self._steps: dict[str, _Step] = {}
         self._top: list[_Step] = []
+        self._asked: set[str] = set()
         self._line = ""  # output since the last line break
         self.streamed: list[str] = []
 
@@ -79,6 +80,11 @@ class _View:
             self._say(f"the cancel was refused: {refusal}")
         if not self._console.is_interactive:
             self._say(f"{action['execution']['queue']} {status_of(action)}")
+        lines = [question_line(each) for each in action["execution"].get("questions", ())]
+        for line in lines:
+            if line not in self._asked:
+                self._say(f"asks {line}")
+        self._asked = set(lines)
 
     def _on_progress(self, event: Document) -> None:
         if known := self._steps.get(event["@id"]):
