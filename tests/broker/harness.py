@@ -8,6 +8,7 @@ import pytest
 from actiond.broker.engine import Engine
 from actiond.broker.options import BrokerOptions
 from actiond.model.action.ids import new_id
+from actiond.model.action.step import Question
 from actiond.model.admission.admit import admit
 from actiond.model.errors import RequestError
 from actiond.model.templates.definition import Definition
@@ -18,6 +19,7 @@ from actiond.wire import calls, codec, work
 from actiond.wire.session import Greeting, Ping
 
 START = 1_800_000_000.0
+ERROR = '{"@type":"Error","name":"Oops","description":"it broke"}'
 
 
 def definition(name="JobAction", target=None, **policy):
@@ -149,6 +151,14 @@ class Harness:
 
     def delete(self, action):
         self.call(calls.Delete(action["execution"]["id"]))
+
+    def answer(self, action, name, value, **caller):
+        call = calls.AnswerQuestion(action["execution"]["id"], name, json.dumps(value))
+        return self.call(call, **caller)
+
+    def steps(self, action):
+        items = self.call(calls.ListSteps(action["execution"]["id"])).items
+        return {step["name"]: step for step in map(json.loads, items)}
 
     def events(self, action):
         wanted = calls.Filter(action=action["execution"]["id"])
@@ -353,10 +363,27 @@ class Worker(Peer):
         token = self.token(action)
         del self.running[token]
         if outcome in ("failed", "aborted"):
-            named.setdefault("error", '{"@type":"Error","name":"Oops","description":"it broke"}')
+            named.setdefault("error", ERROR)
         self.note(work.Ended, token, outcome, seconds, **named)
         self.begin_what_fits()
         self.harness.turn()
+
+    def step(self, name, outcome="completed", **named):
+        if outcome != "completed":
+            named.setdefault("error", ERROR)
+        self.report(work.StepEnded, name, outcome, **named)
+
+    def call(self, name, *children, **named):
+        texts = tuple(json.dumps({"@type": "JobAction"} | child) for child in children)
+        self.report(work.StepBegan, name, "gather", next_actions=texts, **named)
+
+    def ask(self, name, by="operator", schema='{"type":"integer"}', **named):
+        self.report(
+            work.StepBegan, name, "ask", question=Question("How many?", schema, by), **named
+        )
+
+    def unwind(self, *names, **named):
+        self.end("deferred", waits=names, **named)
 
     def drain(self):
         """Complete all that it is given. Returns the `n` of each action, in order."""
@@ -411,6 +438,8 @@ def make_slices_tiny(monkeypatch, units=1):
     monkeypatch.setattr("actiond.broker.slices.NEW_JOB_UNITS", units)
     monkeypatch.setattr("actiond.broker.slices.STORED_JOB_UNITS", units)
     monkeypatch.setattr("actiond.broker.scheduling.scheduler.PAGE_BYTES", 1)
+    monkeypatch.setattr("actiond.broker.workflows.step_log.PAGE_BYTES", 1)
+    monkeypatch.setattr("actiond.broker.workflows.step_children.PAGE_BYTES", 1)
 
 
 def refusal(attempt, *arguments, **named):

@@ -1,12 +1,13 @@
 """What the broker does for one action costs the same with a large backlog as with ten."""
 
 import json
+from collections import Counter
 
 import pytest
 
 from actiond.model.action.ids import new_id
 from actiond.model.timestamps import timestamp
-from actiond.wire import calls
+from actiond.wire import calls, work
 from tests.broker.harness import Harness, definition
 
 ADA, BOB = ({"owner": name, "operator": False} for name in ("ada", "bob"))
@@ -94,6 +95,39 @@ def measure(folder, size):
     cost("one step of retention", lambda: harness.engine.turn([], harness.now))
     harness.close()
     return costs
+
+
+def measure_workflow(folder, size):
+    """Both the workflow and the store have so many steps."""
+    harness = Harness(folder)
+    worker = harness.worker(retries=1, concurrency=2)
+    flow, other = harness.submit_batch({}, {})
+    for number in range(size):
+        worker.note(work.StepEnded, worker.token(flow), f"step-{number}", "completed")
+        worker.note(work.StepBegan, worker.token(other), f"wait-{number}", "wait", delay=9000)
+    harness.turn()
+    operations = {
+        "step": lambda: worker.step("pay"),
+        "fail": lambda: worker.step("flaky", "failed"),
+        "answer early": lambda: harness.answer(flow, "early", 1),
+        "ask": lambda: (worker.ask("early"), worker.ask("late")),
+        "list the questions": lambda: harness.call(calls.ListAsking(5)),
+        "answer": lambda: harness.answer(flow, "late", 1),
+        "call": lambda: worker.call("part", {"dispatch": {"after": [other["@id"]]}}),
+        "unwind": lambda: worker.unwind("part"),
+        "cancel": lambda: harness.cancel(flow),
+    }
+    costs = Counter()
+    for name, operation in operations.items():
+        harness.database.connection.set_progress_handler(lambda n=name: costs.update([n]), 1)
+        operation()
+    harness.close()
+    return costs
+
+
+def test_no_query_takes_more_steps_in_a_long_workflow(tmp_path):
+    few, many = (measure_workflow(tmp_path / str(size), size) for size in (10, 300))
+    assert {name: (few[name], many[name]) for name in few if many[name] > few[name] + 20} == {}
 
 
 @pytest.fixture(scope="module")

@@ -66,7 +66,10 @@ class Children:
                 document = _following(parent, inherited | json.loads(text))
                 submission = self._to_forward(document) or self._state.admit(document)
                 _mask_links(submission)
-                children.append(self._intake.submit(sender, submission))
+                if are_called:
+                    children.append(self._submit_called(sender, parent, submission))
+                else:
+                    children.append(self._intake.submit(sender, submission))
             except RequestError as refusal:
                 document = redacted(inherited | json.loads(text), secrets)
                 reason = redacted(refusal.detail, secrets)
@@ -81,6 +84,22 @@ class Children:
             iris.append(iri)
         actions.add_next_ids(parent, iris)
         return children
+
+    def _submit_called(self, sender: Sender, parent: Record, submission: Submission) -> Record:
+        """Refuse a child that waits for its workflow, as neither would ever end or be removed."""
+        if submission.dispatch and (after := submission.dispatch.after):
+            self._check_no_cycle(
+                parent, [self._state.store.find(i, parent.owner, False) for i in after]
+            )
+        child = self._intake.submit(sender, submission)
+        if child.id != submission.id:  # An action that was already stored stands for it.
+            self._check_no_cycle(parent, [child])
+        return child
+
+    def _check_no_cycle(self, parent: Record, needs: list[Record | None]) -> None:
+        waiting = self._state.store.dependencies.all_dependants(parent.seq)
+        if any(need and (need is parent or need.seq in waiting) for need in needs):
+            raise Invalid(FieldError("", "is a cycle: its workflow would wait for itself"))
 
     def _to_forward(self, document: Document) -> Submission | None:
         """Admit the action for forwarding, if no queue here takes it and its target is remote."""

@@ -33,6 +33,7 @@ from actiond.model.templates.policy import MAX_COUNT
 _RETRYABLE = ("failed", "canceled")
 # A request checks this many descendants. A later one that cannot resume is left as it ended.
 _MAX_CHECKED = 2000
+_STILL_STOPPING = "its children are still stopping: retry once they have ended"
 
 
 class ManualRetry:
@@ -108,25 +109,31 @@ class ManualRetry:
                 raise RequestError(409, f"it cannot resume, as {reason}: retry with ?fresh=true")
             needs = self._needs_of(parent, 0, most)
             if parent.steps or parent.copied_through:
-                self._check_steps_are_whole(parent)
+                self._check_has_stopped(parent, most)
             if self._state.slices.has("cancel_children", parent.seq) or any(
                 need.cancel_requested and need.ended_at is None for need in needs
             ):
-                raise RequestError(
-                    409, "its children are still stopping: retry once they have ended"
-                )
+                raise RequestError(409, _STILL_STOPPING)
             most -= len(needs)
             to_check += [need for need in needs if self._runs_again(need, parent)]
 
-    def _check_steps_are_whole(self, record: Record) -> None:
-        queuing = map(self._store.steps.by_seq, self._state.slices.subjects("queue_step"))
-        running = self._store.children(record, HELD, MAX_COUNT) if record.has_next else []
-        if (
-            record.copied_through
-            or any(step and step.action == record.seq for step in queuing)
-            or any(child.cancel_requested for child in running)
-        ):
-            raise RequestError(409, "its children are still stopping: retry once they have ended")
+    def _check_has_stopped(self, workflow: Record, most: int) -> None:
+        """Refuse while work goes on for it, or for a child that was canceled with it."""
+        store, slices, to_check = self._store, self._state.slices, [workflow]
+        queuing = {s.action for s in map(store.steps.by_seq, slices.subjects("queue_step")) if s}
+        while to_check:
+            record = to_check.pop()
+            running = store.children(record, HELD, MAX_COUNT) if record.has_next else []
+            if (
+                record.copied_through
+                or record.seq in queuing
+                or slices.has("cancel_children", record.seq)
+                or any(child.cancel_requested for child in running)
+            ):
+                raise RequestError(409, _STILL_STOPPING)
+            canceled = store.children(record, ["canceled"], most) if record.has_next else []
+            most -= len(canceled)
+            to_check += [child for child in canceled if child.is_called]
 
     def _submit_copy(
         self, record: Record, copy_id: str, sender: Sender, changes: Document

@@ -126,6 +126,11 @@ class WorkerHandler:
                 if attempt.record.has_secrets:
                     _mask_secrets(report, self._state.store.actions.secrets(attempt.record) or "")
                 self._report(attempt, report)
+        elif attempt and type(report) in _ANSWERED:
+            try:  # A repeat is answered, so its names must be as the store keeps them.
+                validate_report(report, attempt.record)
+            except InvalidField as fault:
+                self._reject(attempt, report, fault)
 
     def _reject(self, attempt: LiveAttempt, report: work.Report, fault: InvalidField) -> None:
         reason = f"the worker sent an invalid {type(report).__name__}.{fault}"

@@ -127,7 +127,7 @@ class Dependencies(Rule):
         return "blocked" if record.blockers else None
 
     def moved(self, record: Record, previous: Phase | None) -> None:
-        if record.phase == "blocked" and previous == "active":
+        if record.phase == "blocked" and previous == "active" and record.blockers:
             self.state.defer(partial(self._show_progress, record))
         if record.ended_at is None:
             return

@@ -39,7 +39,8 @@ class Questions:
         """Drop an answer that only the handler's own validators could refuse."""
         step.status, step.refusal, step.secrets = "open", reason, ()
         step.ended_at = step.answered_by = None
-        step.until = step.asked_until
+        if step.seconds_left is not None:
+            step.until = self._state.clock.now + step.seconds_left
         self._store.steps.save(step)
         self._store.steps.set_result(step, None)
         self._open(record, step)
@@ -121,5 +122,6 @@ class Questions:
         assert step.question
         found = secrets_in(json.loads(value), validator_of(step.question.schema).shape)
         step.answered_by, step.secrets = answer.sender, tuple(map(escaped, texts_of(found)))
-        step.asked_until = step.until
+        if step.until is not None:
+            step.seconds_left = step.until - self._state.clock.now
         self._steps.end(record, step, value)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from actiond.broker.actions.transitions import Transitions
 from actiond.broker.state import BrokerState
 from actiond.broker.workflows.step_children import StepChildren
+from actiond.model.action.files import BLOB_PATH
 from actiond.model.action.record import Record
 from actiond.model.action.step import Step, notify_name
 from actiond.model.json.codec import Escaped
@@ -30,7 +31,9 @@ class StepCopies:
 
     def start(self, original: Record, copy: Record) -> None:
         if original.has_early_answers:
-            self._store.early_answers.move(original.seq, copy.seq)
+            self._store.early_answers.copy(original.seq, copy.seq)
+            for value in self._store.early_answers.values_with(copy.seq, BLOB_PATH):
+                self._store.keep_files_named_in(value, copy)
             copy.has_early_answers = True
         if original.steps:
             copy.copied_through = (0, 0)

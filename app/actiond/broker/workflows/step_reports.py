@@ -42,10 +42,14 @@ class StepReports:
     def began(self, attempt: LiveAttempt, report: work.StepBegan) -> None:
         record = attempt.record
         for name in report.received:
-            if received := self._store.steps.named(record.seq, name):
+            received = self._store.steps.named(record.seq, name)
+            if received and received.status != "open":
                 received.acted_on = True
                 self._store.steps.save(received)
         if self._existing(record, report.name, report.kind):
+            if report.staged:  # Otherwise its children would be queued when the attempt ends.
+                self._staging.discard(attempt.state.staged)
+                attempt.state.staged = None
             return
         step = self._steps.new(record, report.name, report.kind, report.seconds)
         if report.delay is not None and step.kind in ("wait", "ask"):

@@ -148,9 +148,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     def dedup_key(self) -> Escaped | None:
         """An action that is partly done cannot stand in for a new one, so it gives up its key."""
         if self.dispatch and self.phase in WAITING:
-            return (
-                None if self.has_state or self.deferred or self.steps else self.dispatch.dedup_key
-            )
+            is_partly_done = self.has_state or self.deferred or self.steps or self.has_early_answers
+            return None if is_partly_done else self.dispatch.dedup_key
         return None
 
     @property

@@ -70,7 +70,7 @@ class Step(Struct, omit_defaults=True, gc=False):
     unfinished_children: int = 0
 
     question: Question | None = None
-    asked_until: float | None = None  # This is the timeout again if the answer is dropped.
+    seconds_left: float | None = None  # Its timeout goes on from here if the answer is dropped.
     link_secret: str | None = None
     refusal: Escaped | None = None  # This says why the last answer was dropped.
     answered_by: Escaped | None = None

@@ -3,6 +3,10 @@
 from actiond.model.templates.policy import MAX_COUNT
 from actiond.store.database import Database
 
+# This gives the action that waits in a row of `dependencies`. For a step, that is its workflow.
+_DEPENDANT = """coalesce((SELECT steps.action FROM steps WHERE seq = dependencies.action),
+                         dependencies.action)"""
+
 
 class DependencyTable:
     def __init__(self, database: Database) -> None:
@@ -38,13 +42,13 @@ class DependencyTable:
         return sorted(action for action, _ in rows)
 
     def all_dependants(self, need: int) -> set[int]:
-        """Return the actions that wait for this one, directly or through others."""
+        """Return the actions that wait for this one: directly, in a step, or through others."""
         rows = self._database.read(
-            """WITH RECURSIVE waiting (action) AS (
-                   SELECT action FROM dependencies WHERE needs = ?
-                   UNION SELECT dependencies.action
-                   FROM dependencies JOIN waiting ON needs = waiting.action)
-               SELECT action FROM waiting""",
+            f"""WITH RECURSIVE waiting (action) AS (
+                    SELECT {_DEPENDANT} FROM dependencies WHERE needs = ?
+                    UNION SELECT {_DEPENDANT}
+                    FROM dependencies JOIN waiting ON needs = waiting.action)
+                SELECT action FROM waiting""",
             (need,),
         )
         return {action for (action,) in rows}

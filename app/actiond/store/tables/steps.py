@@ -109,6 +109,13 @@ class EarlyAnswerTable:
             return Answer(value, sender, bool(is_trusted))
         return None
 
-    def move(self, action: int, to_action: int) -> None:
-        sql = "UPDATE early_answers SET action = ? WHERE action = ?"
-        self._database.write(sql, (to_action, action))
+    def copy(self, action: int, to_action: int) -> None:
+        self._database.write(
+            """INSERT INTO early_answers SELECT ?, seq, name, sender, is_trusted, answer
+               FROM early_answers WHERE action = ?""",
+            (to_action, action),
+        )
+
+    def values_with(self, action: int, text: str) -> list[str]:
+        sql = "SELECT answer FROM early_answers WHERE action = ? AND answer LIKE ?"
+        return [value for (value,) in self._database.read(sql, (action, f"%{text}%"))]
