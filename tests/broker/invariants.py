@@ -183,8 +183,9 @@ class Invariants:
         world = self.world
         if world.is_slicing:
             return
-        staged = {token for (token,) in world.query("SELECT token FROM staged")}
-        assert staged <= set(map(token_of, self.rows.values())), "staged rows are left"
+        staged = {batch for (batch,) in world.query("SELECT batch FROM staged")}
+        held = {row.get("holder", {}).get("staged", {}).get("id") for row in self.rows.values()}
+        assert staged <= held, "staged rows are left"
         assert not world.engine.state.canceling
         for row in self.rows.values():
             assert "finishing" not in row, "no job finishes it"
@@ -284,7 +285,7 @@ class Invariants:
     def waits_for_others(self, row):
         sql = """SELECT 1 FROM dependencies JOIN actions ON seq = needs
                  WHERE action = ? AND ended_at IS NULL"""
-        return self.world.database.connection.execute(sql, (row["seq"],)).fetchall()
+        return row.get("is_suspended") or self.world.query(sql, row["seq"])
 
     def pushed_events_are_the_stored_ones(self):
         world, watcher = self.world, self.world.watcher

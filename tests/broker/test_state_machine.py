@@ -57,11 +57,13 @@ def chosen(items, pick):
 
 
 class Broker(RuleBasedStateMachine):
+    kind_of_promises = Invariants
+
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.world = World(Path(self.folder.name))
-        self.promises = Invariants(self.world)
+        self.promises = self.kind_of_promises(self.world)
         self.names = (f"urn:job:{number}" for number in range(10**6))
 
     def dispatch(self, drawn, siblings=()):
@@ -322,6 +324,9 @@ class Broker(RuleBasedStateMachine):
             self.world.close()
             self.folder.cleanup()
 
+    def answer_all(self):
+        """Give whatever an action may wait for from outside."""
+
     def drain(self):
         world = self.world
         for pool in world.pools:
@@ -332,6 +337,7 @@ class Broker(RuleBasedStateMachine):
         for _ in range(100):
             self.pass_time(1.1, obey_kills=True)
             world.finish_slices()
+            self.answer_all()
             while world.busy:
                 self.complete(0)
             self.promises.check()
@@ -340,28 +346,33 @@ class Broker(RuleBasedStateMachine):
         assert len(self.finished()) == len(self.promises.rows), "some action is stuck"
         world.finish_slices()
         world.jump(world.options.keep)
-        world.pass_time(3)
+        for _ in range(10):  # A child is removed in the scan after its parent.
+            if world.rows():
+                world.pass_time(3)
         self.promises.check()
         tables = "actions documents names events dependencies staged sliced_jobs turns key_starts"
-        for table in tables.split():
+        for table in [*tables.split(), "steps", "early_answers", "blobs"]:
             assert not world.database.read(f"SELECT * FROM {table}"), f"{table} is not emptied"
 
 
-@pytest.mark.parametrize("units", [1, 4])
-def test_the_promises_hold_through_random_histories(monkeypatch, units):
-    make_slices_tiny(monkeypatch, units)
-
+def run_histories(kind, units, histories):
     def machine():
         random.seed(0)  # the jitter of a backoff
-        return Broker()
+        return kind()
 
     run_state_machine_as_test(
         seed(int(os.environ.get("BROKER_SEED", "0")) + units)(machine),
         settings=settings(
-            max_examples=int(os.environ.get("BROKER_HISTORIES", "20")),
+            max_examples=int(os.environ.get("BROKER_HISTORIES", histories)),
             stateful_step_count=50,
             derandomize=False,
             phases=[Phase.generate],  # shrinking a history outlasts the test's time limit
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+@pytest.mark.parametrize("units", [1, 4])
+def test_the_promises_hold_through_random_histories(monkeypatch, units):
+    make_slices_tiny(monkeypatch, units)
+    run_histories(Broker, units, 20)

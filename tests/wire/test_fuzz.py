@@ -30,7 +30,13 @@ HISTORIES = int(os.environ.get("WIRE_HISTORIES", "24"))
 CALLS = [kind for kind in get_args(calls.Call) if kind is not calls.Submit]
 REPORTS = [kind for kind in get_args(codec.ToBroker) if issubclass(kind, work.Report)]
 SAYS = {
-    "worker": [*REPORTS, *[work.Ended] * 5, work.Retiring, work.WorkerHello],
+    "worker": [
+        *REPORTS,
+        *[work.Ended, work.StepBegan] * 4,
+        work.StepEnded,
+        work.Retiring,
+        work.WorkerHello,
+    ],
     "pool": [work.Heartbeat, work.Draining, work.Exited, work.Recalled, *[work.PoolHello] * 3],
     "client": [calls.Request],
 }
@@ -59,7 +65,10 @@ LIKELY_IN = {
     "token through begun_through running ended": range(2, 7),
     "next_actions document SubmitJson.action": CHILDREN,
     "template Schedule.action": ['{"@type":"JobAction"}'],
-    "event state input_schema result_schema": ["{}"],
+    "event state input_schema result_schema schema": ["{}"],
+    "result answer": ["1", "{}"],
+    "StepBegan.name StepEnded.name AnswerRefused.name AnswerQuestion.name ReadOutcomes.name "
+    "ReadSteps.after received waits": ["a", "b"],
     "sha256 digest": ["b" * 64],
     "WorkerHello.concurrency": ["JobAction"],
     "changes": ['{"after":["urn:1"]}', '{"key":"k","delay":1}', '{"dedupKey":"k"}'],
@@ -189,6 +198,7 @@ def all_that_is_stored_can_be_read(harness):
             strict(text)
     for action in harness.listed():
         assert stream(harness, action)
+        harness.steps(action)
     for call in (calls.ListPools(), calls.ListSchedules()):
         strict(harness.call(call).text)
 
