@@ -44,6 +44,8 @@ TABLE = {
     "GET /actions/{id}": OWNER_OR_TOKEN,
     "GET /actions/{id}/events": OWNER_OR_TOKEN,
     "POST /actions/{id}/cancel": OWNER_OR_TOKEN,
+    "GET /actions/{id}/steps": OWNER_OR_TOKEN,
+    "POST /actions/{id}/answers/{name}": OWNER_OR_TOKEN,
     "GET /blobs/{id}": OWNER_OR_TOKEN,
     "POST /actions/{id}/retry": OWNER,
     "PATCH /actions/{id}": OWNER,
@@ -66,6 +68,7 @@ SCHEDULE = {"every": 600, "action": {"@type": "JobAction"}}
 BODIES = {
     "POST /actions": LATER,
     "PATCH /actions/{id}": {"dispatch": {"priority": 1}},
+    "POST /actions/{id}/answers/{name}": True,
     "PUT /schedules/{name}": SCHEDULE,
 }
 

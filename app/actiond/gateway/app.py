@@ -20,6 +20,7 @@ from actiond.gateway.routes import OPERATOR_ROUTES, PUBLIC_ROUTES, ROUTES, TOKEN
 from actiond.gateway.routes.common import SCOPE_KEY, CurrentContext
 from actiond.gateway.state import Gateway
 from actiond.gateway.submit.handler import Submitter
+from actiond.model.action.step import without_links
 from actiond.model.errors import FieldError, Invalid, RequestError
 from actiond.model.json.codec import dumps
 from actiond.model.templates.catalog import Catalog
@@ -119,6 +120,7 @@ class GatewayApp(FastAPI):
             *self._gateway.catalog.allowed_methods(path, query),
             *(["POST"] if path == "/actions" else []),
         }
+        path = without_links(path)
         if not allowed:
             detail = f"nothing is at {clipped(path, 200)}; GET / lists the EntryPoints"
             return problem(RequestError(404, detail))

@@ -44,8 +44,15 @@ class BrokerUnavailable(RequestError):
 class BrokerClient:
     """`on_push` gets each message that is not a reply, greetings included."""
 
-    def __init__(self, url: str, curve: str | None, on_push: Callable[[Message], None]) -> None:
+    def __init__(
+        self,
+        url: str,
+        curve: str | None,
+        public_url: str | None,
+        on_push: Callable[[Message], None],
+    ) -> None:
         self._connection = LeaderConnection(url, curve)
+        self._public_url = public_url
         self._on_push = on_push
         self._loop = asyncio.get_running_loop()
         self._pending: dict[int, tuple[calls.Request, asyncio.Future[Message]]] = {}
@@ -130,7 +137,7 @@ class BrokerClient:
     def _start_session(self, greeting: Greeting) -> None:
         self._interrupt_waits()
         self._unsent.clear()
-        self.send(calls.GatewayHello(greeting.session))
+        self.send(calls.GatewayHello(greeting.session, url=self._public_url))
         for request, _ in self._pending.values():
             if isinstance(request.call, calls.Submit):
                 request.call.first_try = False

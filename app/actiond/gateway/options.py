@@ -12,5 +12,6 @@ class GatewayOptions:
     limits: Limits
     api_key: str | None = field(repr=False)
     cors: tuple[str, ...] = ()  # allowed origins
+    public_url: str | None = None  # The links of questions start with this.
     required_pools: tuple[str, ...] = ()  # /readyz fails until each of these has a worker.
     curve: str | None = None  # path of the CURVE key file

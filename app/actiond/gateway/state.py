@@ -25,7 +25,7 @@ class Gateway:
         self.limits = options.limits
         self.access = Access(options)
         self.catalog = Catalog([])
-        self.broker = BrokerClient(options.broker, options.curve, self._on_push)
+        self.broker = BrokerClient(options.broker, options.curve, options.public_url, self._on_push)
         self.topics = Topics(self.broker)
         self.queue_feed = QueueFeed(self.broker)
         self.streams = StreamCounts(self.limits)

@@ -18,6 +18,8 @@ class GatewayHandler:
         self._state = state = services.state
         check_exposure(state.options, state.store.keys)
         prepare_webhook_secret(state.store.settings, is_given=state.options.has_webhook_secret)
+        if state.options.public_url:
+            state.store.settings.put(PUBLIC_URL, state.options.public_url)
         self._token_secret = state.store.settings.random("token_secret")
         self._gateways: set[Peer] = set()
         state.queues.on_change.append(self._send_registry)

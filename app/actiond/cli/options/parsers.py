@@ -1,4 +1,4 @@
-"""Parses sizes, durations and origins as people type them."""
+"""Parses sizes, durations, origins and URLs as people type them."""
 
 import math
 import re
@@ -10,6 +10,10 @@ from actiond.model.action.dispatch import parse_duration
 from actiond.model.errors import SetupError
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d+)?")
+_PUBLIC_URL = re.compile(
+    r"https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?(?:/[\w.~%+@:-]+)*/?",
+    re.ASCII | re.IGNORECASE,
+)
 _DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", re.IGNORECASE)
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
@@ -50,3 +54,14 @@ def origins(given: list[str]) -> tuple[str, ...]:
         if not _ORIGIN.fullmatch(origin):
             raise SetupError(f"--cors {origin} is not an origin: write http://localhost:3000")
     return tuple(_DEFAULT_PORT.sub(r"\1\2", origin) for origin in typed)
+
+
+def public_url(given: str) -> str:
+    """Return the URL without a final slash, so that a path can follow it."""
+    match = _PUBLIC_URL.fullmatch(given.strip())
+    if not match or not 0 < int(match[1] or 80) < 2**16:
+        raise SetupError(
+            "--public-url must be an http or https URL in ASCII, with no password, query or "
+            "fragment: write https://jobs.example.com"
+        )
+    return match[0].removesuffix("/")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from actiond.broker.options import DEFAULT_KEEP, DEFAULT_URL, BrokerOptions
 from actiond.cli.options.groups import expand_home, option
-from actiond.cli.options.parsers import duration, origins, size
+from actiond.cli.options.parsers import duration, origins, public_url, size
 from actiond.delivery.settings import Settings, parse_settings
 from actiond.gateway.options import GatewayOptions
 from actiond.model.errors import SetupError
@@ -194,10 +194,18 @@ class GatewayGroup:
         list[str] | None,
         option("Admit web pages from this origin. May be repeated.", metavar="ORIGIN"),
     ] = None
+    public_url: Annotated[
+        str | None,
+        option(
+            "The links of questions start with this. The default is the gateway's own address.",
+            metavar="URL",
+        ),
+    ] = None
 
-    def options(self, broker: str, limits: Limits) -> GatewayOptions:
+    def options(self, broker: str, limits: Limits, own_url: str) -> GatewayOptions:
         api_key = (self.api_key or "").strip() or None
-        return GatewayOptions(broker, self.host, limits, api_key, origins(self.cors or []))
+        url = public_url(self.public_url) if self.public_url else own_url
+        return GatewayOptions(broker, self.host, limits, api_key, origins(self.cors or []), url)
 
 
 @dataclass

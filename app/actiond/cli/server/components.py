@@ -68,12 +68,14 @@ def serve(
     configure_logging(log_format)
     limits = limit.limits()
     with listen(gateway.host, gateway.port) as listener:
-        gateway_options, settings = gateway.options("", limits), delivery.settings(limits)
+        gateway_options = gateway.options("", limits, address_of(listener))
+        settings = delivery.settings(limits)
         options = ServeOptions(
             replace(
                 broker.options("", limits),
                 has_api_key=bool(gateway_options.api_key),
                 has_webhook_secret=bool(settings.webhook_secret),
+                public_url=gateway_options.public_url,
             ),
             gateway_options,
             [pool.options(target, "", limits, log_format) for target in _targets(targets)],
@@ -120,7 +122,7 @@ def gateway(
     configure_logging(log_format)
     with listen(group.host, group.port) as listener:
         structlog.get_logger().info("gateway listening", url=address_of(listener))
-        options = group.options(_urls(broker), limit.limits())
+        options = group.options(_urls(broker), limit.limits(), address_of(listener))
         component.run_gateway(replace(options, curve=curve), listener)
 
 

@@ -56,3 +56,8 @@ class Access:
         """Check a request for a public route, to which any site may link."""
         if not self.needs_key:
             self._origins.check_host_and_origin(headers)
+
+    def check_link(self, headers: dict[bytes, bytes], http_version: str) -> None:
+        """A question's link needs no API key, but a service with none still answers no proxy."""
+        if not self.needs_key:
+            refuse_proxied(headers, http_version)

@@ -20,6 +20,7 @@ class Principal(NamedTuple):
 
 
 OPERATOR = Principal()
+ANONYMOUS = Principal(operator=False)
 _PRIVATE_MARKERS = ('"error":{', '"callback":', '"cancelRefused":')
 
 

@@ -58,8 +58,20 @@ class ActionFilter(BaseModel):
 class Page(ActionFilter):
     status: str = Field("", description="An `actionStatus`, in full or as in `failed`.")
     id: str = Field("", description="An `@id`.")
+    asking: bool = Field(False, description="Only those with an open question. For operators.")
     limit: int = Field(50, ge=1, le=1_000)
     before: int = Field(0, ge=0, lt=2**63, description="Set by `next`.")
+
+    def call(self) -> calls.ListActions | calls.ListAsking:
+        if not self.asking:
+            status = _status_named(self.status) if self.status else None
+            return calls.ListActions(
+                self.for_broker(self.id, status), self.limit, self.before or None
+            )
+        if others := self.model_dump(exclude_defaults=True, exclude={"asking", "limit", "before"}):
+            detail = "query parameter: cannot be combined with asking"
+            raise Invalid(*(FieldError(pointer(name), detail) for name in others))
+        return calls.ListAsking(self.limit, self.before or None)
 
 
 class RetryOptions(BaseModel):
@@ -79,9 +91,7 @@ _CORRECTIONS = {
 @router.get("/actions", responses={200: json_of("One page.", ref("ActionList"), linked=True)})
 async def list_actions(context: CurrentContext, page: Annotated[Page, Query()]) -> Response:
     """Actions, newest first. Follow `next` until it is absent."""
-    wanted = page.for_broker(page.id, _status_named(page.status) if page.status else None)
-    call = calls.ListActions(wanted, page.limit, page.before or None)
-    found = await context.ask(call, calls.Actions)
+    found = await context.ask(page.call(), calls.Actions)
     members = [
         '"@context":"https://schema.org","@type":"ItemList"',
         f'"itemListElement":[{",".join(map(context.render_action, found.actions))}]',
@@ -114,7 +124,7 @@ async def get_action(context: CurrentContext, action: ActionId) -> Response:
 async def cancel_action(
     context: CurrentContext,
     action: ActionId,
-    force: Annotated[bool, Query(description="Kill the handler at once, past a veto.")] = False,
+    force: Annotated[bool, Query(description="Allow no veto, and only 0.5 s to stop.")] = False,
 ) -> Response:
     """Cancel an action. One that has completed or failed is a 409."""
     if force and context.principal.action:

@@ -1,4 +1,4 @@
-"""Routes that need no API key: the health probes, the API docs and the dashboard."""
+"""Routes that need no API key: the probes, the API docs, the dashboard and questions' links."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -7,11 +7,13 @@ from fastapi import Request, Response
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from actiond.gateway.auth.principal import OPERATOR
-from actiond.gateway.http.responses import JsonText
+from actiond.gateway.auth.principal import ANONYMOUS, OPERATOR
+from actiond.gateway.http.answers import read_answer
+from actiond.gateway.http.request import JSON
+from actiond.gateway.http.responses import JsonText, problem
 from actiond.gateway.routes.common import CurrentContext, json_of, new_router, ref
 from actiond.model.errors import RequestError
-from actiond.model.json.codec import dumps
+from actiond.model.json.codec import dumps, escaped
 from actiond.wire import calls
 
 router = new_router("service")
@@ -39,6 +41,13 @@ _DASHBOARD_HEADERS = {
     ),
     "x-content-type-options": "nosniff",
     "cache-control": "no-cache",  # Otherwise an upgrade would mix old modules with new ones.
+}
+_LINK = "/actions/{id}/questions/{secret}"
+# The link's address is its credential, so no cache, other site or search engine may learn it.
+_LINK_HEADERS = _DASHBOARD_HEADERS | {
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+    "x-robots-tag": "noindex",
 }
 
 
@@ -86,4 +95,24 @@ async def dashboard_file(request: Request) -> Response:
     path = request.path_params.get("path") or "index.html"
     response = await _DASHBOARD_FILES.get_response(path, request.scope)
     response.headers.update(_DASHBOARD_HEADERS)
+    return response
+
+
+@router.api_route(_LINK, methods=["GET", "HEAD", "POST"], include_in_schema=False)
+async def open_link(context: CurrentContext, request: Request) -> Response:
+    """Serve a question's page. The page reads the question as JSON, and posts the answer."""
+    if request.method != "POST" and context.accepted != JSON:
+        return FileResponse(_PAGES / "question.html", headers=_LINK_HEADERS)
+    gateway = context.gateway
+    action, secret = (escaped(request.path_params[name]) for name in ("id", "secret"))
+    response: Response
+    try:
+        await gateway.until_registered()
+        gateway.access.check_link(context.headers, request.scope["http_version"])
+        answer = await read_answer(context) if request.method == "POST" else None
+        call = calls.OpenLink(action, secret, answer)
+        response = JsonText((await gateway.broker.ask(call, ANONYMOUS, calls.Json)).text)
+    except RequestError as error:
+        response = problem(error)
+    response.headers.update(_LINK_HEADERS)
     return response

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Path, Query, Response
 
+from actiond.gateway.http.answers import read_answer
 from actiond.gateway.http.responses import linked_data
 from actiond.gateway.routes.common import (
     TAKES_TOKEN,
@@ -18,8 +19,7 @@ from actiond.gateway.routes.common import (
 )
 from actiond.model.action.step import MAX_NAME_LENGTH
 from actiond.model.errors import FieldError, Invalid
-from actiond.model.json.body import parse_body
-from actiond.model.json.codec import dumps, dumps_as_sent, escaped
+from actiond.model.json.codec import dumps, escaped
 from actiond.wire import calls
 
 router = new_router("workflows")
@@ -63,10 +63,7 @@ async def answer_question(
     """Answer a workflow's question. Another answer, or a late one, is a 409."""
     if len(escaped(name)) > MAX_NAME_LENGTH:
         raise Invalid(FieldError("/name", f"must have at most {MAX_NAME_LENGTH} characters"))
-    # An empty body would be read as {}, which could approve something by its defaults.
-    if not (body := await context.body()).strip():
-        raise Invalid(FieldError("", "send the answer as the JSON body"))
-    answer = dumps_as_sent(parse_body(body, context.gateway.limits))
+    answer = await read_answer(context)
     call = calls.AnswerQuestion(action, escaped(name), answer, bool(context.principal.action))
     answered = await context.ask(call, calls.Answered)
     response = linked_data(context, context.render_action(answered.action))

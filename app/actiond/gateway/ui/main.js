@@ -13,6 +13,7 @@ import * as list from "./views/list.js";
 import * as operatorsOnly from "./views/operators-only.js";
 import * as overview from "./views/overview.js";
 import * as pools from "./views/pools.js";
+import * as questions from "./views/questions.js";
 import * as queue from "./views/queue.js";
 import * as schedules from "./views/schedules.js";
 import * as submit from "./views/submit/index.js";
@@ -40,6 +41,7 @@ const routes = [
   { path: "/queues/:name", title: "Overview", view: isOperator() ? queue : list },
   { path: "/actions", title: "Actions", view: list },
   { path: "/actions/:id", title: "Actions", view: action },
+  { path: "/questions", title: "Questions", view: operatorView(questions), hidden: !isOperator() },
   { path: "/pools", title: "Pools", view: operatorView(pools), hidden: !isOperator() },
   { path: "/schedules", title: "Schedules", view: operatorView(schedules), hidden: !isOperator() },
   { path: "/submit", title: "Submit", view: submit },

@@ -90,7 +90,7 @@ export function markBroken(source, isBroken) {
   document.getElementById("disconnected").hidden = !isDisconnected();
 }
 
-async function problemOf(response) {
+export async function problemOf(response) {
   const { detail, errors } = await response.json().catch(() => ({})); // A proxy's error page is not JSON.
   return new Problem(response.status, detail ?? `The service answered ${response.status}.`, errors);
 }

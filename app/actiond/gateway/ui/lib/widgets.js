@@ -24,6 +24,7 @@ export function whyWaiting({ execution: { waitingFor, notBefore, attempt } }) {
     time: `Delayed until ${time(notBefore)}.`,
     retry: `Attempt ${attempt} failed; it runs again at ${time(notBefore)}.`,
     actions: "Waiting for the actions that it depends on.",
+    answer: "Waiting for an answer.",
     limit: "Held by its queue's concurrency or rate limit.",
     resume: "Its queue is paused.",
   }[waitingFor] ?? "";

@@ -34,7 +34,7 @@ export function attemptHistory() {
 
 function outcomeOf(action) {
   if (!isWaiting(action)) return statusOf(action);
-  if (["time", "actions"].includes(action.execution.waitingFor)) return "deferred";
+  if (["time", "actions", "answer"].includes(action.execution.waitingFor)) return "deferred";
   return action.error ? "failed" : "put back";
 }
 

@@ -9,6 +9,8 @@ export const isWaiting = (action) => action.actionStatus === "PotentialActionSta
 export const isRunning = (action) => action.actionStatus === "ActiveActionStatus";
 export const hasEnded = (action) => !isWaiting(action) && !isRunning(action);
 
+const isNamedCall = (event) => event["@id"].includes("#step-");
+
 export async function withIri(iri, signal) {
   const list = await json("GET", `/actions?${new URLSearchParams({ id: iri, limit: 1 })}`, { signal });
   return list.itemListElement[0];
@@ -20,7 +22,7 @@ export async function find(id, signal) {
   return json("GET", `/actions/${encodeURIComponent(named?.execution.id ?? id)}`, { signal });
 }
 
-export function follow(first, { steps, output, signal, onChange }) {
+export function follow(first, { steps, workflow, output, signal, onChange }) {
   const live = { action: first, history: attemptHistory(), problem: null, refresh };
   const ended = new AbortController();
   let statuses = 0;
@@ -43,21 +45,23 @@ export function follow(first, { steps, output, signal, onChange }) {
     live.history.add(action);
     if (isRunning(action)) steps.startAttempt(action.execution.attempt);
     if (!hasEnded(live.action)) live.action = action;
+    workflow.onStatus(action);
     if (hasEnded(action)) ended.abort();
   }
 
   function onEvent({ type, data }) {
     if (type === "status") onStatus(data);
-    else if (type === "progress") steps.add(data);
+    else if (type === "progress") (isNamedCall(data) ? workflow.reload : steps.add)(data);
     else if (type === "output") output.add(data);
     else if (type === "reset") for (const part of [live.history, steps, output]) part.clear();
     onChange();
   }
 
-  // No event says that a queue was paused, or that a callback arrived.
+  // No event says that a queue was paused, that a callback arrived, or that a running action has asked a question.
   const timer = setInterval(() => {
     if (live.problem || document.hidden) return;
-    if (isWaiting(live.action) || live.action.execution.callback?.status === "pending") refresh();
+    const mayAsk = isRunning(live.action) && workflow.hasSteps();
+    if (isWaiting(live.action) || mayAsk || live.action.execution.callback?.status === "pending") refresh();
     else if (isRunning(live.action)) onChange();
   }, REREAD_MS);
   signal.addEventListener("abort", () => clearInterval(timer));

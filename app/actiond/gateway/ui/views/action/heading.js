@@ -45,7 +45,7 @@ export function progressOf(action, percent) {
 
 export function stateOf(action) {
   const { cancelRefused, cancelRequested } = action.execution;
-  const force = "Force stop kills the handler at once.";
+  const force = "Force stop kills the handler after half a second.";
   const notices = [];
   if (isWaiting(action)) notices.push(notice("info", "Why it waits", whyWaiting(action)));
   if (isRunning(action) && cancelRefused) {

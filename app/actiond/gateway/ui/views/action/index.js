@@ -8,8 +8,10 @@ import { find, follow, hasEnded } from "./follow.js";
 import { controlsOf, headingOf, progressOf, stateOf } from "./heading.js";
 import { outputLog } from "./output.js";
 import { panel, slot } from "./panel.js";
+import { openQuestions } from "./questions.js";
 import { inputOf, resultOf } from "./result.js";
 import { timeline } from "./timeline.js";
+import { workflowSteps } from "./workflow.js";
 
 export async function mount(root, { params, signal }) {
   replace(root, loading());
@@ -34,6 +36,8 @@ function unavailable(problem) {
 function show(root, first, signal) {
   const files = fileLoader(first.execution.token, signal);
   const steps = timeline();
+  const workflow = workflowSteps(first, signal);
+  const questions = openQuestions(() => live.refresh());
   const output = outputLog();
   const [heading, controls, progress, state, result, input, facts, attempts, source] = Array.from({ length: 9 }, slot);
   const json = h("details", { class: "card action-json", ontoggle: () => draw() }, h("summary", {}, "JSON"), source.node);
@@ -43,11 +47,11 @@ function show(root, first, signal) {
       h("header", { class: "action-head" }, heading.node, controls.node),
       progress.node,
       h("div", { class: "action-columns" },
-        h("div", { class: "action-column" }, state.node, result.node, output.node, steps.node, json),
+        h("div", { class: "action-column" }, state.node, questions.node, result.node, workflow.node, output.node, steps.node, json),
         h("div", { class: "action-column" }, facts.node, input.node, attempts.node))),
   );
 
-  const live = follow(first, { steps, output, signal, onChange: drawSoon });
+  const live = follow(first, { steps, workflow, output, signal, onChange: drawSoon });
   let isDue = false;
 
   function drawSoon() {
@@ -77,6 +81,7 @@ function show(root, first, signal) {
       const text = JSON.stringify({ ...action, execution: { ...execution, progress: percent } }, null, 2);
       source.show(text, () => [copyButton(() => text), h("pre", { class: "action-code", tabindex: "0" }, text)]);
     }
+    questions.draw(action);
     steps.draw(action);
     output.draw();
   }

@@ -4,9 +4,16 @@ import { plural } from "../../lib/format.js";
 import { hasEnded, isRunning } from "./follow.js";
 import { panel, span } from "./panel.js";
 
-const ROW_PIXELS = 28;
-const ROWS_DRAWN = 20;
+export const ROW_PIXELS = 28;
+export const ROWS_DRAWN = 20;
 const MAX_INDENT = 8;
+
+/** Returns a bar from `from` to `until`, on an axis from `start` to `end`. */
+export function track(from, until, start, end) {
+  const share = (milliseconds) => `${(100 * milliseconds) / Math.max(end - start, 1)}%`;
+  const style = { left: `min(${share(from - start)}, 100% - 3px)`, width: share(until - from) };
+  return h("span", { class: "step-track" }, h("span", { class: "step-bar", style }));
+}
 
 export function timeline() {
   const summary = h("span", { class: "muted action-aside" });
@@ -72,10 +79,6 @@ export function timeline() {
     const isLive = !step.end && !hasEnded(action) && step.attempt === attempt && (isRunning(action) || !action.error);
     const state = step.end ? "completed" : isLive ? "running" : "interrupted";
     const until = step.end || (isLive ? now : step.seen);
-    const whole = Math.max(now - start, 1);
-    const bar = h("span", { class: "step-bar" });
-    bar.style.left = `min(${(100 * (step.start - start)) / whole}%, 100% - 3px)`;
-    bar.style.width = `${(100 * (until - step.start)) / whole}%`;
     const label = h("span", { class: "step-label", title: step.description },
       attempt > 1 && step.depth === 0 ? h("span", { class: "muted" }, `#${step.attempt} `) : "", step.description);
     label.style.paddingLeft = `${Math.min(step.depth, MAX_INDENT) * 14}px`;
@@ -83,7 +86,7 @@ export function timeline() {
     return h("div", { class: "step", role: "listitem", "aria-level": String(step.depth + 1), "data-state": state },
       label,
       h("span", { class: "step-number" }, percent),
-      h("span", { class: "step-track" }, bar),
+      track(step.start, until, start, now),
       h("span", { class: "step-number" }, state === "interrupted" ? "stopped" : span(until - step.start)));
   }
 

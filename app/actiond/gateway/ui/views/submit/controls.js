@@ -49,7 +49,7 @@ const written = (value) => (typeof value === "string" ? value : JSON.stringify(v
 const textProps = (fallback) => ({ placeholder: written(fallback ?? ""), autocomplete: "off", spellcheck: "false" });
 const optionLabel = (value) => written(value?.name ?? value);
 
-function typed(input, parse, hint) {
+export function typed(input, parse, hint) {
   function read() {
     if (input.validity.badInput) throw new Error("is incomplete");
     return input.value === "" ? undefined : parse(input.value);

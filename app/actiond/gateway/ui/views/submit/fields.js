@@ -4,6 +4,7 @@ import { controlFor } from "./controls.js";
 import { limitsOf } from "./hints.js";
 
 const MAX_GROUP_DEPTH = 3;
+const AS_IN_THE_API = { labelOf: (name) => name, controlFor };
 let fieldsMade = 0;
 
 export function field(label, path, control, { description, required, ...schema } = {}) {
@@ -29,20 +30,21 @@ export function field(label, path, control, { description, required, ...schema }
   return { ...control, node, path, required, setErrors };
 }
 
-/** Returns the nodes for the named properties of `schema`, and adds their fields to `fields`. */
-export function propertyFields(schema, names, resolve, fields, parent = []) {
+/** Returns the nodes for the named properties of `schema`, and adds their fields to `fields`. `style` makes the labels and controls. */
+export function propertyFields(schema, names, resolve, fields, style = AS_IN_THE_API, parent = []) {
   return names.map((name) => {
     const property = resolve(schema.properties[name]);
     const path = [...parent, name];
     const required = schema.required?.includes(name);
+    const label = style.labelOf(name, schema.properties[name]);
     const inner = Object.keys(property.properties ?? {});
     if (inner.length && !property.isFile && path.length <= MAX_GROUP_DEPTH) {
       return h("fieldset", { class: "submit-group" },
-        h("legend", {}, name, !required && property.required?.length > 0 && h("small", { class: "muted" }, " may be left empty")),
+        h("legend", {}, label, !required && property.required?.length > 0 && h("small", { class: "muted" }, " may be left empty")),
         h("p", { class: "muted submit-hint" }, property.description ?? ""),
-        ...propertyFields(property, inner, resolve, fields, path));
+        ...propertyFields(property, inner, resolve, fields, style, path));
     }
-    fields.push(field(name, path, controlFor(property, resolve, required && !parent.length), { ...property, required }));
+    fields.push(field(label, path, style.controlFor(property, resolve, required && !parent.length, path), { ...property, required }));
     return fields.at(-1).node;
   });
 }

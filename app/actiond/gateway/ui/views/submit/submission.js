@@ -31,7 +31,7 @@ function withVariable(path, name, value) {
   return path.replace(`{${name}}`, () => [value].flat().map((each) => encodeURIComponent(textOf(each))).join(","));
 }
 
-function place(action, path, value) {
+export function place(action, path, value) {
   if (path.length) {
     const parent = path.slice(0, -1).reduce((node, name) => (node[name] ??= Object.create(null)), action);
     parent[path.at(-1)] = value;

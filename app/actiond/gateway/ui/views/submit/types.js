@@ -1,5 +1,6 @@
 // The action types that can be submitted, read from the service's OpenAPI document.
 import { json } from "../../lib/api.js";
+import { resolver } from "./resolver.js";
 
 export async function loadTypes(signal) {
   const { paths, components } = await json("GET", "/openapi.json", { signal });
@@ -14,18 +15,6 @@ export async function loadTypes(signal) {
     }
   }
   return [...types.values()];
-}
-
-/** Follows a `$ref`, unwraps an optional value, and marks a file with `isFile`. */
-function resolver(schemas) {
-  return function resolve(schema) {
-    const { $ref, ...rest } = typeof schema === "object" ? schema : {};
-    const name = $ref?.split("/").at(-1);
-    if (name) return { ...resolve(schemas[name]), ...rest, ...(name === "MediaObject" && { isFile: true }) };
-    const { anyOf, ...own } = rest;
-    const options = anyOf?.filter((option) => option.type !== "null");
-    return options?.length === 1 ? { ...resolve(options[0]), ...own } : rest;
-  };
 }
 
 function typeOf(method, path, operation, resolve) {

@@ -1,0 +1,90 @@
+// The form that answers a workflow's question, on the dashboard and on the question's own page.
+
+import { h, replace, update } from "../lib/dom.js";
+import { notice } from "../lib/widgets.js";
+import { controlFor, jsonControl, typed } from "../views/submit/controls.js";
+import { propertyFields, showFaults } from "../views/submit/fields.js";
+import { resolver } from "../views/submit/resolver.js";
+import { place } from "../views/submit/submission.js";
+
+let groupsMade = 0;
+
+const FOR_PEOPLE = {
+  labelOf: (name, { title }) => title ?? name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()),
+  controlFor(schema, resolve, required, path) {
+    if (schema.type === "boolean") return yesOrNo(schema.default, path.length === 1 && schema.default !== null);
+    if (schema.format === "password") return typed(h("input", { type: "password", autocomplete: "off" }), String);
+    const control = controlFor(schema, resolve, required);
+    return control.isFile ? jsonControl() : control; // An answer is JSON, so it cannot upload a file.
+  },
+};
+
+/** With `mustChoose` no default applies, so that nobody approves something by overlooking it. */
+function yesOrNo(fallback, mustChoose) {
+  const name = `choice-${(groupsMade += 1)}`;
+  const [yes, no] = [true, false].map((value) => h("input", { type: "radio", name, checked: !mustChoose && value === fallback }));
+  function read() {
+    const value = yes.checked || (no.checked ? false : undefined);
+    if (mustChoose && value === undefined) throw new Error("Choose Yes or No.");
+    return mustChoose || value !== fallback ? value : undefined;
+  }
+  const input = h("div", { class: "question-choice", role: "radiogroup", tabindex: "-1" }, h("label", {}, yes, "Yes"), h("label", {}, no, "No"));
+  return { input, read };
+}
+
+/** `send` gets the answer as JSON text, and rejects with a `Problem`. */
+export function answerForm(schema, send) {
+  const resolve = resolver(schema.$defs ?? {});
+  const root = resolve(schema);
+  // An answer that is a single value is drawn as an object with one property.
+  const isSingle = !root.properties;
+  const mayBeNull = [schema, ...(schema.anyOf ?? [])].some((option) => option.type === "null");
+  const properties = root.type === "null" ? {} : { answer: { ...root, title: "Your answer" } };
+  const object = isSingle ? { properties, required: mayBeNull ? [] : ["answer"] } : root;
+
+  const fields = [];
+  const dropped = h("div", { class: "submit-refusal" });
+  const refusal = h("div", { class: "submit-refusal" });
+  const submit = h("button", { class: "primary" }, "Send answer");
+  const node = h("form", { class: "submit-form question-form", novalidate: true, onsubmit },
+    dropped, propertyFields(object, Object.keys(object.properties), resolve, fields, FOR_PEOPLE), refusal, h("div", { class: "row" }, submit));
+
+  function read() {
+    const [answer, faults] = [Object.create(null), []];
+    for (const field of fields) {
+      try {
+        const value = field.read();
+        if (value !== undefined) place(answer, field.path, value);
+        else if (isSingle && field.required) throw new Error("is required");
+      } catch (error) {
+        faults.push({ field, detail: error.message });
+      }
+    }
+    return { answer: isSingle ? (answer.answer ?? null) : answer, faults };
+  }
+
+  function refuse(faults) {
+    const unplaced = showFaults(fields, faults).map((text) => h("p", {}, text));
+    replace(refusal, unplaced.length > 0 && notice("error", "Your answer was not accepted", unplaced));
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    const { answer, faults } = read();
+    refuse(faults);
+    if (submit.disabled || faults.length) return;
+    submit.disabled = true;
+    try {
+      await send(JSON.stringify(answer));
+    } catch ({ errors, message }) {
+      const placed = errors?.map(({ pointer, detail }) => ({ pointer: isSingle ? `/answer${pointer}` : pointer, detail }));
+      refuse(placed?.length ? placed : [{ detail: message }]);
+    } finally {
+      submit.disabled = false;
+    }
+  }
+
+  const showRefusal = (reason) =>
+    update(dropped, reason ? notice("error", "The last answer was not accepted", h("p", {}, reason), h("p", {}, "Please answer again.")) : null);
+  return { node, showRefusal };
+}

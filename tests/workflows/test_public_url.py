@@ -1,0 +1,48 @@
+"""Where the links of questions start, and who reaches them on a service with no API key."""
+
+import pytest
+
+from actiond.cli.options.parsers import public_url
+from actiond.model.errors import SetupError
+from tests.workflows.asking import FLOWS, link_of
+
+PUBLIC = "https://jobs.example.com/team"
+
+
+@pytest.mark.parametrize("url", [PUBLIC, "http://[::1]:8000", "http://10.0.0.7:8080"])
+def test_a_public_url_loses_its_final_slash(url):
+    assert public_url(url) == public_url(url + "/") == url
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "jobs.example.com",
+        "ftp://example.com",
+        "https://",
+        "https://ada:pw@example.com",
+        "https://example.com/?a=1",
+        "https://example.com/#a",
+        "https://example.com/a b",
+        "https://example.com:99999",
+        "https://bücher.example",
+    ],
+)
+def test_a_url_that_no_path_can_follow_is_refused(url):
+    with pytest.raises(SetupError, match="--public-url must be"):
+        public_url(url)
+
+
+def test_a_gateway_gives_its_public_url_and_keeps_its_guards(start_cluster):
+    cluster = start_cluster(gateway_options=("--public-url", PUBLIC + "/"))
+    cluster.add_pool(FLOWS, "--workers", 1)
+    http = cluster.http
+    action = http.submit("/ask", {"kind": "bool"})
+    link = link_of(cluster, action)
+    assert link.startswith(f"{PUBLIC}{action['execution']['url']}/questions/ask_")
+    path = link.removeprefix(PUBLIC)
+    assert http.get(path, headers={"sec-fetch-site": "cross-site"}).status_code == 200
+    for sign in ({"origin": "https://example.com"}, {"host": "example.com"}, {"via": "1.1 proxy"}):
+        assert http.post(path, json=False, headers=sign).status_code == 403
+    assert http.post(path, json=True).status_code == 200
+    assert http.finished(action)["result"] == "True"
