@@ -19,3 +19,11 @@ def make_harness(tmp_path, store):
 @pytest.fixture
 def harness(make_harness):
     return make_harness()
+
+
+@pytest.fixture
+def sqlite_harness(tmp_path):
+    """For a test of thousands of turns that is not about the store, and slow on PostgreSQL."""
+    harness = Harness(tmp_path / "sqlite-data")
+    yield harness
+    harness.close()

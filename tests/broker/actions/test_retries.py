@@ -13,7 +13,8 @@ def wait_of(harness, action):
 
 
 @pytest.mark.parametrize("retries", [100, 1100])  # 2.0 ** 1024 overflows
-def test_the_wait_doubles_up_to_the_most_through_every_retry(harness, retries):
+def test_the_wait_doubles_up_to_the_most_through_every_retry(sqlite_harness, retries):
+    harness = sqlite_harness
     worker = harness.worker(retries=retries, backoff=2, max_backoff=600)
     action, least = harness.submit(), 2
     for _ in range(retries):

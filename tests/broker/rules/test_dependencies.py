@@ -52,7 +52,8 @@ def test_a_cancel_fails_a_chain_of_thousands(harness):
     assert (harness.stats().failed, harness.error(chain[-1])) == (3000, "DependencyFailed")
 
 
-def test_a_chain_of_thousands_runs_in_order_though_sent_backwards(harness):
+def test_a_chain_of_thousands_runs_in_order_though_sent_backwards(sqlite_harness):
+    harness = sqlite_harness
     worker = harness.worker()
     harness.submit_batch(*(link(n, n - 1) for n in range(2000, 0, -1)), link(0))
     assert worker.drain() == list(range(2001))
