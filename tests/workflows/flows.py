@@ -177,6 +177,7 @@ async def branches(ctx: AsyncContext, log: str) -> list[object]:
 
     async def branch() -> int:
         await ctx.step("one", slow, "one")
+        await asyncio.sleep(0.1)  # Code outside a step may await too.
         await ctx.step("two", slow, "two")
         return await ctx.call("child", double, n=1)
 

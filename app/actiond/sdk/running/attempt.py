@@ -188,6 +188,8 @@ class AttemptRunner:
     async def _handle(self) -> Any:
         if self._invoker.is_async:
             self.stopper.task = asyncio.current_task()
+            if self._ctx:
+                self._ctx._workflow.waiting.handler_task = self.stopper.task
         try:
             self._cancellation.check()
             # The broker checked the pool's schema, but a new process may have loaded newer code.

@@ -1,8 +1,9 @@
 """Decides when a workflow that has met an open step stops waiting in place, and unwinds.
 
 A `def` handler unwinds at once. An `async def` one may have other tasks with calls still to make,
-so it unwinds once none has made a call for a moment. It stays longer for a child that is running.
-In both cases, the steps that are running finish first.
+so it unwinds once none has made a call for a moment. It stays longer for a child that is running,
+and for a long wait in one of several tasks, as the others would sleep through that wait too. In
+both cases, the steps that are running finish first.
 """
 
 import asyncio
@@ -31,6 +32,7 @@ class Waiting:
         self._staying: set[str] = set()
         self._stay_until = 0.0
         self._timer: asyncio.Task[None] | None = None
+        self.handler_task: asyncio.Task[object] | None = None
         self.is_unwinding = False
         self.cause: Abort | Defer | None = None  # None stands for a wait.
         self.names: set[Escaped] = set()  # The handler waits for these steps.
@@ -61,7 +63,8 @@ class Waiting:
         self._waiters[name] = waiter = loop.create_future()
         if has_ended():  # The news came on another thread, before there was a waiter to release.
             _release(waiter)
-        if step.is_running:
+        is_one_of_several = asyncio.current_task() is not self.handler_task
+        if step.is_running or (step.kind in ("wait", "ask") and is_one_of_several):
             self._staying.add(name)
             self._stay_until = self._stay_until or time.monotonic() + _STAY_SECONDS
         # Only a replay ends a timed step, so the other tasks must not put that off.
