@@ -143,6 +143,8 @@ class StepLog:
         stored.acted_on, stored.secrets = step.acted_on, step.secrets
         if step.until is not None:
             stored.seconds = max(0.0, step.until - self._state.clock.now)
+        if step.link_secret:  # A handler may still hold the link after the question has closed.
+            stored.secrets += (Escaped(step.link_secret),)
         if step.link_secret and step.status == "open":
             base = self._store.settings.get(PUBLIC_URL) or ""
             stored.link = f"{base}/actions/{record.id}/questions/{step.link_secret}"

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Iterable
 
-from actiond.model.action.step import MAX_NAME_LENGTH, MAX_STEPS, StepKind, links_in
+from actiond.model.action.step import MAX_NAME_LENGTH, MAX_STEPS, StepKind
 from actiond.model.json.codec import Escaped, escaped, unescaped
 from actiond.model.text import clipped
 from actiond.sdk.errors import Canceled, InvalidStep, TooManySteps
@@ -42,8 +42,7 @@ class History:
     def note(self, steps: Iterable[work.StoredStep]) -> None:
         for step in steps:
             self.steps[step.name] = step
-            if step.secrets or step.link:
-                self._secrets += [*map(unescaped, step.secrets), *links_in(step.link or "")]
+            self._secrets += map(unescaped, step.secrets)
 
     def load_the_rest(self) -> None:
         """Fetch the steps that the assignment had no room for. This blocks."""
