@@ -46,7 +46,7 @@ def test_the_link_takes_an_answer_and_says_when_one_is_dropped(page, service):
     page.get_by_label("No", exact=True).check()
     page.get_by_label("Note").fill("rude")
     send(page)
-    expect(page.get_by_role("alert")).to_contain_text("<b>be polite</b>")
+    expect(page.get_by_role("alert")).to_contain_text("note: <b>be polite</b>")
     expect(page.get_by_label("Note")).to_have_value("rude")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.get_by_label("Note").fill("sorry")

@@ -30,6 +30,13 @@ class Terms(BaseModel):
     plan: Literal["basic", "full"] = "basic"
     password: SecretStr | None = None
 
+    @field_validator("password")
+    @classmethod
+    def is_strong(cls, password: SecretStr | None) -> SecretStr | None:
+        if password and "weak" in password.get_secret_value():
+            raise ValueError(f"{password.get_secret_value()} is easy to guess")
+        return password
+
 
 KINDS = {"decision": Decision, "terms": Terms, "bool": bool, "decimal": Decimal, "text": str}
 
@@ -78,6 +85,8 @@ def careless(ctx: Context, ending: str) -> str:
 
     def notify(url: str) -> None:
         write_link(ctx, url)
+        if ending == "unsent":
+            raise RuntimeError(f"could not send {url}")
         logging.getLogger("careless").warning("careless log %s", url)
         ctx.output(f"careless output {url}")
         ctx.emit_event(f"careless event {url}").end()

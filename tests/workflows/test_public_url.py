@@ -4,9 +4,21 @@ import pytest
 
 from actiond.cli.options.parsers import public_url
 from actiond.model.errors import SetupError
+from tests.support.service import wait_until
 from tests.workflows.asking import FLOWS, link_of
 
 PUBLIC = "https://jobs.example.com/team"
+AT_START = """
+from actiond import Context, action
+
+def notify(url: str) -> None:
+    with open("links", "a") as links:
+        print(url, file=links)
+
+@action(cron="* * * * * *")
+def tick(ctx: Context) -> None:
+    ctx.ask("go", bool, notify=notify)
+"""
 
 
 @pytest.mark.parametrize("url", [PUBLIC, "http://[::1]:8000", "http://10.0.0.7:8080"])
@@ -46,3 +58,11 @@ def test_a_gateway_gives_its_public_url_and_keeps_its_guards(start_cluster):
         assert http.post(path, json=False, headers=sign).status_code == 403
     assert http.post(path, json=True).status_code == 200
     assert http.finished(action)["result"] == "True"
+
+
+def test_a_question_asked_as_serve_starts_has_the_whole_link(serve, tmp_path):
+    (tmp_path / "tasks.py").write_text(AT_START)
+    serve("tasks.py", "--workers", 1, "--public-url", PUBLIC)
+    links = tmp_path / "links"
+    first = wait_until(lambda: links.exists() and links.read_text())
+    assert first.startswith(f"{PUBLIC}/actions/")

@@ -29,8 +29,11 @@ function yesOrNo(fallback, mustChoose) {
     return mustChoose || value !== fallback ? value : undefined;
   }
   const input = h("div", { class: "question-choice", role: "radiogroup", tabindex: "-1" }, h("label", {}, yes, "Yes"), h("label", {}, no, "No"));
-  return { input, read };
+  return { input, read, required: mustChoose };
 }
+
+/** Drops the JSON pointer's slash and pydantic's prefix from a reason such as `/note: Value error, be polite`. */
+const plainly = (reason) => reason.replace(/(^|; )\//g, "$1").replaceAll("Value error, ", "");
 
 /** `send` gets the answer as JSON text, and rejects with a `Problem`. */
 export function answerForm(schema, send) {
@@ -85,6 +88,6 @@ export function answerForm(schema, send) {
   }
 
   const showRefusal = (reason) =>
-    update(dropped, reason ? notice("error", "The last answer was not accepted", h("p", {}, reason), h("p", {}, "Please answer again.")) : null);
+    update(dropped, reason ? notice("error", "The last answer was not accepted", h("p", {}, plainly(reason)), h("p", {}, "Please answer again.")) : null);
   return { node, showRefusal };
 }

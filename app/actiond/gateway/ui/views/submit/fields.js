@@ -10,6 +10,7 @@ let fieldsMade = 0;
 export function field(label, path, control, { description, required, ...schema } = {}) {
   const id = `field-${(fieldsMade += 1)}`;
   const { input } = control;
+  required ||= control.required;
   const hint = [description, control.hint, limitsOf(schema)].filter(Boolean).join(" ");
   const error = h("p", { class: "field-error", id: `${id}-error` });
   input.id = id;
