@@ -8,6 +8,7 @@ _MODULES = {
     "Abort": "sdk.errors",
     "ActionCanceled": "client.errors",
     "ActionFailed": "client.errors",
+    "ActionTooLarge": "sdk.errors",
     "AsyncClient": "client.aio",
     "AsyncContext": "sdk.context",
     "AsyncHandle": "client.aio",
@@ -21,11 +22,13 @@ _MODULES = {
     "Handle": "client.sync",
     "MediaObject": "sdk.files",
     "NoAnswer": "sdk.errors",
+    "OutputTooLarge": "sdk.errors",
     "Prepared": "sdk.prepared",
     "ProgressEvent": "sdk.progress",
     "ServiceError": "client.errors",
     "ServiceUnreachable": "client.errors",
     "StepFailed": "sdk.errors",
+    "TooManyChildren": "sdk.errors",
     "Worker": "sdk.worker",
     "action": "sdk.decorator",
     "prepare": "sdk.prepare",
@@ -46,10 +49,13 @@ if TYPE_CHECKING:
     from actiond.sdk.context import Context as Context
     from actiond.sdk.decorator import action as action
     from actiond.sdk.errors import Abort as Abort
+    from actiond.sdk.errors import ActionTooLarge as ActionTooLarge
     from actiond.sdk.errors import Canceled as Canceled
     from actiond.sdk.errors import Defer as Defer
     from actiond.sdk.errors import NoAnswer as NoAnswer
+    from actiond.sdk.errors import OutputTooLarge as OutputTooLarge
     from actiond.sdk.errors import StepFailed as StepFailed
+    from actiond.sdk.errors import TooManyChildren as TooManyChildren
     from actiond.sdk.files import File as File
     from actiond.sdk.files import MediaObject as MediaObject
     from actiond.sdk.prepare import prepare as prepare

@@ -10,6 +10,7 @@ from actiond.model.errors import Invalid, RequestError
 from actiond.model.json.body import parse_body
 from actiond.model.json.codec import Document, dumps
 from actiond.model.limits import Limits
+from actiond.model.schema.shape import shape_of
 from actiond.model.templates.action_type import ActionType
 from actiond.model.templates.definition import Definition
 from actiond.model.text import quoted
@@ -26,6 +27,8 @@ def answer_in(words: list[str], schema: Document) -> Any:
             return _parsed(words[0])
         except RequestError as refusal:
             raise ValueError(refusal.detail.replace("the body", "the answer")) from None
+    if words == ["null"] and "string" not in shape_of(schema).types:
+        return None
     # The answer is made a property of an action, since it need not be an object.
     holder = {"properties": {"answer": schema}, "$defs": schema.get("$defs", {})}
     kind = ActionType(Definition("Action", dumps({"@type": "Action"}), dumps(holder)))

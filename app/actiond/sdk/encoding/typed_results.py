@@ -58,14 +58,17 @@ class ResultReader:
             refused = [each["input"] for each in error.errors() if _is_media(each["input"])]
             if not refused:
                 raise
-        paths = {media["contentUrl"]: str(files.fetch(media).path) for media in refused}
+        paths = {media["contentUrl"]: files.fetch(media).path for media in refused}
 
         def as_path(node: dict[str, Any]) -> Any:
             return paths.get(node["contentUrl"], node) if _is_media(node) else node
 
-        return adapter.validate_json(
-            json.dumps(json.loads(text, object_hook=as_path)), context=files
-        )
+        with_paths = json.loads(text, object_hook=as_path)
+        try:
+            # As JSON a path would be text, so `str | Path` would read it as a `str`.
+            return adapter.validate_python(with_paths, context=files)
+        except ValidationError:  # A strict model takes its dates and such only from JSON.
+            return adapter.validate_json(json.dumps(with_paths, default=str), context=files)
 
 
 def _is_media(value: Any) -> bool:

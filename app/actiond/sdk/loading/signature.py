@@ -6,7 +6,7 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError, create_model
+from pydantic import AliasChoices, ConfigDict, ValidationError, create_model
 from pydantic_core import SchemaError
 
 from actiond.model.action.files import FILE_MARK
@@ -62,9 +62,7 @@ class Signature:
         self.returns = returns
         # This maps each parameter to its property, which has another name if it has an alias.
         self.properties = {
-            name: alias
-            if isinstance(alias := model.model_fields[field].validation_alias, str)
-            else name
+            name: _property_for(name, model.model_fields[field].validation_alias)
             for field, name in self._names.items()
         }
         self._returns_records = '"properties"' in json.dumps(self.result_schema)
@@ -107,6 +105,11 @@ class Signature:
             if error.errors()[0]["type"] != "json_invalid":
                 raise
         return self._validator.validate_python(json.loads(action_text), context=files)
+
+
+def _property_for(parameter: str, alias: object) -> str:
+    choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
+    return next((each for each in choices if isinstance(each, str)), parameter)
 
 
 def _reason_for(error: Exception) -> str:
