@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ALONE := tests/faults/test_partition.py
+# Without npm, the test that runs pyright skips.
+PYRIGHT := $(if $(shell command -v npm),tests/type_checking/node_modules)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: run test lint bench openapi
@@ -9,7 +11,7 @@ run: .venv/.run
 	$(BIN)/actiond serve $(ARGS)
 
 # Chromium drops its requests when a network interface appears, so the tests that make one run alone.
-test: .venv/.dev
+test: .venv/.dev $(PYRIGHT)
 	$(BIN)/pytest -q $(ALONE)
 	$(BIN)/pytest -n 3 --dist loadfile --ignore $(ALONE) $(ARGS)
 
@@ -25,6 +27,10 @@ bench: .venv/.dev
 
 openapi: .venv/.dev
 	$(BIN)/actiond openapi > openapi/openapi.json
+
+tests/type_checking/node_modules: tests/type_checking/package.json
+	cd $(@D) && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "actiond needs Python 3.11 or newer: try make PYTHON=python3.11")'

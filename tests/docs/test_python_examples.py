@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from actiond.testing import run
+from tests.docs import shop
 from tests.docs.manual import block, blocks
 from tests.outbound.site import Site
 from tests.support.service import free_port, wait_until
@@ -24,13 +25,18 @@ SHOWN = {
         ("review", "workers.md", "class Review"),
         ("tally", "workers.md", "def tally"),
         ("test_shout", "workers.md", "def test_shout"),
-        ("client", "client.md", "with Client"),
+        ("client", "client.md", "photo.jpg"),
         ("test_count", "client.md", "def test_count"),
         ("verify", "callbacks.md", "Webhook("),
         ("forward", "callbacks.md", "ShelveAction"),
         ("subscribe", "curve.md", "zmq.SUB"),
         ("embed", "operations.md", "with Broker"),
         ("invoice", "coming-from.md", "def send_invoice"),
+        ("refund", "workflows.md", "def refund"),
+        ("close_month", "workflows.md", "def close_month"),
+        ("fulfil", "workflows.md", "def fulfil"),
+        ("test_refund", "workflows.md", "def test_refund"),
+        ("typed_client", "client.md", "prepare("),
     ]
 }
 
@@ -48,6 +54,13 @@ def python(*arguments):
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("tasks.py").write_text(SHOWN["count"])
+
+
+@pytest.fixture
+def shop_did(monkeypatch):
+    monkeypatch.setitem(sys.modules, "shop", shop)
+    shop.done.clear()
+    return shop.done
 
 
 def test_no_example_is_left_out():
@@ -76,6 +89,31 @@ def test_the_parent_adds_up_its_children():
     shown = defined("tally")
     done = run(shown.tally, {"texts": ["a b", "c"]}, others=[shown.count])
     assert done.action["result"] == 3
+
+
+def test_the_refund_does_each_thing_once(shop_did, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tasks", defined("refund"))
+    defined("test_refund").test_refund()
+    assert shop_did == ["email", "pay", "survey"]
+
+
+def test_the_month_gathers_its_invoices():
+    shown = defined("close_month")
+    done = run(shown.close_month, {"orders": [2, 1]}, others=[shown.make_invoice])
+    assert done.action["result"] == ["INV-2", "INV-1"]
+
+
+def test_an_order_that_cannot_be_shipped_is_given_back(shop_did):
+    done = run(defined("fulfil").fulfil, {"order": 7})
+    assert done.action["error"]["description"] == "out of stock"
+    assert shop_did == ["charge", "give back payment-7"]
+
+
+def test_the_client_submits_a_prepared_action(serve):
+    Path("shop.py").write_text(Path(shop.__file__).read_text())
+    Path("tasks.py").write_text(SHOWN["refund"])
+    port = serve("tasks.py").port
+    assert python("-c", SHOWN["typed_client"].replace("8000", str(port))) == "cn-7\n"
 
 
 def test_the_celery_task_completes_or_aborts():
