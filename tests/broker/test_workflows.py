@@ -75,6 +75,19 @@ def test_an_early_answer_and_its_file_outlive_the_original_of_a_retry(make_harne
     assert harness.database.read("SELECT id FROM blobs") == [(BLOB.id,)]
 
 
+def test_a_steps_file_outlives_the_original_of_a_retry(harness):
+    worker, flow = harness.worker(), harness.submit()
+    worker.report(work.Saved, BLOB)
+    worker.step("scan", result=json.dumps({"contentUrl": BLOB_PATH + BLOB.id}))
+    worker.end("aborted")
+    copy = harness.retry(flow)
+    harness.delete(flow)
+    assert harness.database.read("SELECT id FROM blobs") == [(BLOB.id,)]
+    worker.end()
+    harness.delete(copy)
+    assert harness.database.read("SELECT id FROM blobs") == []
+
+
 def test_an_early_answer_reaches_a_second_retry_of_the_same_action(harness):
     worker, flow = harness.worker(), harness.submit()
     harness.answer(flow, "approval", 3)

@@ -245,3 +245,28 @@ def test_any_bytes_are_messages_or_are_refused_in_words_that_can_be_sent(frame):
         assert b"wire protocol version" in codec.encode([Rejection(str(error))])
     else:
         assert all(isinstance(each, get_args(codec.ToBroker)) for each in messages)
+
+
+SCHEMAS = [
+    *ODD[inspect.StrType],
+    *('{"type":5}', '{"properties":[]}', '{"pattern":"("}', '{"$ref":"#/nowhere"}', '{"enum":5}'),
+    *('{"allOf":[{"$ref":"#"}]}', '{"items":{"$ref":"#"}}', '{"multipleOf":0.1}', '{"$defs":5}'),
+    *('{"$schema":5}', '{"$id":"::"}', '{"type":"number","writeOnly":true}', '{"required":[5]}'),
+    '{"items":' * 400 + "{}" + "}" * 400,
+]
+ANSWERS = ["1e308", "1e999", "9" * 400, '"\\ud800"', '{"\\u0000":null}']
+ANSWERS += ["[" * depth + "]" * depth for depth in (60, 500)]
+
+
+def test_no_schema_of_a_question_and_no_answer_fails_a_turn(tmp_path):
+    with closing(Harness(tmp_path)) as harness:
+        worker = harness.worker()
+        for schema in SCHEMAS:
+            action = harness.submit()
+            for number, answer in enumerate(ANSWERS):
+                call = calls.AnswerQuestion(action["execution"]["id"], str(number), answer)
+                harness.gateway.ask(call)
+                worker.ask(str(number), schema=schema)
+                harness.gateway.ask(call)
+            harness.steps(action)
+            worker.end()

@@ -5,6 +5,7 @@ from actiond.broker.io.step_reads import AskingRead, StepRead
 from actiond.broker.peers.validation.fields import parsed, valid_name
 from actiond.model.action.step import MAX_NAME_LENGTH, Answer
 from actiond.model.errors import RequestError
+from actiond.model.json.body import depth_error, too_deep
 from actiond.model.json.codec import Escaped, dumps, dumps_as_sent, loads, unescaped
 from actiond.wire import calls
 
@@ -61,4 +62,7 @@ def _value(context: CallContext, text: str) -> str:
         raise RequestError(
             413, f"the answer has more bytes than {limits.describe('max_result_size')}"
         )
-    return dumps_as_sent(parsed("answer", text, object))
+    value = parsed("answer", text, object)
+    if too_deep(value, limits.max_depth):
+        raise depth_error(limits)
+    return dumps_as_sent(value)

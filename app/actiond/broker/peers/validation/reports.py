@@ -18,10 +18,13 @@ from actiond.broker.workflows.questions import validator_of
 from actiond.model.action.record import Record
 from actiond.model.action.step import MAX_NAME_LENGTH, MAX_QUESTION_BYTES, Question, without_links
 from actiond.model.errors import SetupError
+from actiond.model.json.body import text_too_deep
 from actiond.model.json.codec import dumps, escaped, unescaped
 from actiond.model.json.ld import ADDED_BY_SERVICE, TIMES
 from actiond.model.templates.policy import MAX_SECONDS
 from actiond.wire import work
+
+_MAX_SCHEMA_DEPTH = 100  # A schema is compiled by recursion.
 
 # This reads a handled action quickly, and fails at any member that the service adds itself.
 _Handled = msgspec.defstruct(
@@ -96,6 +99,8 @@ def _question(question: Question | None) -> Question:
     if question is None or len(question.description) + len(question.schema) > MAX_QUESTION_BYTES:
         raise InvalidField(f"question must be given, with at most {MAX_QUESTION_BYTES} bytes")
     schema = json_line("question.schema", question.schema, dict)
+    if text_too_deep(schema, _MAX_SCHEMA_DEPTH):
+        raise InvalidField(f"question.schema is nested deeper than {_MAX_SCHEMA_DEPTH}")
     try:
         validator_of(schema)
     except SetupError as error:
