@@ -115,3 +115,11 @@ def test_the_timeline_follows_the_steps_and_each_childs_status(page, service):
     expect(badges).to_have_text(["Completed", "Failed", "Completed", "Failed", "Completed"])
     page.locator(".workflow a").last.click()
     expect(page.locator(".action-title")).to_contain_text(child["execution"]["id"])
+
+
+def test_the_children_of_a_large_gather_are_read_as_they_come_into_view(page, service):
+    action = service.http.run("/order", {"parts": ["ok"] * 60 + ["fail"]})
+    sign_in(page, service, action["execution"]["url"])
+    expect(page.locator(".workflow .step")).to_have_count(20)
+    page.locator(".workflow").press("End")
+    expect(page.locator(".workflow .step").last).to_contain_text("Failed")

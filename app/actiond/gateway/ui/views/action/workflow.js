@@ -15,7 +15,7 @@ const STATES = { active: "running", potential: "interrupted" };
 export function workflowSteps(first, signal) {
   const summary = h("span", { class: "muted action-aside" });
   const list = h("div", { class: "steps-rows", role: "list" });
-  const node = panel("Steps", summary, h("div", { class: "steps workflow", tabindex: "0", onscroll }, list));
+  const node = panel("Steps", summary, h("div", { class: "workflow", tabindex: "0", onscroll }, list));
   const pages = [{ url: `${first.execution.url}/steps`, steps: [] }];
   const children = new Map(); // This has the latest copy of each child that has been in view, by `@id`.
   let [steps, rows, top, isOver] = [[], [], 0, hasEnded(first)];
