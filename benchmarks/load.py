@@ -5,6 +5,7 @@ import json
 import socket
 import time
 from collections.abc import Iterator
+from itertools import cycle, islice
 from typing import cast
 
 import httptools
@@ -17,9 +18,13 @@ def job(number: int) -> dict[str, int | str]:
 
 
 def request(number: int, headers: str = "") -> bytes:
-    body = json.dumps(job(number))
+    return post("/echo", job(number), headers)
+
+
+def post(path: str, document: object, headers: str = "") -> bytes:
+    body = json.dumps(document)
     return (
-        f"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{headers}"
+        f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{headers}"
         f"Content-Length: {len(body)}\r\n\r\n{body}"
     ).encode()
 
@@ -64,6 +69,37 @@ async def send_all(port: int, requests: list[bytes], connections: int = 32) -> N
         for _ in range(connections)
     ]
     await asyncio.gather(*(connection.done for _, connection in opened))
+
+
+class _KeepingConnection(_Connection):
+    """Also keeps the body of each answer."""
+
+    def __init__(self, requests: Iterator[bytes], bodies: list[bytes]) -> None:
+        super().__init__(requests)
+        self._bodies = bodies
+        self._body = b""
+
+    def on_body(self, part: bytes) -> None:
+        self._body += part
+
+    def on_message_complete(self) -> None:
+        self._bodies.append(self._body)
+        self._body = b""
+        super().on_message_complete()
+
+
+async def answers_to_all(
+    ports: list[int], requests: list[bytes], connections: int = 32
+) -> list[bytes]:
+    """Spread the connections evenly over the ports, and return the bodies in order of arrival."""
+    loop, pending = asyncio.get_running_loop(), iter(requests)
+    bodies: list[bytes] = []
+    opened = [
+        await loop.create_connection(lambda: _KeepingConnection(pending, bodies), "127.0.0.1", port)
+        for port in islice(cycle(ports), connections)
+    ]
+    await asyncio.gather(*(connection.done for _, connection in opened))
+    return bodies
 
 
 class _Answer:

@@ -37,7 +37,9 @@ def install_python_peers() -> None:
 
 
 def install_node_peers() -> None:
-    npm = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
+    npm = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund", "--no-update-notifier"]
+    # Restate's package depends on one whose install script reports the installation.
+    npm.append("--ignore-scripts")
     install("package.json", "node_modules", npm)
 
 

@@ -1,0 +1,1 @@
+"""Workflows beside DBOS and Restate, and at ten times the size."""
