@@ -24,6 +24,7 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 	$(BIN)/python -m benchmarks.sharing
+	$(BIN)/python -m benchmarks.workflows
 
 openapi: .venv/.dev
 	$(BIN)/actiond openapi > openapi/openapi.json
