@@ -170,6 +170,7 @@ class WorkflowInvariants(Invariants):
                 assert is_kept or step.get("result") == value, "an answer was lost"
 
     def files_are_kept(self):
-        stored = {blob for (blob,) in self.world.query("SELECT id FROM blobs")}
-        for (result,) in self.world.query("SELECT result FROM steps WHERE result IS NOT NULL"):
-            assert set(blobs_named_in(result)) <= stored, "a step's file is gone"
+        used = set(self.world.query("SELECT action, blob FROM blob_uses JOIN blobs ON id = blob"))
+        for seq, result in self.world.query("SELECT action, result FROM steps"):
+            named = {(seq, blob) for blob in blobs_named_in(result or "")}
+            assert named <= used, "a step's file is not kept as long as its workflow"
