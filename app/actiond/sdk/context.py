@@ -9,7 +9,7 @@ from actiond.sdk.files import File, MediaObject
 from actiond.sdk.handler_types import Async, Inputs, KeywordCtx, T, Unchecked
 from actiond.sdk.prepared import Prepared
 from actiond.sdk.running.loop import run_without_loop
-from actiond.sdk.workflows import calls
+from actiond.sdk.workflows import children
 from actiond.sdk.workflows.async_methods import AsyncWorkflowMethods
 from actiond.sdk.workflows.methods import WorkflowMethods
 
@@ -91,7 +91,7 @@ class Context(WorkflowMethods):
     def call(self, name: str, handler: KeywordCtx, /, *args: Any, **inputs: Any) -> Any: ...
     def call(self, name: str, handler: Any, /, *args: Any, **inputs: Any) -> Any:
         """Run another action as a child, and return its result. Raise `StepFailed` if it fails."""
-        return run_without_loop(calls.call(self._workflow, name, handler, args, inputs))
+        return run_without_loop(children.call(self._workflow, name, handler, args, inputs))
 
 
 class AsyncContext(AsyncWorkflowMethods):
@@ -178,4 +178,4 @@ class AsyncContext(AsyncWorkflowMethods):
     async def call(self, name: str, handler: Any, /, *args: Any, **inputs: Any) -> Any:
         """As `Context.call`."""
         with self._cancelable():
-            return await calls.call(self._workflow, name, handler, args, inputs)
+            return await children.call(self._workflow, name, handler, args, inputs)

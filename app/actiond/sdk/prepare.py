@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, Concatenate, overload
 
 from actiond.sdk.context import AsyncContext, Context
+from actiond.sdk.handler_inputs import prepared
 from actiond.sdk.handler_types import Async, Inputs, KeywordCtx, T, Unchecked
 from actiond.sdk.prepared import Prepared
-from actiond.sdk.preparing import prepared
 
 
 @overload

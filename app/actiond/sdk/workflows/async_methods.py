@@ -12,9 +12,9 @@ from actiond.sdk.encoding.typed_results import reader_of_return
 from actiond.sdk.errors import Canceled, StepFailed, seconds_until
 from actiond.sdk.handler_types import Inputs, T
 from actiond.sdk.prepared import Prepared
-from actiond.sdk.workflows import calls
+from actiond.sdk.workflows import children, questions, steps
+from actiond.sdk.workflows.children import Child
 from actiond.sdk.workflows.methods import Answerer, Duration
-from actiond.sdk.workflows.workflow import Child
 
 
 class _TaskCanceled(Canceled, asyncio.CancelledError):
@@ -55,7 +55,7 @@ class AsyncWorkflowMethods(BaseContext):
         """As `Context.step`."""
         bound = partial(function, *args, **kwargs)
         with self._cancelable():
-            return await self._workflow.step(name, bound, reader_of_return(function))
+            return await steps.step(self._workflow, name, bound, reader_of_return(function))
 
     @overload
     async def gather(
@@ -78,7 +78,7 @@ class AsyncWorkflowMethods(BaseContext):
     ) -> list[Any]:
         """As `Context.gather`."""
         with self._cancelable():
-            return await calls.gather(self._workflow, name, actions, return_exceptions)
+            return await children.gather(self._workflow, name, actions, return_exceptions)
 
     async def wait(self, name: str, when: Duration | datetime, /) -> None:
         """As `Context.wait`."""
@@ -123,4 +123,4 @@ class AsyncWorkflowMethods(BaseContext):
     ) -> Any:
         """As `Context.ask`."""
         with self._cancelable():
-            return await calls.ask(self._workflow, name, type, description, timeout, by, notify)
+            return await questions.ask(self._workflow, name, type, description, timeout, by, notify)

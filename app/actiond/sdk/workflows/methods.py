@@ -11,8 +11,8 @@ from actiond.sdk.errors import StepFailed, seconds_until
 from actiond.sdk.handler_types import Inputs, T
 from actiond.sdk.prepared import Prepared
 from actiond.sdk.running.loop import run_without_loop
-from actiond.sdk.workflows import calls
-from actiond.sdk.workflows.workflow import Child
+from actiond.sdk.workflows import children, questions, steps
+from actiond.sdk.workflows.children import Child
 
 Duration = float | timedelta
 Answerer = Literal["operator", "owner"]
@@ -40,7 +40,7 @@ class WorkflowMethods(BaseContext):
     def step(self, name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Run the function and store its result, or return the result stored under this name."""
         bound = partial(function, *args, **kwargs)
-        return run_without_loop(self._workflow.step(name, bound, reader_of_return(function)))
+        return run_without_loop(steps.step(self._workflow, name, bound, reader_of_return(function)))
 
     @overload
     def gather(
@@ -62,7 +62,7 @@ class WorkflowMethods(BaseContext):
         self, name: str, actions: Iterable[Child], /, return_exceptions: bool = False
     ) -> list[Any]:
         """Run many children at once, and return their results in order once all have ended."""
-        return run_without_loop(calls.gather(self._workflow, name, actions, return_exceptions))
+        return run_without_loop(children.gather(self._workflow, name, actions, return_exceptions))
 
     def wait(self, name: str, when: Duration | datetime, /) -> None:
         """Sleep for so long, or until then, holding no worker. The end is fixed the first time."""
@@ -106,5 +106,5 @@ class WorkflowMethods(BaseContext):
     ) -> Any:
         """Wait for an answer of this type. `notify` is given a link to a form for it."""
         return run_without_loop(
-            calls.ask(self._workflow, name, type, description, timeout, by, notify)
+            questions.ask(self._workflow, name, type, description, timeout, by, notify)
         )
