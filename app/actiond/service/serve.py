@@ -61,9 +61,10 @@ def run_service(options: ServeOptions, listener: socket.socket) -> None:
         )
         delivery = DeliveryPool(options.delivery, url, options.broker.limits, options.log_format)
         supervisor.callback(delivery.close)
-        with closing(BlockingBrokerClient(url)) as client:
-            readiness = ReadinessReporter(client, options.gateway, targets, address_of(listener))
-            supervisor.keep_alive(until=readiness.announce, starting=True)
+        # This stays connected, or the broker would log that it may have dropped a peer.
+        client = supervisor.enter_context(closing(BlockingBrokerClient(url)))
+        readiness = ReadinessReporter(client, options.gateway, targets, address_of(listener))
+        supervisor.keep_alive(until=readiness.announce, starting=True)
         supervisor.keep_alive(starting=False)
         # Pools go first, so that their last outcomes are stored and streamed.
         supervisor.drain(options.pools[0].drain)
