@@ -11,7 +11,9 @@ run: .venv/.run
 	$(BIN)/actiond serve $(ARGS)
 
 # Chromium drops its requests when a network interface appears, so the tests that make one run alone.
+# The tests start many processes, and under PYTHONDONTWRITEBYTECODE each would compile the source.
 test: .venv/.dev $(PYRIGHT)
+	$(BIN)/python -m compileall -q app workers/actiond_workers
 	$(BIN)/pytest -q $(ALONE)
 	$(BIN)/pytest -n 3 --dist loadfile --ignore $(ALONE) $(ARGS)
 

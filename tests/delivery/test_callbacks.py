@@ -3,10 +3,9 @@ from itertools import count, takewhile
 
 import pytest
 from httpx_sse import connect_sse
-from msgspec.structs import replace
 from standardwebhooks import Webhook
 
-from actiond.broker.actions.outcomes import retry_wait
+from actiond.broker.actions.backoff import retry_wait
 from actiond.delivery.settings import parse_settings
 from actiond.model.action.record import Record
 from actiond.model.errors import SetupError
@@ -113,7 +112,7 @@ def test_the_event_stream_shows_no_delivery(world):
 
 def test_retries_go_on_for_a_day():
     record = Record(1, "", "", CALLBACK_QUEUE, "", 0, "active", 0)
-    waits = (retry_wait(replace(record, failures=n), DELIVERY_POLICY) for n in count(1))
+    waits = (retry_wait(record, DELIVERY_POLICY, n) for n in count(1))
     assert 24 <= sum(takewhile(bool, waits)) / 3600 < 25
 
 

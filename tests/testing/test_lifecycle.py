@@ -39,7 +39,7 @@ def test_an_abort_is_not_retried():
 def test_children_run_when_their_handlers_are_given():
     done = run(tally, {"texts": ["a a", ""]}, others=[count_words])
     assert done.action["result"] == {"words": {"a": 2}, "failed": 1}
-    assert done.after[1].action["error"]["name"] == "Abort"
+    assert done.children[1].action["error"]["name"] == "Abort"
     with pytest.raises(LookupError, match=r"CountWordsAction.*others="):
         run(tally, {"texts": ["a"]})
 

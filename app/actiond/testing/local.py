@@ -52,6 +52,7 @@ class Run:
         self.output: list[Any] = []
         self.checkpoints: list[Any] = []
         self.after: list[Run] = []
+        self.children: list[Run] = []  # A workflow waited for these in `call` and `gather`.
         self.steps: list[Document] = []  # These are as `GET /actions/{id}/steps` shows an operator.
         self._blobs = blobs
 
@@ -131,8 +132,7 @@ class _Driver:
         while (record := self.broker.record(action_id)).ended_at is None:
             run.after = [self.finish(need) for need in self.broker.needs_of(record)]
             if record.waits_for:
-                for child in self.broker.awaited_children(record):
-                    self.finish(child)
+                run.children += map(self.finish, self.broker.awaited_children(record))
                 self._answer(self.broker.record(action_id))
             if (record := self.broker.record(action_id)).phase == "delayed":
                 self.broker.skip_to(record.ready_at)
