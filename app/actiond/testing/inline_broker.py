@@ -9,6 +9,7 @@ import json
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from actiond.broker.io.step_reads import StepRead
 from actiond.broker.options import BrokerOptions
 from actiond.model.action.files import Blob
 from actiond.model.action.record import Record
+from actiond.model.action.step import Step
 from actiond.model.action.submission import Submission
 from actiond.model.errors import FieldError, Invalid, SetupError
 from actiond.model.json.codec import Document, escaped
@@ -95,7 +97,13 @@ class InlineBroker:
         return self._ids(self._store.dependencies.needs_of(record.seq))
 
     def awaited_children(self, record: Record) -> list[str]:
-        steps, needs_of = self._store.steps.open_of(record.seq), self._store.dependencies.needs_of
+        return self._children_of(self._store.steps.open_of(record.seq))
+
+    def all_children(self, record: Record) -> list[str]:
+        return self._children_of(step for step, _ in self._store.steps.with_results(record.seq))
+
+    def _children_of(self, steps: Iterable[Step]) -> list[str]:
+        needs_of = self._store.dependencies.needs_of
         return self._ids([seq for step in steps for seq in needs_of(step.seq)])
 
     def _ids(self, seqs: list[int]) -> list[str]:

@@ -132,7 +132,8 @@ class _Driver:
         while (record := self.broker.record(action_id)).ended_at is None:
             run.after = [self.finish(need) for need in self.broker.needs_of(record)]
             if record.waits_for:
-                run.children += map(self.finish, self.broker.awaited_children(record))
+                for child in self.broker.awaited_children(record):
+                    self.finish(child)
                 self._answer(self.broker.record(action_id))
             if (record := self.broker.record(action_id)).phase == "delayed":
                 self.broker.skip_to(record.ready_at)
@@ -141,6 +142,7 @@ class _Driver:
             elif record.ended_at is None:
                 self._attempt(record, run)
         run.steps = self.broker.steps(record)
+        run.children = list(map(self.finish, self.broker.all_children(record)))
         run.events = [Event(e.kind, json.loads(e.data)) for e in self.broker.events[action_id]]
         run.output = [c for kind, data in run.events if kind == "output" for c in data["chunks"]]
         run.action = run.events[-1].data
