@@ -30,6 +30,10 @@ class RuleSet:
             hook: [rule for rule in rules if getattr(type(rule), hook) is not getattr(Rule, hook)]
             for hook in _HOOKS
         }
+        self._without_dispatch = {
+            hook: [rule for rule in self._with[hook] if not rule.reads_dispatch]
+            for hook in ("check", "accepted")
+        }
         self._triggers = attrgetter(*{name for rule in rules for name in rule.record_fields})
         self._no_triggers = self._triggers(Record(0, "", Escaped(""), "", "", 0.0, "ready", 0.0))
         self.match_to_queues()
@@ -49,11 +53,11 @@ class RuleSet:
         return cast(RuleT, self.all[kind])
 
     def check(self, batch: Batch) -> None:
-        for rule in self._with["check"]:
+        for rule in (self._with if batch.has_dispatch else self._without_dispatch)["check"]:
             rule.check(batch)
 
     def accepted(self, batch: Batch, added: list[Record]) -> None:
-        for rule in self._with["accepted"]:
+        for rule in (self._with if batch.has_dispatch else self._without_dispatch)["accepted"]:
             rule.accepted(batch, added)
 
     def waiting_phase(self, record: Record) -> Phase:

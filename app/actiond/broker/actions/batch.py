@@ -43,6 +43,7 @@ class Batch(Struct, gc=False):
     entries: list[Entry]
     by_iri: dict[Escaped, Entry] = {}
     faults: list[FieldError] = []
+    has_dispatch: bool = False
 
     def fault(self, entry: Entry, pointer: str, detail: str) -> None:
         self.faults.append(FieldError(entry.place + pointer, detail))

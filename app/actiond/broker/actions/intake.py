@@ -43,6 +43,7 @@ class Intake:
         """Return a batch that `accept` cannot refuse. `places` has each submission's pointer."""
         batch = Batch(sender, list(map(Entry, submissions, places)))
         for entry in batch.entries:
+            batch.has_dispatch |= entry.submission.dispatch is not None
             self._match_id(batch, entry)
             if entry.is_new:
                 self._check_references(batch, entry)

@@ -39,6 +39,8 @@ class Rule:
     # `available_slots` and `key_slots` are called only in the second case.
     record_fields: ClassVar[tuple[str, ...]] = ()
     policy_options: ClassVar[tuple[str, ...]] = ()
+    # With this, `check` and `accepted` are skipped for a batch in which no action has a `dispatch`.
+    reads_dispatch: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         triggers = {

@@ -16,6 +16,7 @@ from actiond.model.templates.built_in import CALLBACK_QUEUE
 
 
 class Callbacks(Rule):
+    reads_dispatch = True
     record_fields = ("dispatch", "callback_of")
 
     def check(self, batch: Batch) -> None:

@@ -1,7 +1,5 @@
 """Refuses a client's new actions while the disk is full, or too many of its own wait."""
 
-from collections import Counter
-
 from actiond.broker.actions.batch import Batch
 from actiond.broker.io.disk_space import DiskSpace
 from actiond.broker.rules.base import Rule
@@ -18,7 +16,8 @@ class Capacity(Rule):
             return
         self._disk.check_room_for_submit()
         limits = self.state.options.limits
-        for name, count in Counter(adding).items():
-            if self.store.owners.of[name][batch.sender.owner].waiting + count > limits.max_waiting:
+        for name in dict.fromkeys(adding):
+            waiting = self.store.owners.of[name][batch.sender.owner].waiting
+            if waiting + adding.count(name) > limits.max_waiting:
                 limit = limits.describe("max_waiting")
                 raise RequestError(429, f"{name} is at its limit of your waiting actions, {limit}")

@@ -9,6 +9,8 @@ from actiond.model.action.record import Record
 
 
 class Debounce(Rule):
+    reads_dispatch = True
+
     def check(self, batch: Batch) -> None:
         first: dict[tuple[str, str], Entry] = {}
         for entry in batch.entries:

@@ -7,6 +7,8 @@ from actiond.broker.rules.base import Rule
 class Deduplication(Rule):
     """Only a submit checks the key, so a retry or a redelivery is never dropped."""
 
+    reads_dispatch = True
+
     def check(self, batch: Batch) -> None:
         if batch.sender.retry_of:
             return

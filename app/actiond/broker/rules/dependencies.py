@@ -21,6 +21,7 @@ _MAX_AFTER_IN_A_BATCH = 10_000  # A batch is stored in one turn, which this keep
 
 
 class Dependencies(Rule):
+    reads_dispatch = True
     record_fields = ("dependencies", "has_dependants")
     notify_step: Callable[[int, Record], None]  # This takes a step's `seq`, and its ended child.
 

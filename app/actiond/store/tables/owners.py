@@ -48,6 +48,8 @@ class OwnerCounts:
         self.changed = defaultdict(set, {queue: set(shares) for queue, shares in self.of.items()})
 
     def move(self, queue: str, owner: str, previous: Phase | None, phase: Phase) -> None:
+        if previous == "assigned" and phase == "active":
+            return
         share = self.of[queue][owner]
         if previous:
             share.add(previous, -1)
