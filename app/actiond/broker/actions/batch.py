@@ -1,5 +1,7 @@
 """The submissions of one request, while they are checked together."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from actiond.model.action.files import Blob
@@ -47,3 +49,22 @@ class Batch(Struct, gc=False):
 
     def fault(self, entry: Entry, pointer: str, detail: str) -> None:
         self.faults.append(FieldError(entry.place + pointer, detail))
+
+    def match_dedup_keys(
+        self, holder_of: Callable[[str, str, str], Record | None], *, debounced: bool
+    ) -> None:
+        """Mark each entry whose `dedupKey` an earlier entry or a stored action has.
+
+        `holder_of` takes a queue, an owner and a key, and finds that stored action.
+        """
+        first: dict[tuple[str, str], Entry] = {}
+        for entry in self.entries:
+            queue, dispatch = entry.submission.queue, entry.submission.dispatch
+            if not (dispatch and dispatch.dedup_key and entry.is_new):
+                continue
+            if (dispatch.debounce is not None) == debounced:
+                entry.same_as = first.get((queue, dispatch.dedup_key))
+                if entry.same_as is None:
+                    first[queue, dispatch.dedup_key] = entry
+                    entry.record = holder_of(queue, self.sender.owner, dispatch.dedup_key)
+                entry.is_alias = not entry.is_new

@@ -2,7 +2,7 @@
 
 import math
 
-from actiond.broker.actions.batch import Batch, Entry
+from actiond.broker.actions.batch import Batch
 from actiond.broker.rules.base import Rule
 from actiond.model.action.dispatch import Dispatch
 from actiond.model.action.record import Record
@@ -12,15 +12,7 @@ class Debounce(Rule):
     reads_dispatch = True
 
     def check(self, batch: Batch) -> None:
-        first: dict[tuple[str, str], Entry] = {}
-        for entry in batch.entries:
-            queue, dispatch = entry.submission.queue, entry.submission.dispatch
-            if dispatch and dispatch.debounce is not None and dispatch.dedup_key and entry.is_new:
-                entry.same_as = first.get((queue, dispatch.dedup_key))
-                if entry.same_as is None:
-                    first[queue, dispatch.dedup_key] = entry
-                    entry.record = self._unbegun(queue, batch.sender.owner, dispatch.dedup_key)
-                entry.is_alias = not entry.is_new
+        batch.match_dedup_keys(self._unbegun, debounced=True)
 
     def _unbegun(self, queue: str, owner: str, key: str) -> Record | None:
         """An action that waits for a retry, or is one, has begun and so must keep its input."""

@@ -1,6 +1,8 @@
 """A submit adds nothing while an action with its `dedupKey` waits in the same queue."""
 
-from actiond.broker.actions.batch import Batch, Entry
+from functools import partial
+
+from actiond.broker.actions.batch import Batch
 from actiond.broker.rules.base import Rule
 
 
@@ -10,16 +12,6 @@ class Deduplication(Rule):
     reads_dispatch = True
 
     def check(self, batch: Batch) -> None:
-        if batch.sender.retry_of:
-            return
-        first: dict[tuple[str, str], Entry] = {}
-        for entry in batch.entries:
-            queue, dispatch = entry.submission.queue, entry.submission.dispatch
-            if dispatch and dispatch.dedup_key and dispatch.debounce is None and entry.is_new:
-                entry.same_as = first.get((queue, dispatch.dedup_key))
-                if entry.same_as is None:
-                    first[queue, dispatch.dedup_key] = entry
-                    entry.record = self.store.actions.holder_of_dedup_key(
-                        queue, batch.sender.owner, dispatch.dedup_key, self.clock.now
-                    )
-                entry.is_alias = not entry.is_new
+        if not batch.sender.retry_of:
+            holder_of = partial(self.store.actions.holder_of_dedup_key, now=self.clock.now)
+            batch.match_dedup_keys(holder_of, debounced=False)

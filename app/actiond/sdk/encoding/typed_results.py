@@ -42,11 +42,7 @@ class ResultReader:
         try:
             return self._validated(self._adapter, text, files)
         except ValidationError as error:
-            faults = [
-                FieldError("".join(f"/{step}" for step in each["loc"]), each["msg"])
-                for each in error.errors(include_url=False, include_input=False)
-            ]
-            raise Invalid(*faults) from None
+            raise as_invalid(error) from None
 
     def _validated(self, adapter: TypeAdapter[Any], text: str, files: Fetcher) -> Any:
         try:
@@ -69,6 +65,16 @@ class ResultReader:
             return adapter.validate_python(with_paths, context=files)
         except ValidationError:  # A strict model takes its dates and such only from JSON.
             return adapter.validate_json(json.dumps(with_paths, default=str), context=files)
+
+
+def as_invalid(error: ValidationError) -> Invalid:
+    """Leave out the refused values, which may be secrets."""
+    return Invalid(
+        *(
+            FieldError("".join(f"/{step}" for step in each["loc"]), each["msg"])
+            for each in error.errors(include_url=False, include_input=False)
+        )
+    )
 
 
 def _is_media(value: Any) -> bool:

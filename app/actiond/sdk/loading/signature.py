@@ -10,13 +10,14 @@ from pydantic import AliasChoices, ConfigDict, ValidationError, create_model
 from pydantic_core import SchemaError
 
 from actiond.model.action.files import FILE_MARK
-from actiond.model.errors import FieldError, Invalid, SetupError
+from actiond.model.errors import SetupError
 from actiond.model.json.codec import Document
 from actiond.model.json.ld import ADDED_BY_SERVICE
 from actiond.model.schema.marks import EXTRA_MARK
 from actiond.sdk.base_context import BaseContext
 from actiond.sdk.decorator import Extra
 from actiond.sdk.encoding.declared_result import as_declared
+from actiond.sdk.encoding.typed_results import as_invalid
 from actiond.sdk.errors import InvalidInput
 from actiond.sdk.files import AttemptFiles
 from actiond.sdk.loading.schemas import ClosedInputSchemas, InputSchemas, paths_in, result_schema_of
@@ -84,11 +85,7 @@ class Signature:
         try:
             values = vars(self._validate(action_text, files))
         except ValidationError as error:
-            faults = [
-                FieldError("".join(f"/{step}" for step in each["loc"]), each["msg"])
-                for each in error.errors(include_url=False, include_input=False)
-            ]
-            raise InvalidInput(Invalid(*faults).detail) from None
+            raise InvalidInput(as_invalid(error).detail) from None
         for field, name in self._names.items():
             arguments[name] = values[field]
         return arguments

@@ -47,10 +47,8 @@ async def step(
 async def _run(
     workflow: Workflow, key: Escaped, function: Callable[[], Any], reader: ResultReader
 ) -> tuple[work.StepEnded, Any]:
-    began, step = (
-        workflow.history.began(key, "step"),
-        RunningStep(workflow, key, workflow.next.for_step()),
-    )
+    began = workflow.history.began(key, "step")
+    step = RunningStep(workflow, key, workflow.next.for_step())
     if began.received:  # The step may undo earlier ones, so a retry must know that it began.
         await workflow.history.report(began)
     else:
@@ -62,7 +60,7 @@ async def _run(
         has_run = True
         if workflow.cancellation.seen:  # Its result may be partial.
             raise errors.Canceled
-        value = await _kept(workflow, returned, reader, ended)
+        value = await _encode_result(workflow, returned, reader, ended)
         ended.next_actions, ended.trace = tuple(step.next.texts), tracing.current_trace.get()
         ended.secrets += tuple(step.next.secrets)
     except Exception as raised:
@@ -82,7 +80,7 @@ async def _called(workflow: Workflow, function: Callable[[], Any]) -> Any:
         return await value if workflow.is_async else workflow.runtime.loop.resolve(value)
 
 
-async def _kept(
+async def _encode_result(
     workflow: Workflow, returned: Any, reader: ResultReader, ended: work.StepEnded
 ) -> Any:
     """Put the result's JSON in the report, and return it as a replay will read it."""
